@@ -1,4 +1,4 @@
-# docs/deployment.md says what to put in .env, and how to set a TLS proxy in front.
+# docs/how-to/deployment.md says what to put in .env, and how to set a TLS proxy in front.
 x-able: &able
   build: .
   init: true

@@ -1,4 +1,4 @@
-"""Settings for a laptop by default. docs/deployment.md lists the environment variables that change them."""
+"""Settings for a laptop by default. docs/how-to/deployment.md lists the variables that change them."""
 
 from datetime import timedelta
 from importlib.util import find_spec

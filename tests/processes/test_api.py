@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tests.ableapp.api.live import token_of
 
-MANUAL = Path(__file__).resolve().parents[2] / "docs/api.md"
+MANUAL = Path(__file__).resolve().parents[2] / "docs/reference/api.md"
 
 
 def test_the_manuals_script_goes_from_a_table_to_a_scored_patient(able, shared):

@@ -11,7 +11,7 @@ from kb.conditions import Condition, Formula, condition
 from kb.dictionary import Variable, infer_dictionary, typed_table
 from kb.errors import Refusal
 
-PAGE = Path(__file__).parents[3] / "docs" / "conditions.md"
+PAGE = Path(__file__).parents[3] / "docs/reference/conditions.md"
 TRUTHS = {"true": 1, "false": 0, "unknown": -1}
 
 
