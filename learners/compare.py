@@ -9,7 +9,7 @@ from learners.metrics.report import Arm
 
 
 def paired(a: pd.DataFrame, b: pd.DataFrame, *, cost_ratio: float | None = None) -> Report:
-    """The later iteration `b` against the earlier `a`; see docs/statistics.md.
+    """The later iteration `b` against the earlier `a`; see docs/methods/statistics.md.
 
     Both are indexed by case key, with the columns `event`, `score`, `act` and, optionally, `patient` and
     `fold`. A case whose outcome changed is listed and left out of the tests, since the two iterations were

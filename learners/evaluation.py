@@ -15,8 +15,8 @@ import pandas as pd
 
 from kb.errors import Refusal
 from learners.definition import KINDS, Definition, parse_definition, to_mapping
-from learners.model import Model
 from learners.progress import Progress
+from learners.training.model import Model
 
 FORMAT = 1
 INDEX_FILE = "evaluation.json"

@@ -22,7 +22,7 @@ SENTENCES = {
 def advice_report(
     y: Flags, truths: Codes, directions: Sequence[int] | Codes, names: Sequence[str], patient: Codes | None
 ) -> list[Report]:
-    """One entry a rule; see docs/statistics.md.
+    """One entry a rule; see docs/methods/statistics.md.
 
     `truths` is cases × rules: 1 true, 0 false, -1 unknown. A direction is +1 for a rule that raises the
     risk and -1 for one that lowers it.

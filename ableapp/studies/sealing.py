@@ -18,7 +18,7 @@ from kb.conditions import Condition
 from kb.dictionary.levels import fold
 from kb.dictionary.versions import new_values
 from kb.errors import Refusal
-from learners.sealing import recognisable
+from kb.patients import recognisable
 
 RULE_KEYS = ("sealed", "sealed_share")
 

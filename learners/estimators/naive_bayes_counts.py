@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from learners.costs import class_weights
 from learners.estimators.columns import as_levels, as_numbers, is_ordered
 from learners.estimators.naive_bayes_evidence import ByCurve, ByLevel, ByRange, Evidence, curve_evidence
+from learners.training.costs import class_weights
 
 MOST_RANGES = 20
 NO_ROWS = np.empty(0, np.intp)

@@ -11,7 +11,7 @@ QUANTILES = {"min": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "max": 1}
 
 
 def cohort_table(table: pd.DataFrame, y: Flags) -> list[Report]:
-    """One entry for each column of the typed `table`; see docs/statistics.md."""
+    """One entry for each column of the typed `table`; see docs/methods/statistics.md."""
     sides = {"all": np.arange(len(y)), "events": np.flatnonzero(y), "non_events": np.flatnonzero(~y)}
     return [
         {"variable": name} | (_measured if is_measured(table[name]) else _counted)(table[name], sides)

@@ -62,7 +62,7 @@ def arms_report(
     threshold: float,
     cost_ratio: float | None = None,
 ) -> Report:
-    """The `arms`, their paired `differences`, `advice_helped` and the `curves`; see docs/statistics.md.
+    """The `arms`, their paired `differences`, `advice_helped` and `curves`; see docs/methods/statistics.md.
 
     Each array has one entry a case. `acts` holds `baseline` and every arm in `scores`. `fold` is None
     when one model scored all cases. `cost_ratio` weighs net benefit; unset, the threshold implies it.

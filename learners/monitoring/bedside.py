@@ -40,7 +40,7 @@ def recommend(
     proofs: bool = False,
     approved: bool | None = None,
 ) -> list[Report]:
-    """Plain data for each bed, from what was known before its minute; see docs/monitoring-methods.md.
+    """Plain data for each bed, from what was known before its minute; see docs/methods/monitoring.md.
 
     `moments` gives each stay's minute, and `targets` a stay's own ranges, laid over the study's.
     `approved` overrides what the policy's knowledge base says of itself.

@@ -9,13 +9,14 @@ import pandas as pd
 
 from kb.conditions import sources
 from kb.dictionary import Dictionary
+from kb.patients import patient_codes
 from kb.records import Records, interventions
 from kb.records.model import moment
 from learners.definition.monitoring import WAYS, MonitoringDefinition
-from learners.features import rule_truths
-from learners.folds import patient_codes, patient_folds
 from learners.monitoring.state import signs, state_at
 from learners.monitoring.variables import JUMP, PRESSURE, StateSpec
+from learners.training.cases import rule_truths
+from learners.training.folds import patient_folds
 
 LOOK_MINUTES = 60  # the bedside is judged on one look an hour, by what the doctors did in the hour after it
 

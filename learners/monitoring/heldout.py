@@ -1,7 +1,7 @@
 """Each example's answers from the policy that never saw its patient.
 
 Rows are indexed by `moment(stay, minute)`, which is unique within a drug and task and stays the same from
-one iteration to the next. docs/monitoring-methods.md lists the columns.
+one iteration to the next. docs/methods/monitoring.md lists the columns.
 """
 
 from collections.abc import Iterator, Mapping

@@ -12,11 +12,11 @@ from kb.records import RecordSettings
 from kb.records.vocabulary import complete_vitals
 from learners.definition import parse_definition, to_mapping
 from learners.definition.monitoring import WAYS, Dosing, MonitoringDefinition
-from learners.model import Model
 from learners.monitoring.examples import state_names
 from learners.monitoring.state import is_running, is_unread, minutes_needed
 from learners.monitoring.training import Models, model_name
 from learners.monitoring.variables import JUMP, StateSpec
+from learners.training.model import Model
 
 FORMAT = 1
 _ROUNDING = 1e-9

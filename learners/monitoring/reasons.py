@@ -10,12 +10,12 @@ from kb.effects import Reasoner
 from kb.records import Records
 from learners.definition.monitoring import WAYS, MonitoringDefinition
 from learners.metrics.estimates import Report, number
-from learners.model import Model
 from learners.monitoring.policy import find_model
 from learners.monitoring.safety import against_targets, as_interventions
 from learners.monitoring.state import is_running
 from learners.monitoring.training import Models
 from learners.monitoring.variables import YES_OR_NO, StateSpec
+from learners.training.model import Model
 
 MOST_REASONS = 5
 _TRUTHS = {1: "holds", 0: "does not hold", -1: "cannot be told"}

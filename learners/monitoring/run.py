@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kb.errors import Refusal
+from kb.patients import recognisable
 from kb.records import Records
 from learners.evaluation import Evaluation
 from learners.metrics.estimates import Report
@@ -17,7 +18,6 @@ from learners.monitoring.sealing import only
 from learners.monitoring.summary import Results, results
 from learners.monitoring.training import BASELINE
 from learners.progress import Progress, silent, within
-from learners.sealing import recognisable
 
 
 def evaluate(

@@ -10,8 +10,8 @@ from kb.dictionary import Dictionary, infer_dictionary
 from kb.dictionary.variable import without_levels
 from kb.errors import Refusal, placed, refusing_at
 from kb.records import Records
+from learners.cohort.sealing import in_share
 from learners.definition.monitoring import MonitoringDefinition
-from learners.sealing import in_share
 
 
 def stays_dictionary(stays: pd.DataFrame) -> Dictionary:

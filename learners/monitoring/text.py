@@ -7,7 +7,7 @@ from learners.definition.prediction import LEARNERS
 from learners.metrics.estimates import Report
 from learners.monitoring.heldout import MOVES
 from learners.monitoring.training import BASELINE
-from learners.text import columns, shown
+from learners.words.tables import columns, shown
 
 
 def describe(summary: Report, definition: MonitoringDefinition) -> str:

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from learners.crossval import CrossValidation
 from learners.definition.monitoring import WAYS
 from learners.definition.prediction import Parameters
-from learners.features import Cases
-from learners.model import Model
 from learners.monitoring.examples import Examples, timing_features
 from learners.monitoring.state import is_running
 from learners.monitoring.variables import PRESSURE
+from learners.training.cases import Cases
+from learners.training.crossval import CrossValidation
+from learners.training.model import Model
 
 TASKS = ("direction", "intervention")
 BASELINE = "pressure"  # the arm that sees mean pressure alone

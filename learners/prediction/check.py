@@ -8,11 +8,11 @@ import pandas as pd
 
 from kb.errors import Problem, Refusal
 from learners.cohort import Cohort, prepare
+from learners.cohort.sealing import read_ids
 from learners.definition import parse_definition
 from learners.definition.prediction import PredictionDefinition
 from learners.estimators.kernel import KERNEL_CASES
-from learners.folds import patient_folds
-from learners.sealing import read_ids
+from learners.training.folds import patient_folds
 
 MOST_FOLDS = 100
 _WHERE = "parameters.fold_column"

@@ -7,7 +7,6 @@ import pandas as pd
 
 from kb.errors import Refusal
 from learners.cohort import Cohort
-from learners.crossval import CrossValidation, HeldOut
 from learners.definition.prediction import PredictionDefinition
 from learners.evaluation import Evaluation
 from learners.metrics.giveaways import giveaways
@@ -18,6 +17,7 @@ from learners.prediction.scores import scores_table
 from learners.prediction.summary import Report, summarise
 from learners.prediction.validation import open_sealed_cases
 from learners.progress import Progress, silent, within
+from learners.training.crossval import CrossValidation, HeldOut
 
 
 def evaluate(

@@ -17,9 +17,9 @@ import numpy as np
 import pandas as pd
 
 from learners.cohort import Cohort
-from learners.crossval import HeldOut
 from learners.metrics.repeats import changes_side
-from learners.training import ARMS
+from learners.training.crossval import HeldOut
+from learners.training.trained import ARMS
 
 if TYPE_CHECKING:
     from learners.evaluation import Evaluation

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from learners.cohort import Cohort
-from learners.crossval import HeldOut
 from learners.metrics.cohort_table import cohort_table
 from learners.metrics.patients import Patients
 from learners.metrics.ranking import Ranking, area, auc_difference
 from learners.metrics.rates import classification
 from learners.metrics.report import arms_report
 from learners.metrics.subgroups import subgroup_report
-from learners.model import Model
 from learners.prediction.scores import main_arm
 from learners.prediction.wording import headline
-from learners.training import ARMS
+from learners.training.crossval import HeldOut
+from learners.training.model import Model
+from learners.training.trained import ARMS
 from learners.verdicts import advice_report
 
 Report = dict[str, Any]

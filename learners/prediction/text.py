@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from learners.definition.prediction import LEARNERS, PredictionDefinition
 from learners.prediction.summary import Report
-from learners.text import columns, shown
+from learners.words.tables import columns, shown
 
 ARM_NAMES = {"baseline": "Baseline", "data": "Data", "rules": "Rules", "data_rules": "Data + rules"}
 

@@ -10,17 +10,18 @@ import pandas as pd
 from kb.conditions import with_derived
 from kb.dictionary import Variable, read_column, typed_table
 from kb.errors import Refusal
-from learners.cohort import Cohort, gather, on_no_side, table_problems
-from learners.crossval import CrossValidation, HeldOut, arms_of
+from kb.patients import recognisable
+from learners.cohort.gathering import Cohort, gather, on_no_side, table_problems
+from learners.cohort.roles import Roles
+from learners.cohort.sealing import read_ids
 from learners.definition.prediction import PredictionDefinition
 from learners.definition.schema import nearest
-from learners.model import Model
 from learners.prediction.check import checked_cohort, left_out_words
 from learners.prediction.scores import scores_table
 from learners.prediction.summary import Report, summarise
 from learners.progress import Progress
-from learners.roles import Roles
-from learners.sealing import read_ids, recognisable
+from learners.training.crossval import CrossValidation, HeldOut, arms_of
+from learners.training.model import Model
 
 Study = PredictionDefinition | Mapping[str, Any]
 Notes = dict[str, str]  # what was found, and the cells in question

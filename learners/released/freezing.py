@@ -11,12 +11,12 @@ from kb.conditions.syntax import Joined, Missing, join
 from kb.conditions.write import write
 from kb.dictionary import Variable
 from learners.cohort import Cohort
+from learners.cohort.roles import Roles
 from learners.estimators.columns import as_numbers
 from learners.prediction.check import checked_cohort
 from learners.prediction.validation import Study, fit_final
 from learners.progress import Progress
 from learners.released.model import ReleasedModel
-from learners.roles import Roles
 
 FAR = 0.25  # a value beyond the training cases by this share of their spread is implausible
 

@@ -9,7 +9,7 @@ import numpy as np
 from kb.conditions import Condition, sources
 from kb.dictionary import Variable
 from kb.errors import Refusal
-from learners.model import Model
+from learners.training.model import Model
 
 FORMAT = 1
 

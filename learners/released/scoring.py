@@ -16,11 +16,11 @@ from kb.dictionary.levels import fold
 from kb.errors import Problem, Refusal
 from learners.definition.schema import nearest
 from learners.estimators.columns import as_numbers
-from learners.model import Explanation
 from learners.prediction.wording import without_article
 from learners.progress import Progress, silent
 from learners.released.model import ReleasedModel
 from learners.released.reading import NOTHING_STATED, Column, lacking, read_cells, read_value
+from learners.training.model import Explanation
 
 ANSWERS = ("act", "do_not_act", "current_practice")
 ROWS_AT_ONCE = 20_000

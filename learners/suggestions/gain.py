@@ -7,9 +7,9 @@ import numpy as np
 from scipy.special import expit
 
 from learners.estimators.newton import solve_logistic
-from learners.folds import patient_folds
 from learners.patterns.evidence import Sample, alike
 from learners.suggestions.proposal import REFINEMENTS, Proposal, Round
+from learners.training.folds import patient_folds
 
 FOLDS = 5
 

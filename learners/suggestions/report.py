@@ -1,4 +1,4 @@
-"""Suggestions as plain data; see docs/suggestions.md."""
+"""Suggestions as plain data; see docs/methods/suggestions.md."""
 
 from collections.abc import Callable
 from typing import Any

@@ -4,10 +4,10 @@ import numpy as np
 
 from learners.definition.prediction import Parameters
 from learners.estimators.naive_bayes_counts import Counted, Fold
-from learners.features import Cases
-from learners.folds import inner_split
-from learners.scorers import BayesScorer, Scorer
-from learners.training import ARMS, CALIBRATION_CASES, Trained
+from learners.training.cases import Cases
+from learners.training.folds import inner_split
+from learners.training.scorers import BayesScorer, Scorer
+from learners.training.trained import ARMS, CALIBRATION_CASES, Trained
 
 INNER_FOLDS = 5
 _TRUTHS = np.array(["false", "true"], object)

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learners.costs import calibrate, class_weights, event_weight
 from learners.definition.prediction import Parameters
 from learners.estimators.interior_point import WANTED_GAP, solve_svm
 from learners.estimators.kernel import KernelFit, default_gamma, solve_rbf
 from learners.estimators.linear import LinearFit
 from learners.estimators.newton import solve_logistic
+from learners.training.costs import calibrate, class_weights, event_weight
 
 INNER_GAP = 1e-3  # inner models only tune and calibrate, and the last digits take half of the steps
 

@@ -7,11 +7,11 @@ import numpy as np
 from learners.definition.prediction import Parameters
 from learners.estimators.encoding import Encoder
 from learners.estimators.linear import LinearFit
-from learners.features import Cases
-from learners.folds import inner_split
-from learners.scorers import MatrixScorer, Scorer, rule_columns
-from learners.training import ARMS, CALIBRATION_CASES, Trained
+from learners.training.cases import Cases
+from learners.training.folds import inner_split
 from learners.training.problem import Problem
+from learners.training.scorers import MatrixScorer, Scorer, rule_columns
+from learners.training.trained import ARMS, CALIBRATION_CASES, Trained
 from learners.training.tuning import TUNING_CASES, tune
 
 INNER_FOLDS = 3

@@ -8,11 +8,11 @@ import pytest
 from scipy.special import expit
 
 from kb.dictionary.variable import Variable
-from learners.crossval import CrossValidation
 from learners.definition.prediction import Parameters
-from learners.features import Cases
-from learners.folds import patient_folds
 from learners.metrics.report import arms_report
+from learners.training.cases import Cases
+from learners.training.crossval import CrossValidation
+from learners.training.folds import patient_folds
 
 
 def answer(seed, *, patients, signal, rules, effect=0.0, visits=1):

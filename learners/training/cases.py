@@ -17,7 +17,7 @@ class Cases:
     table: pd.DataFrame  # typed; it may hold more columns than `variables`
     variables: tuple[str, ...]
     y: np.ndarray  # bool
-    patient: np.ndarray  # codes from `folds.patient_codes`; a case on its own is its own patient
+    patient: np.ndarray  # codes from `kb.patients.patient_codes`; a case on its own is its own patient
     truths: np.ndarray  # cases × rules, from `rule_truths`
     rules: dict[str, str] = field(default_factory=dict)  # name -> condition, in the order of `truths`
     directions: tuple[int, ...] = ()  # +1 where a rule raises the risk, -1 where it lowers it

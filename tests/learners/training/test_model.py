@@ -9,8 +9,8 @@ from kb.errors import Refusal
 from learners import evaluate
 from learners.cohort import prepare
 from learners.evaluation import Evaluation
-from learners.model import Model
 from learners.prediction import fit_final
+from learners.training.model import Model
 from tests.learners.studies import LEARNERS, simulated, study
 
 

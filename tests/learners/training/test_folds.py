@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learners.folds import inner_split, patient_folds, shuffled_rows
+from learners.training.folds import inner_split, patient_folds, shuffled_rows
 
 
 @given(

@@ -10,9 +10,9 @@ import pandas as pd
 from kb.conditions import Condition, sources, with_derived
 from kb.dictionary import Dictionary, Variable, typed_table
 from kb.errors import Refusal
-from learners.costs import Calibration
-from learners.features import rule_truths
-from learners.scorers import Scorer, scorer_from_data
+from learners.training.cases import rule_truths
+from learners.training.costs import Calibration
+from learners.training.scorers import Scorer, scorer_from_data
 
 FORMAT = 1
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from kb.conditions import Condition, with_derived
 from kb.dictionary import Variable, typed_table
-from kb.dictionary.distinct import BLANKS
+from kb.patients import recognisable
 from learners.definition.prediction import PredictionDefinition
 
 
@@ -36,15 +36,6 @@ def sealed_cases(typed: pd.DataFrame, definition: PredictionDefinition) -> np.nd
             sealed |= in_share(ids, task.sealed_share)
         sealed |= (ids.isin(ids[sealed]) & ids.notna()).to_numpy()
     return sealed
-
-
-def recognisable(ids: pd.Series) -> pd.Series:
-    """Ids in a form that survives a spreadsheet, which makes 7 or 7.0 of 007. Blank where there is none.
-
-    It is for keeping patients apart from a model, where to take two for one is the safe mistake.
-    """
-    text = ids.astype("str").fillna("").str.strip().str.lower()
-    return text.str.replace(r"^0*(\d+)(?:\.0+)?$", r"\1", regex=True).mask(text.isin(BLANKS), "")
 
 
 def in_share(ids: pd.Series, share: float) -> np.ndarray:

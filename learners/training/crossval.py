@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from learners.costs import Calibration, calibrate, decision_threshold, threshold_for
 from learners.definition.prediction import Parameters
-from learners.features import Cases
-from learners.folds import shuffled_rows
-from learners.model import Model
 from learners.progress import Progress
-from learners.training import ARMS
 from learners.training.bayes import BayesTrainer
+from learners.training.cases import Cases
+from learners.training.costs import Calibration, calibrate, decision_threshold, threshold_for
+from learners.training.folds import shuffled_rows
+from learners.training.model import Model
 from learners.training.solvers import SolverTrainer
+from learners.training.trained import ARMS
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 CASES_OF_EACH_CLASS = 1_000
-
-
-def patient_codes(ids: pd.Series) -> np.ndarray:
-    """Each id's rank among the ids, so that neither the rows' order nor other columns affect the folds."""
-    return pd.factorize(ids, sort=True)[0]
 
 
 def patient_folds(y: np.ndarray, patient: np.ndarray | None, k: int, seed: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""From a table and a definition to the cases that a prediction study learns from."""
+"""Choosing the cases: not sealed, in the population, and with a known outcome."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,11 +12,11 @@ from kb.conditions import complete_formulas, formula_problems, with_derived
 from kb.dictionary import Dictionary, infer_dictionary, typed_table
 from kb.dictionary.distinct import as_text
 from kb.errors import Problem, Refusal
+from kb.patients import patient_codes
+from learners.cohort.roles import Roles
+from learners.cohort.sealing import read_ids, sealed_cases
 from learners.definition.prediction import PredictionDefinition
-from learners.features import Cases, rule_truths
-from learners.folds import patient_codes
-from learners.roles import Roles
-from learners.sealing import read_ids, sealed_cases
+from learners.training.cases import Cases, rule_truths
 
 LARGEST_VALUE = 1e100  # beyond it, squares overflow
 LEFT_OUT = {

@@ -1,0 +1,1 @@
+"""The words that pages, the command line and reports share."""
