@@ -13,7 +13,7 @@ from kb.effects.inputs import Inputs
 from kb.levels import abstract
 from kb.logic import KnowledgeBase, fact_text
 from kb.records import Records, interventions, load_records
-from learners.monitoring.explanation import explain_conflicts
+from learners.monitoring.evaluation.explanation import explain_conflicts
 
 PAPER_PATIENTS = 147
 # From Figure 7 of Morik, Brockhausen and Joachims (1999).

@@ -12,7 +12,7 @@ from ableapp.bedside.models import Stay, Ward, time_of
 from ableapp.bedside.queries import is_approved, policy_in_use
 from ableapp.studies.kinds import Mapping
 from kb.errors import Refusal
-from learners.monitoring.policy import CAUSES, Policy
+from learners.monitoring.learning.policy import CAUSES, Policy
 
 _LATELY = 60  # minutes
 

@@ -14,7 +14,7 @@ from django.db.models.functions import Cast
 from ableapp.bedside.inbox import PERSON
 from ableapp.bedside.models import Stay
 from kb.records import Records, load_records
-from learners.monitoring.policy import Policy
+from learners.monitoring.learning.policy import Policy
 
 DOSE, BOLUS = ["time", "drug", "rate", "unit"], ["time", "drug", "amount", "unit"]
 

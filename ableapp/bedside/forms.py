@@ -11,7 +11,7 @@ from ableapp.studies.kinds import Mapping
 from ableapp.web.forms import Form, long_text
 from kb.records.vocabulary import complete_vitals
 from learners.definition.monitoring import Target
-from learners.monitoring.policy import Policy
+from learners.monitoring.learning.policy import Policy
 
 
 class SpeedForm(Form):

@@ -17,9 +17,9 @@ from ableapp.studies.models import Study
 from kb.errors import Refusal
 from kb.records.vocabulary import complete_vitals
 from learners.definition.monitoring import Target
-from learners.monitoring.bedside import recommend
-from learners.monitoring.policy import Policy
-from learners.monitoring.recent import minutes_read, recent
+from learners.monitoring.bedside.recent import minutes_read, recent
+from learners.monitoring.bedside.recommendations import recommend
+from learners.monitoring.learning.policy import Policy
 
 log = logging.getLogger(__name__)
 OVERDUE = timedelta(seconds=5)

@@ -12,8 +12,8 @@ from ableapp.releases.queries import frozen_model, model_of
 from ableapp.studies import permissions, sealing
 from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import Study
-from learners.monitoring.bedside import prove
-from learners.monitoring.policy import Policy
+from learners.monitoring.bedside.recommendations import prove
+from learners.monitoring.learning.policy import Policy
 
 
 def ward_numbered(study: Study, number: int) -> Ward:

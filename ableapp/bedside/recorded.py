@@ -13,9 +13,9 @@ from ableapp.bedside.inbox import PERSON
 from ableapp.studies.kinds import Mapping
 from kb.records import Records, RecordSettings
 from kb.records.vocabulary import vital_of
-from learners.monitoring.reasons import plain
-from learners.monitoring.sealing import only
-from learners.monitoring.variables import NOT_VARIABLES
+from learners.monitoring.bedside.reasons import plain
+from learners.monitoring.state.variables import NOT_VARIABLES
+from learners.monitoring.study.sealing import only
 
 
 @dataclass(frozen=True)

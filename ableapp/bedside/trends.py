@@ -4,7 +4,7 @@ import numpy as np
 
 from ableapp.studies.kinds import Mapping
 from learners.definition.monitoring import Target
-from learners.monitoring.recent import TREND_MINUTES
+from learners.monitoring.bedside.recent import TREND_MINUTES
 
 _HEIGHT = 100  # of the drawing, which is a unit wide for each minute
 _MARGIN = 8

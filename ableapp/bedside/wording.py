@@ -7,7 +7,7 @@ from django.utils import timezone
 from ableapp.bedside.models import Stay, time_of
 from ableapp.monitoring.words import CHANGES
 from ableapp.studies.kinds import Mapping
-from learners.monitoring.policy import Policy
+from learners.monitoring.learning.policy import Policy
 
 NOTICE = "For research only. ABLe is not a medical device: do not base a patient's treatment on it."
 _VERBS = {"up": "Raise", "down": "Lower", "start": "Start"}

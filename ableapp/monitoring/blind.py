@@ -12,7 +12,7 @@ from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import Iteration
 from ableapp.web.templatetags.figures import cell
 from kb.conditions import Condition
-from learners.monitoring.results import rows_of
+from learners.monitoring.evaluation.results import rows_of
 
 LABELS = {"up": ("Raise", "Raised"), "keep": ("Keep", "Kept"), "down": ("Lower", "Lowered")}
 _CODED = re.compile(r"(.+) \((-?\d [a-z ]+(?:, -?\d [a-z ]+)+)\)")  # "Dopamine running (1 yes, 0 no)"

@@ -21,10 +21,10 @@ from kb.records import load_stays, without_stays
 from kb.records.model import split_moment
 from learners import monitoring
 from learners.evaluation import evaluate
-from learners.monitoring.check import check
-from learners.monitoring.results import paired_frame
-from learners.monitoring.sealing import sealed_stays, stays_dictionary
-from learners.monitoring.state import is_running
+from learners.monitoring.evaluation.results import paired_frame
+from learners.monitoring.state.values import is_running
+from learners.monitoring.study.check import check
+from learners.monitoring.study.sealing import sealed_stays, stays_dictionary
 
 QUESTIONS = {
     "up": ("When to raise {}", "raise {}"),
@@ -57,7 +57,7 @@ class Monitoring(Kind):
         "parameters": Shape.WHOLE,
     }
     layout = ("columns",)
-    libraries = ("learners.monitoring.run", "ableapp.files.parquet")
+    libraries = ("learners.monitoring.evaluation.run", "ableapp.files.parquet")
     advice_form = AdviceForm
 
     def main_table(self, tables: Tables, mapping: Mapping) -> str:

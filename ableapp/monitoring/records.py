@@ -12,8 +12,8 @@ from kb.records import Records, RecordSettings, interventions, load_records, nat
 from kb.records.columns import propose_columns
 from learners.definition import parse_part
 from learners.definition.monitoring import WAYS, MonitoringDefinition
-from learners.monitoring.state import state_at
-from learners.monitoring.variables import StateSpec
+from learners.monitoring.state.values import state_at
+from learners.monitoring.state.variables import StateSpec
 
 
 def reading(mapping: Mapping) -> Mapping:

@@ -7,8 +7,8 @@ from typing import Any
 from ableapp.studies.cases import Cases
 from ableapp.studies.kinds import Mapping, Progress
 from ableapp.studies.models import Iteration
-from learners.monitoring.policy import Policy
-from learners.monitoring.run import fit_final
+from learners.monitoring.evaluation.run import fit_final
+from learners.monitoring.learning.policy import Policy
 
 SCORES_PATIENTS = False
 REQUIRED_HINT = (

@@ -17,8 +17,8 @@ from ableapp.studies.models import DraftItem, Iteration
 from ableapp.web import charts
 from ableapp.web.templatetags.figures import cell
 from kb.conditions import Condition
-from learners.monitoring.results import contradictions
-from learners.monitoring.variables import HEART_RATE, PRESSURE
+from learners.monitoring.evaluation.results import contradictions
+from learners.monitoring.state.variables import HEART_RATE, PRESSURE
 
 AROUND = 180  # minutes charted on each side of the one in question
 REASONS = 3

@@ -17,7 +17,7 @@ from kb.records import Records, interventions
 from kb.records.vocabulary import complete_vitals
 from learners.definition.monitoring import MonitoringDefinition
 from learners.monitoring import reasons
-from learners.monitoring.sealing import only
+from learners.monitoring.study.sealing import only
 
 
 @dataclass(frozen=True)

@@ -32,8 +32,8 @@ KINDS = {
             *("patient", "vitalAperiodic", "vitalPeriodic", "infusionDrug", "lab", "apachePredVar"),  # eICU's
         ),
         definition="learners.definition.monitoring:MonitoringDefinition",
-        evaluate="learners.monitoring.run:evaluate",
-        describe="learners.monitoring.text:describe",
-        export="learners.monitoring.results:export",
+        evaluate="learners.monitoring.evaluation.run:evaluate",
+        describe="learners.monitoring.evaluation.text:describe",
+        export="learners.monitoring.evaluation.results:export",
     ),
 }

@@ -3,13 +3,13 @@
 from kb.lazy import exports
 
 _HOMES = {
-    "Policy": "learners.monitoring.policy",
-    "StateSpec": "learners.monitoring.variables",
-    "fit_final": "learners.monitoring.run",
-    "headline": "learners.monitoring.wording",
-    "recommend": "learners.monitoring.bedside",
-    "state_at": "learners.monitoring.state",
-    "validate": "learners.monitoring.run",
+    "Policy": "learners.monitoring.learning.policy",
+    "StateSpec": "learners.monitoring.state.variables",
+    "fit_final": "learners.monitoring.evaluation.run",
+    "headline": "learners.monitoring.evaluation.wording",
+    "recommend": "learners.monitoring.bedside.recommendations",
+    "state_at": "learners.monitoring.state.values",
+    "validate": "learners.monitoring.evaluation.run",
 }
 __all__ = list(_HOMES)
 __getattr__ = exports(_HOMES)

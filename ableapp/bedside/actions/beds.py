@@ -15,7 +15,7 @@ from ableapp.studies.permissions import Can, begin_change
 from kb.errors import Refusal
 from kb.records.model import moment
 from learners.definition.schema import nearest
-from learners.monitoring.bedside import bed_targets
+from learners.monitoring.bedside.recommendations import bed_targets
 
 
 def set_targets(*, stay: Stay, targets: Mapping, by: User) -> None:

@@ -18,7 +18,7 @@ from ableapp.studies.kinds import Mapping
 from ableapp.studies.permissions import Can, begin_change, require
 from kb.errors import Problem, Refusal
 from kb.records.vocabulary import drug_of, vital_of
-from learners.monitoring.policy import Policy
+from learners.monitoring.learning.policy import Policy
 
 CLOCKS_DIFFER = timedelta(minutes=2)
 MOST_STAYS = 200  # in a batch

@@ -20,7 +20,7 @@ from kb.errors import Refusal
 from kb.records import Columns, RecordSettings, load_stays, native
 from kb.records.columns import checked_columns
 from kb.records.vocabulary import complete_vitals, vital_of
-from learners.monitoring.policy import Policy
+from learners.monitoring.learning.policy import Policy
 
 _BEFORE_ADMISSION = 10_080  # minutes from which entries are taken
 _SLACK = {"los_min": 60}  # a length from two local times is an hour off when the clocks change

@@ -24,8 +24,8 @@ from ableapp.studies.models import Study, new_key
 from ableapp.studies.pages import latest_iteration
 from ableapp.studies.permissions import Can, begin_change, require
 from kb.errors import Refusal
-from learners.monitoring.policy import Policy
-from learners.monitoring.recent import minutes_read
+from learners.monitoring.bedside.recent import minutes_read
+from learners.monitoring.learning.policy import Policy
 
 SPEEDS = {
     0: "Paused",

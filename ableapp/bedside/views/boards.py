@@ -18,8 +18,8 @@ from ableapp.studies.pages import study_page
 from ableapp.studies.permissions import Can
 from ableapp.web.forms import posted
 from ableapp.web.responses import page_of
-from learners.monitoring.policy import Policy
-from learners.monitoring.variables import JUMP
+from learners.monitoring.learning.policy import Policy
+from learners.monitoring.state.variables import JUMP
 
 
 def _page(request: Request, name: str, ward: Ward, **context: Any) -> HttpResponse:

@@ -17,7 +17,7 @@ from ableapp.web.responses import page_of
 from kb.errors import Refusal
 from kb.records import native
 from kb.records.vocabulary import complete_vitals
-from learners.monitoring.variables import PRESSURE
+from learners.monitoring.state.variables import PRESSURE
 
 
 def _loaded(cases: Cases) -> Mapping:

@@ -17,8 +17,8 @@ from ableapp.studies.pages import finished_iteration, iteration_context, study_p
 from ableapp.web.responses import page_of
 from kb.conditions import Condition
 from kb.dictionary import Variable
-from learners.monitoring.results import contradictions, rows_of
-from learners.monitoring.variables import HEART_RATE, PRESSURE
+from learners.monitoring.evaluation.results import contradictions, rows_of
+from learners.monitoring.state.variables import HEART_RATE, PRESSURE
 
 
 def results_context(iteration: Iteration) -> dict[str, Any]:

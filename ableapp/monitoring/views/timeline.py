@@ -16,7 +16,7 @@ from ableapp.studies.pages import finished_iteration, latest_iteration, study_pa
 from ableapp.web.responses import page_of
 from kb.records import VITALS
 from kb.records.model import LONGEST_MINUTES
-from learners.monitoring.variables import HEART_RATE, PRESSURE
+from learners.monitoring.state.variables import HEART_RATE, PRESSURE
 
 
 def _opened(request: Request, study: Study, key: int) -> Stay:

@@ -15,7 +15,7 @@ from ableapp.bedside.recorded import Recording
 from kb.records import interventions, load_records
 from learners.definition import load_study_file
 from learners.monitoring import fit_final, recommend
-from learners.monitoring.sealing import only
+from learners.monitoring.study.sealing import only
 
 ADMITTED = datetime(2020, 1, 1, tzinfo=UTC)
 EVERY = 120  # minutes between the hours that are looked at

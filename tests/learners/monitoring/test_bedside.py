@@ -8,7 +8,7 @@ from kb.errors import Refusal
 from kb.records import load_records
 from learners.definition.monitoring import Dosing
 from learners.monitoring import Policy, recommend
-from learners.monitoring.check import parsed
+from learners.monitoring.study.check import parsed
 
 USUAL = {"hr": 86, "cvp": 10, "mpap": 24, "spap": 35, "dpap": 17}
 

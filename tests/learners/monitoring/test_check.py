@@ -2,7 +2,7 @@ import pytest
 
 from ableapp.demo.ward import simulate_ward
 from learners.definition import differences, dump_study_file, load_study_file
-from learners.monitoring.check import check, parsed
+from learners.monitoring.study.check import check, parsed
 
 TABLES = simulate_ward(2, minutes=400)
 TASK = {"drugs": ["noradrenaline"]}

@@ -6,7 +6,7 @@ from kb.effects import Knowledge
 from kb.effects.model import KnowledgeRule
 from kb.levels import abstract
 from kb.records import load_records
-from learners.monitoring.explanation import explain_conflicts, revise
+from learners.monitoring.evaluation.explanation import explain_conflicts, revise
 
 STARTER = Knowledge()
 

@@ -4,11 +4,11 @@ import pytest
 
 from kb.records import load_records
 from learners.monitoring import StateSpec
-from learners.monitoring.alerts import bedside_figures
-from learners.monitoring.check import parsed
-from learners.monitoring.equivalence import SAME, equivalence
-from learners.monitoring.examples import Examples
-from learners.monitoring.figures import intervention_figures
+from learners.monitoring.evaluation.alerts import bedside_figures
+from learners.monitoring.evaluation.equivalence import SAME, equivalence
+from learners.monitoring.evaluation.figures import intervention_figures
+from learners.monitoring.learning.examples import Examples
+from learners.monitoring.study.check import parsed
 
 MOVES = np.array(["up", "keep", "down"])
 

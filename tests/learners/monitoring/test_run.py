@@ -13,12 +13,12 @@ from kb.errors import Refusal
 from learners.compare import paired
 from learners.evaluation import Evaluation
 from learners.monitoring import validate
-from learners.monitoring.check import parsed
-from learners.monitoring.preview import rule_preview
+from learners.monitoring.evaluation.preview import rule_preview
+from learners.monitoring.evaluation.results import contradictions, export, paired_frame, rows_of
+from learners.monitoring.evaluation.text import describe
 from learners.monitoring.reasons import effects_at, reasons_at
-from learners.monitoring.results import contradictions, export, paired_frame, rows_of
-from learners.monitoring.sealing import only, sealed_stays
-from learners.monitoring.text import describe
+from learners.monitoring.study.check import parsed
+from learners.monitoring.study.sealing import only, sealed_stays
 
 LEARNED = ("noradrenaline", "dobutamine")
 MOVES = ["up", "keep", "down"]

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from kb.records import load_records
 from learners.definition.monitoring import HISTORIES
 from learners.monitoring import StateSpec, state_at
-from learners.monitoring.check import parsed
-from learners.monitoring.state import minutes_needed
+from learners.monitoring.state.values import minutes_needed
+from learners.monitoring.study.check import parsed
 
 DEFINITION = parsed(
     {

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from kb.effects import expected_effects
-from learners.monitoring.examples import Examples
-from learners.monitoring.policy import Policy
-from learners.monitoring.safety import against_targets, as_interventions, obstacles
-from learners.monitoring.state import is_running
-from learners.monitoring.training import BASELINE, task_rows
+from learners.monitoring.bedside.safety import against_targets, as_interventions, obstacles
+from learners.monitoring.learning.examples import Examples
+from learners.monitoring.learning.policy import Policy
+from learners.monitoring.learning.training import BASELINE, task_rows
+from learners.monitoring.state.values import is_running
 
 MOVES = ("up", "keep", "down")
 _PLACE = {"stay": "int32", "minute": "int32", "patient": "int32", "fold": "int16", "drug": "str"}

@@ -13,10 +13,10 @@ from kb.records import Records
 from learners.definition.monitoring import WAYS, Target
 from learners.definition.schema import nearest, parse_part
 from learners.metrics.estimates import Report, number
-from learners.monitoring.policy import CAUSES, Policy, Proposal
-from learners.monitoring.reasons import described, leading_way, plain, reasons
-from learners.monitoring.safety import BedTargets, against_targets, as_interventions, obstacles
-from learners.monitoring.state import is_running, is_unread, state_at
+from learners.monitoring.bedside.reasons import described, leading_way, plain, reasons
+from learners.monitoring.bedside.safety import BedTargets, against_targets, as_interventions, obstacles
+from learners.monitoring.learning.policy import CAUSES, Policy, Proposal
+from learners.monitoring.state.values import is_running, is_unread, state_at
 
 CHECK_WORDS = {
     "": "Checked: no expected effect pushes a vital sign further outside its target.",

@@ -13,8 +13,8 @@ from kb.records import Records, load_records
 from learners.definition import parse_definition
 from learners.definition.monitoring import MonitoringDefinition
 from learners.definition.schema import nearest
-from learners.monitoring.sealing import only, sealed_stays
-from learners.monitoring.variables import StateSpec
+from learners.monitoring.state.variables import StateSpec
+from learners.monitoring.study.sealing import only, sealed_stays
 
 Tables = Mapping[str, pd.DataFrame] | Records
 Study = MonitoringDefinition | Mapping[str, Any]

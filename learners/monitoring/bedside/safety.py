@@ -7,8 +7,8 @@ import pandas as pd
 
 from kb.conditions.matching import fold
 from learners.definition.monitoring import Target
-from learners.monitoring.state import is_running
-from learners.monitoring.variables import StateSpec
+from learners.monitoring.state.values import is_running
+from learners.monitoring.state.variables import StateSpec
 
 CHECKS = pd.CategoricalDtype(["checked", "conflict", "not_checked"])
 BedTargets = Mapping[int, Mapping[str, Target]]  # by stay and vital sign

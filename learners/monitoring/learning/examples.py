@@ -13,8 +13,8 @@ from kb.patients import patient_codes
 from kb.records import Records, interventions
 from kb.records.model import moment
 from learners.definition.monitoring import WAYS, MonitoringDefinition
-from learners.monitoring.state import signs, state_at
-from learners.monitoring.variables import JUMP, PRESSURE, StateSpec
+from learners.monitoring.state.values import signs, state_at
+from learners.monitoring.state.variables import JUMP, PRESSURE, StateSpec
 from learners.training.cases import rule_truths
 from learners.training.folds import patient_folds
 

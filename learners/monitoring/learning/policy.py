@@ -12,10 +12,10 @@ from kb.records import RecordSettings
 from kb.records.vocabulary import complete_vitals
 from learners.definition import parse_definition, to_mapping
 from learners.definition.monitoring import WAYS, Dosing, MonitoringDefinition
-from learners.monitoring.examples import state_names
-from learners.monitoring.state import is_running, is_unread, minutes_needed
-from learners.monitoring.training import Models, model_name
-from learners.monitoring.variables import JUMP, StateSpec
+from learners.monitoring.learning.examples import state_names
+from learners.monitoring.learning.training import Models, model_name
+from learners.monitoring.state.values import is_running, is_unread, minutes_needed
+from learners.monitoring.state.variables import JUMP, StateSpec
 from learners.training.model import Model
 
 FORMAT = 1

@@ -12,7 +12,7 @@ from kb.levels.abstraction import vital_rows
 from kb.records import Records, interventions
 from kb.records.infusions import PAUSE
 from kb.records.model import moment, split_moment
-from learners.monitoring.variables import CHANGE_MINUTES, JUMP, PRESSURE, SINCE_ANY_CHANGE, StateSpec
+from learners.monitoring.state.variables import CHANGE_MINUTES, JUMP, PRESSURE, SINCE_ANY_CHANGE, StateSpec
 
 _JUMP_MINUTES = 12
 

@@ -7,9 +7,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from learners.definition.monitoring import WAYS, Dosing
-from learners.monitoring.examples import Examples
-from learners.monitoring.policy import Policy
-from learners.monitoring.training import TASKS, Models, Trainer, model_name, shortage
+from learners.monitoring.learning.examples import Examples
+from learners.monitoring.learning.policy import Policy
+from learners.monitoring.learning.training import TASKS, Models, Trainer, model_name, shortage
 
 Shortages = dict[str, dict[str, str]]  # by drug and task; empty where the task can be learned
 USUALLY_KNOWN = 0.8  # a vital sign that the doctors had this often when they acted is required

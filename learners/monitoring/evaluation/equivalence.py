@@ -9,9 +9,9 @@ import pandas as pd
 
 from kb.effects import expected_effects
 from kb.records.model import moment
-from learners.monitoring.examples import Examples
-from learners.monitoring.heldout import as_signs, recommended_interventions
-from learners.monitoring.variables import HEART_RATE, PRESSURE
+from learners.monitoring.evaluation.heldout import as_signs, recommended_interventions
+from learners.monitoring.learning.examples import Examples
+from learners.monitoring.state.variables import HEART_RATE, PRESSURE
 
 SAME = {"same_pressure": PRESSURE, "same_heart_rate": HEART_RATE, "same_effects": None}
 _COLUMNS = ["stay", "minute", "drug", "before", "after", "change", "comparable", "unit"]

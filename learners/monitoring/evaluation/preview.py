@@ -3,9 +3,9 @@
 from learners.definition.monitoring import Advice
 from learners.definition.schema import parse_part
 from learners.metrics.estimates import Report
-from learners.monitoring.check import Study, Tables, checked, parsed
-from learners.monitoring.examples import Examples
-from learners.monitoring.figures import advice_figures
+from learners.monitoring.evaluation.figures import advice_figures
+from learners.monitoring.learning.examples import Examples
+from learners.monitoring.study.check import Study, Tables, checked, parsed
 
 
 def rule_preview(tables: Tables, definition: Study, when: str, drug: str, dose: str) -> Report:

@@ -10,13 +10,13 @@ from kb.patients import recognisable
 from kb.records import Records
 from learners.evaluation import Evaluation
 from learners.metrics.estimates import Report
-from learners.monitoring.check import Checked, Study, Tables, as_records, checked
-from learners.monitoring.examples import Examples
-from learners.monitoring.fitting import Shortages, fit_policy, shortages, usual_dosing
-from learners.monitoring.policy import Policy
-from learners.monitoring.sealing import only
-from learners.monitoring.summary import Results, results
-from learners.monitoring.training import BASELINE
+from learners.monitoring.evaluation.summary import Results, results
+from learners.monitoring.learning.examples import Examples
+from learners.monitoring.learning.fitting import Shortages, fit_policy, shortages, usual_dosing
+from learners.monitoring.learning.policy import Policy
+from learners.monitoring.learning.training import BASELINE
+from learners.monitoring.study.check import Checked, Study, Tables, as_records, checked
+from learners.monitoring.study.sealing import only
 from learners.progress import Progress, silent, within
 
 

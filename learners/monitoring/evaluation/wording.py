@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from learners.metrics.estimates import Report
-from learners.monitoring.training import BASELINE
+from learners.monitoring.learning.training import BASELINE
 
 Summary = Mapping[str, Any]
 

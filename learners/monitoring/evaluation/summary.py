@@ -10,16 +10,21 @@ from kb.conflicts import detect_conflicts
 from kb.effects import oppositions
 from kb.levels import abstract
 from learners.metrics.estimates import Report
-from learners.monitoring.alerts import bedside_figures
-from learners.monitoring.equivalence import equivalence
-from learners.monitoring.examples import Examples
-from learners.monitoring.explanation import explain_conflicts
-from learners.monitoring.figures import advice_figures, direction_figures, intervention_figures, unlearned
-from learners.monitoring.fitting import Shortages
-from learners.monitoring.heldout import looks_table, scores_table
-from learners.monitoring.policy import Policy
-from learners.monitoring.variables import YES_OR_NO
-from learners.monitoring.wording import headline, key_figures
+from learners.monitoring.evaluation.alerts import bedside_figures
+from learners.monitoring.evaluation.equivalence import equivalence
+from learners.monitoring.evaluation.explanation import explain_conflicts
+from learners.monitoring.evaluation.figures import (
+    advice_figures,
+    direction_figures,
+    intervention_figures,
+    unlearned,
+)
+from learners.monitoring.evaluation.heldout import looks_table, scores_table
+from learners.monitoring.evaluation.wording import headline, key_figures
+from learners.monitoring.learning.examples import Examples
+from learners.monitoring.learning.fitting import Shortages
+from learners.monitoring.learning.policy import Policy
+from learners.monitoring.state.variables import YES_OR_NO
 from learners.progress import Progress
 
 _NO_CASES = "These records hold no such change to judge."

@@ -16,7 +16,7 @@ from kb.records import Records, interventions
 from kb.records.model import moment
 from learners.definition.monitoring import WAYS
 from learners.metrics.estimates import Report
-from learners.monitoring.policy import Policy
+from learners.monitoring.learning.policy import Policy
 
 TREND_MINUTES = 360
 RECENT_MINUTES = 240  # shorter than a trend, since judging an effect takes the level before it

@@ -8,9 +8,9 @@ import numpy as np
 
 from learners.definition.monitoring import WAYS
 from learners.definition.prediction import Parameters
-from learners.monitoring.examples import Examples, timing_features
-from learners.monitoring.state import is_running
-from learners.monitoring.variables import PRESSURE
+from learners.monitoring.learning.examples import Examples, timing_features
+from learners.monitoring.state.values import is_running
+from learners.monitoring.state.variables import PRESSURE
 from learners.training.cases import Cases
 from learners.training.crossval import CrossValidation
 from learners.training.model import Model

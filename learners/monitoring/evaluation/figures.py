@@ -12,11 +12,11 @@ from learners.metrics.multiclass import matrix_report
 from learners.metrics.patients import Patients
 from learners.metrics.ranking import Ranking, area, auc_difference, auc_interval
 from learners.metrics.rates import rate, rate_difference
-from learners.monitoring.equivalence import SAME
-from learners.monitoring.examples import Examples
-from learners.monitoring.heldout import MOVES
-from learners.monitoring.policy import Policy
-from learners.monitoring.training import BASELINE, task_rows
+from learners.monitoring.evaluation.equivalence import SAME
+from learners.monitoring.evaluation.heldout import MOVES
+from learners.monitoring.learning.examples import Examples
+from learners.monitoring.learning.policy import Policy
+from learners.monitoring.learning.training import BASELINE, task_rows
 from learners.verdicts import advice_report, rule_verdict
 
 _OTHER_ARMS = ("data", BASELINE)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from learners.definition.monitoring import MonitoringDefinition
 from learners.definition.prediction import LEARNERS
 from learners.metrics.estimates import Report
-from learners.monitoring.heldout import MOVES
-from learners.monitoring.training import BASELINE
+from learners.monitoring.evaluation.heldout import MOVES
+from learners.monitoring.learning.training import BASELINE
 from learners.words.tables import columns, shown
 
 

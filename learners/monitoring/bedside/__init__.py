@@ -1,0 +1,1 @@
+"""What serves a live ward: each bed's answer, its reasons and its check against the targets."""

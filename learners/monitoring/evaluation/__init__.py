@@ -1,0 +1,1 @@
+"""Policies judged on stays that they never saw, and the knowledge base on the records."""

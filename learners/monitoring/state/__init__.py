@@ -1,0 +1,1 @@
+"""A patient's state: its variables, and their values just before any minute."""
