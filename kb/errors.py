@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,21 @@ class Problem:
 def placed(problems: Iterable[Problem], where: str) -> list[Problem]:
     """The same problems, at the setting or field that their text came from."""
     return [replace(problem, where=where) for problem in problems]
+
+
+def closest(typed: object, known: Iterable[str]) -> str | None:
+    """The known name that was probably meant."""
+    folded = {name.casefold(): name for name in known}
+    close = get_close_matches(str(typed).casefold(), folded, n=1)
+    return folded[close[0]] if close else None
+
+
+def nearest(typed: object, known: Iterable[str], otherwise: str = "") -> str:
+    """What to do about a name that is not one of `known`. If none is close, `otherwise` or else the list."""
+    names = list(dict.fromkeys(known))
+    if meant := closest(typed, names):
+        return f'Did you mean "{meant}"?'
+    return otherwise or f"Choose from: {', '.join(names[:20])}{', …' if len(names) > 20 else '.'}"
 
 
 class Refusal(ValueError):

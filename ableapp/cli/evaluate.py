@@ -19,9 +19,8 @@ def main(arguments: list[str]) -> None:
     options = _parser().parse_args(arguments)
     # Imported here, so that --help and a mistyped option are answered at once.
     from ableapp.files import write_csv
-    from kb.dictionary import overlaid
     from learners.definition import KINDS, load_study_file
-    from learners.evaluation import evaluate
+    from learners.evaluation import evaluate, evaluator_of
 
     study = load_study_file(options.study)
     definition, kind = study.definition, KINDS[study.definition.kind]
@@ -29,22 +28,21 @@ def main(arguments: list[str]) -> None:
     if options.scores:
         _check_destination(options.scores, [options.study, *paths.values()])
     tables = {name: _read(study, options.study.parent, name, path) for name, path in paths.items()}
-    if "variables" in type(definition).model_fields:
-        declared = {name: entry for table in tables.values() for name, entry in table.variables.items()}
-        definition = definition.model_copy(update={"variables": overlaid(declared, definition.variables)})
+    declared = {name: entry for table in tables.values() for name, entry in table.variables.items()}
+    definition = definition.with_declared(declared)
     cells = {name: table.cells for name, table in tables.items()}
     evaluation = evaluate(
         cells if len(kind.tables) > 1 else cells[kind.tables[0]], definition, open_sealed=options.open_sealed
     )
     _check_seal(study, evaluation)
     if options.scores:
-        content = write_csv(kind.load("export")(evaluation))
+        content = write_csv(evaluator_of(definition.kind).export(evaluation))
         plain = content.removeprefix(BOM_UTF8)  # the mark trips scripts up, and only accents need it
         options.scores.write_bytes(plain if plain.isascii() else content)
     if options.json:
         print(json.dumps(evaluation.summary, allow_nan=False))
     else:
-        print(kind.load("describe")(evaluation.summary, evaluation.definition))
+        print(evaluator_of(definition.kind).describe(evaluation.result, evaluation.definition))
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -100,7 +98,7 @@ def _check_seal(study: "StudyFile", evaluation: "Evaluation") -> None:
 
     completed = evaluation.definition
     if evaluation.summary.get("sealed") == 0 and completed.task.sealed and completed != study.definition:
-        problems = Condition.parse(completed.task.sealed).check(getattr(completed, "variables", {}))
+        problems = Condition.parse(completed.task.sealed).check(completed.stated_variables)
         Refusal.raise_if_any(placed(problems, "task.sealed"))
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from ableapp.studies.kinds import Kind, Mapping, Shape, Variant
 from ableapp.studies.models import DraftItem, Study, new_key
-from learners.definition.schema import FILE_SECTIONS
+from learners.definition.base import FILE_SECTIONS
 
 Row = tuple[str, str, Any]  # section, key, value
 

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from kb.conditions import Condition, sources
 from kb.dictionary import Dictionary, Variable
 from kb.dictionary.variable import without_levels
-from kb.errors import Problem, Refusal, placed
+from kb.errors import Problem, Refusal, nearest, placed
 from learners.definition.prediction import PredictionDefinition
-from learners.definition.schema import nearest
 
 _OUTCOME = ("task.outcome", "task.non_event_when", "task.left_out_when")
 _NO_ID = "An id says nothing about a patient, and its order can give the outcome away."

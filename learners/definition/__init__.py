@@ -1,22 +1,26 @@
 """The one schema of a study: its checks, its file and the difference of two."""
 
-from learners.definition.base import Definition, Rule
+from learners.definition.base import Definition, Draft, Rule, SealRule
 from learners.definition.changes import Change, differences
 from learners.definition.file import StudyFile, dump_study_file, load_study_file
 from learners.definition.kinds import KINDS
-from learners.definition.schema import check_section, parse_definition, parse_part, to_mapping
+from learners.definition.parts import parse_part
+from learners.definition.schema import check_section, parse_definition, parse_draft, to_mapping
 
 __all__ = [
     "KINDS",
     "Change",
     "Definition",
+    "Draft",
     "Rule",
+    "SealRule",
     "StudyFile",
     "check_section",
     "differences",
     "dump_study_file",
     "load_study_file",
     "parse_definition",
+    "parse_draft",
     "parse_part",
     "to_mapping",
 ]

@@ -8,15 +8,15 @@ from typing import Any
 
 import tomli_w
 
-from kb.errors import Refusal
+from kb.errors import Refusal, nearest
 from learners.definition.base import Definition
 from learners.definition.kinds import KINDS
-from learners.definition.schema import nearest, parse_definition, to_mapping
+from learners.definition.schema import parse_definition, to_mapping
 
 
 @dataclass(frozen=True)
 class StudyFile:
-    definition: Any
+    definition: Definition
     data: dict[str, str]  # table -> its path, relative to the study file
     reading: dict[str, Any]  # table -> options for the file reader
 
@@ -31,10 +31,8 @@ def load_study_file(source: Path | bytes) -> StudyFile:
         raise Refusal(f"The study file is not valid TOML: {error}.", "Correct it there.") from None
     definition = parse_definition(mapping)
     # An uploaded study file arrives as bytes, and so can name no file on the server.
-    if isinstance(source, Path) and "knowledge" in type(definition).model_fields:
-        definition = definition.model_copy(
-            update={"knowledge": definition.knowledge.with_file(source.parent)}
-        )
+    if isinstance(source, Path):
+        definition = definition.with_files(source.parent)
     tables = KINDS[definition.kind].tables
     return StudyFile(
         definition,

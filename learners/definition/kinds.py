@@ -1,29 +1,38 @@
-"""The kinds of study. Their parts are named, not imported, so that one kind never pays for the other."""
+"""The one registry of the kinds of study.
+
+A kind's classes are named, not imported, so that a command that runs one kind never loads the other.
+The web application finds each kind's pages in the Django app of the same name.
+"""
 
 from dataclasses import dataclass
 from pkgutil import resolve_name
-from typing import Any
+
+from kb.errors import Refusal, nearest
+from learners.definition.base import Definition, Draft
 
 
 @dataclass(frozen=True)
 class Kind:
     tables: tuple[str, ...]  # the keys of a study file's [data]
-    definition: str  # a Definition subclass
-    evaluate: str  # (table or tables, definition, *, open_sealed, progress) -> Evaluation
-    describe: str  # (summary, definition) -> the results as plain text
-    export: str  # (evaluation) -> the table that `able evaluate --scores` writes
+    draft_path: str
+    definition_path: str
+    evaluator_path: str  # a `learners.evaluation.Evaluator`
 
-    def load(self, part: str) -> Any:
-        return resolve_name(getattr(self, part))
+    @property
+    def draft(self) -> type[Draft]:
+        return resolve_name(self.draft_path)
+
+    @property
+    def definition(self) -> type[Definition]:
+        return resolve_name(self.definition_path)
 
 
 KINDS = {
     "prediction": Kind(
         tables=("cases",),
-        definition="learners.definition.prediction:PredictionDefinition",
-        evaluate="learners.prediction.run:evaluate",
-        describe="learners.prediction.text:describe",
-        export="learners.prediction.scores:export",
+        draft_path="learners.definition.prediction:PredictionDraft",
+        definition_path="learners.definition.prediction:PredictionDefinition",
+        evaluator_path="learners.prediction.evaluator:EVALUATOR",
     ),
     "monitoring": Kind(
         tables=(
@@ -31,9 +40,14 @@ KINDS = {
             *("icustays", "chartevents", "inputevents", "d_items", "patients", "admissions"),  # MIMIC-IV's
             *("patient", "vitalAperiodic", "vitalPeriodic", "infusionDrug", "lab", "apachePredVar"),  # eICU's
         ),
-        definition="learners.definition.monitoring:MonitoringDefinition",
-        evaluate="learners.monitoring.evaluation.run:evaluate",
-        describe="learners.monitoring.evaluation.text:describe",
-        export="learners.monitoring.evaluation.results:export",
+        draft_path="learners.definition.monitoring:MonitoringDraft",
+        definition_path="learners.definition.monitoring:MonitoringDefinition",
+        evaluator_path="learners.monitoring.evaluator:EVALUATOR",
     ),
 }
+
+
+def kind_named(name: object) -> Kind:
+    if not isinstance(name, str) or name not in KINDS:
+        raise Refusal(f'There is no kind of study called "{name}".', nearest(name, KINDS), where="kind")
+    return KINDS[name]

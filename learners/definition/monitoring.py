@@ -1,7 +1,8 @@
 """The definition of a monitoring study. Its fields are the keys of the study file."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat
 
@@ -10,7 +11,7 @@ from kb.effects.model import Knowledge
 from kb.errors import Problem
 from kb.frozen import Frozen
 from kb.records.settings import RecordSettings
-from learners.definition.base import Definition, Rule, advice_problems, listed_twice
+from learners.definition.base import Definition, Draft, Rule, SealRule, advice_problems, listed_twice
 from learners.definition.prediction import Learner
 
 History = Literal["recent", "averages", "trends", "previous_intervention"]
@@ -33,14 +34,12 @@ PAPER_VARIABLES = (
 Ratio = Annotated[float, Field(ge=1e-6, le=1e6)]
 
 
-class Task(Frozen):
-    drugs: tuple[str, ...]
+class TaskDraft(SealRule):
+    drugs: tuple[str, ...] = ()
     variables: tuple[str, ...] = PAPER_VARIABLES
     history: tuple[History, ...] = ()
-    history_minutes: int | None = Field(None, ge=2, le=1440)  # follows the sampling when unset
-    max_age_minutes: int = Field(120, ge=1, le=10_080)  # an older reading counts as missing
-    sealed: str | None = None  # a condition on the table of stays
-    sealed_share: float | None = Field(None, gt=0, lt=1)
+    history_minutes: int | None = Field(default=None, ge=2, le=1440)  # follows the sampling when unset
+    max_age_minutes: int = Field(default=120, ge=1, le=10_080)  # an older reading counts as missing
 
     def problems(self) -> Iterator[Problem]:
         for key, word in (("drugs", "drug"), ("variables", "variable")):
@@ -48,6 +47,10 @@ class Task(Frozen):
             if not names:
                 yield Problem(f"No {word} is chosen.", "Choose at least one.", f"task.{key}")
             yield from listed_twice(names, f"task.{key}")
+
+
+class Task(TaskDraft):
+    drugs: tuple[str, ...]
 
 
 class Advice(Rule):
@@ -72,8 +75,8 @@ class Parameters(Frozen):
     costs: dict[str, Costs] = {}  # by drug
     C: Ratio | None = None  # tuned inside the training folds when unset
     kernel: Literal["linear", "rbf", "tuned"] = "tuned"
-    folds: int = Field(10, ge=2, le=100)
-    seed: int = Field(0, ge=0, lt=2**31)
+    folds: int = Field(default=10, ge=2, le=100)
+    seed: int = Field(default=0, ge=0, lt=2**31)
 
     def ratio(self, drug: str, way: str) -> float | Literal["balanced"]:
         return getattr(self.costs.get(drug, Costs()), way) or self.cost_ratio
@@ -102,10 +105,10 @@ class Dosing(Frozen):
 EXAMPLE_TARGETS = {"map": Target(low=65, high=90), "hr": Target(low=50, high=120)}
 
 
-class MonitoringDefinition(RecordSettings, Definition):
+class MonitoringDraft(Draft, RecordSettings):
     kind: Literal["monitoring"] = "monitoring"
     derived: dict[str, Variable] = {}  # further variables of the state, each with a formula
-    task: Task
+    task: TaskDraft = TaskDraft()
     advice: tuple[Advice, ...] = ()
     knowledge: Knowledge = Field(default_factory=Knowledge)
     targets: dict[str, Target] = {}  # by vital sign, laid over the examples
@@ -147,3 +150,13 @@ class MonitoringDefinition(RecordSettings, Definition):
                 )
         for vital, target in self.targets.items():
             yield from target.problems(f"targets.{vital}")
+
+    def freeze(self) -> "MonitoringDefinition":
+        return self._frozen_as(MonitoringDefinition)
+
+
+class MonitoringDefinition(MonitoringDraft, Definition):
+    task: Task
+
+    def with_files(self, folder: Path) -> Self:
+        return self.model_copy(update={"knowledge": self.knowledge.with_file(folder)})

@@ -1,34 +1,32 @@
 """The definition of a prediction study. Its fields are the keys of the study file."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field, PositiveFloat
 
 from kb import limits
-from kb.dictionary.variable import Variable
+from kb.dictionary.variable import Dictionary, Variable, overlaid
 from kb.errors import Problem
 from kb.frozen import Frozen
-from learners.definition.base import Definition, Rule, advice_problems, listed_twice
+from learners.definition.base import Definition, Draft, Rule, SealRule, advice_problems, listed_twice
 
 Learner = Literal["naive_bayes", "svm", "logistic"]
 LEARNERS = {"naive_bayes": "Naive Bayes", "svm": "SVM", "logistic": "advised logistic regression"}
 
 
-class Task(Frozen):
+class TaskDraft(SealRule):
     case_id: str | None = None
     patient_id: str | None = None
     population: str | None = None
-    outcome: str
+    outcome: str | None = None
     # When given, a case that meets neither this nor `outcome` is left out instead of counted as a non-event.
     non_event_when: str | None = None
     # When given, such a case must meet this, so that a value which turns up later is not left out unseen.
     left_out_when: str | None = None
-    variables: tuple[str, ...]  # the columns known before the decision
+    variables: tuple[str, ...] = ()  # the columns known before the decision
     baseline: str | None = None  # whom current practice acts on; everyone when unset
     subgroups: tuple[str, ...] = ()
-    sealed: str | None = None
-    sealed_share: float | None = Field(None, gt=0, lt=1)
     event: str = "event"
     non_event: str = "non-event"
     action: str = "intervention"
@@ -41,6 +39,11 @@ class Task(Frozen):
         if len(self.variables) > limits.COLUMNS:
             yield Problem(f"The limit is {limits.COLUMNS:,} variables.", "Choose fewer.", "task.variables")
         yield from listed_twice(self.variables, "task.variables")
+
+
+class Task(TaskDraft):
+    outcome: str
+    variables: tuple[str, ...]
 
 
 class Advice(Rule):
@@ -60,13 +63,13 @@ class Parameters(Frozen):
     learner: Learner = "naive_bayes"
     cost_method: Literal["threshold", "reweight"] = "threshold"
     cost_ratio: PositiveFloat | Literal["balanced"] | None = None
-    threshold: float | None = Field(None, gt=0, lt=1)
-    target_sensitivity: float = Field(0.95, gt=0, le=1)
+    threshold: float | None = Field(default=None, gt=0, lt=1)
+    target_sensitivity: float = Field(default=0.95, gt=0, le=1)
     C: PositiveFloat | None = None  # tuned inside the training folds when unset
     kernel: Literal["linear", "rbf", "tuned"] = "linear"
-    folds: int = Field(10, ge=2, le=100)
-    repeats: int = Field(1, ge=1, le=20)
-    seed: int = Field(0, ge=0, lt=2**31)
+    folds: int = Field(default=10, ge=2, le=100)
+    repeats: int = Field(default=1, ge=1, le=20)
+    seed: int = Field(default=0, ge=0, lt=2**31)
     fold_column: str | None = None
 
     def problems(self) -> Iterator[Problem]:
@@ -97,13 +100,17 @@ class Parameters(Frozen):
             )
 
 
-class PredictionDefinition(Definition):
+class PredictionDraft(Draft):
     kind: Literal["prediction"] = "prediction"
     variables: dict[str, Variable] = {}
-    task: Task
+    task: TaskDraft = TaskDraft()
     advice: tuple[Advice, ...] = ()
     weights: tuple[Weight, ...] = ()
     parameters: Parameters = Parameters()
+
+    @property
+    def stated_variables(self) -> Dictionary:
+        return self.variables
 
     @property
     def rules(self) -> tuple[Advice, ...]:
@@ -114,3 +121,13 @@ class PredictionDefinition(Definition):
         yield from self.task.problems()
         yield from advice_problems(self.advice)
         yield from self.parameters.problems()
+
+    def freeze(self) -> "PredictionDefinition":
+        return self._frozen_as(PredictionDefinition)
+
+
+class PredictionDefinition(PredictionDraft, Definition):
+    task: Task
+
+    def with_declared(self, declared: Dictionary) -> Self:
+        return self.model_copy(update={"variables": overlaid(declared, self.variables)})

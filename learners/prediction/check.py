@@ -9,7 +9,6 @@ import pandas as pd
 from kb.errors import Problem, Refusal
 from learners.cohort import Cohort, prepare
 from learners.cohort.sealing import read_ids
-from learners.definition import parse_definition
 from learners.definition.prediction import PredictionDefinition
 from learners.estimators.kernel import KERNEL_CASES
 from learners.training.folds import patient_folds
@@ -29,7 +28,7 @@ def check(table: pd.DataFrame, definition: PredictionDefinition | Mapping[str, A
 
 def checked_cohort(table: pd.DataFrame, definition: PredictionDefinition | Mapping[str, Any]) -> Cohort:
     """The development cases, refused unless a model can be trained on them."""
-    cohort = prepare(table, parse_definition(definition))
+    cohort = prepare(table, PredictionDefinition.parse(definition))
     Refusal.raise_if_any(_cohort_problems(cohort))
     return cohort
 

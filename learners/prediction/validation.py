@@ -9,13 +9,12 @@ import pandas as pd
 
 from kb.conditions import with_derived
 from kb.dictionary import Variable, read_column, typed_table
-from kb.errors import Refusal
+from kb.errors import Refusal, nearest
 from kb.patients import recognisable
 from learners.cohort.gathering import Cohort, gather, on_no_side, table_problems
 from learners.cohort.roles import Roles
 from learners.cohort.sealing import read_ids
 from learners.definition.prediction import PredictionDefinition
-from learners.definition.schema import nearest
 from learners.prediction.check import checked_cohort, left_out_words
 from learners.prediction.scores import scores_table
 from learners.prediction.summary import Report, summarise

@@ -13,8 +13,7 @@ from kb.conditions import Condition, sources, with_derived
 from kb.dictionary import Dictionary
 from kb.dictionary.distinct import as_text
 from kb.dictionary.levels import fold
-from kb.errors import Problem, Refusal
-from learners.definition.schema import nearest
+from kb.errors import Problem, Refusal, nearest
 from learners.estimators.columns import as_numbers
 from learners.prediction.wording import without_article
 from learners.progress import Progress, silent

@@ -12,9 +12,8 @@ from ableapp.studies.actions.comments import add_comment, settle_comment
 from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import Comment, Subject
 from ableapp.studies.permissions import Can, begin_change
-from kb.errors import Refusal
+from kb.errors import Refusal, nearest
 from kb.records.model import moment
-from learners.definition.schema import nearest
 from learners.monitoring.bedside.recommendations import bed_targets
 
 

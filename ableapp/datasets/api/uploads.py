@@ -17,9 +17,8 @@ from ableapp.studies.api.iterations import finished
 from ableapp.studies.api.validation import ValidationSerializer
 from ableapp.studies.kinds import Mapping
 from ableapp.studies.permissions import Can
-from kb.errors import Problem, Refusal
+from kb.errors import Problem, Refusal, nearest
 from learners.definition import parse_part
-from learners.definition.schema import nearest
 
 
 def _texts(**options: Any) -> serializers.ListField:

@@ -19,8 +19,7 @@ from ableapp.studies import storage
 from ableapp.studies.cases import Cases
 from ableapp.studies.models import Iteration
 from ableapp.studies.permissions import Can, begin_change, require
-from kb.errors import Refusal
-from learners.definition.schema import nearest
+from kb.errors import Refusal, nearest
 from learners.released import write_model_file
 
 

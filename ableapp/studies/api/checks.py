@@ -13,10 +13,9 @@ from ableapp.studies import draft
 from ableapp.studies.kinds import Mapping, Shape
 from ableapp.studies.models import Study
 from ableapp.studies.permissions import Can, begin_change
-from kb.errors import Problem, Refusal
+from kb.errors import Problem, Refusal, nearest
 from learners.definition import parse_definition
 from learners.definition.kinds import KINDS
-from learners.definition.schema import nearest
 
 EXPECTED = {"float_type": "a number", "int_type": "a whole number", "bool_type": "true or false"}
 
@@ -34,7 +33,7 @@ def _where(location: tuple[int | str, ...]) -> str:
 
 def _mistyped(study: Study, parts: Mapping) -> list[Problem]:
     try:
-        KINDS[study.kind_name].load("definition").model_validate(_tupled(parts), strict=True)
+        KINDS[study.kind_name].definition.model_validate(_tupled(parts), strict=True)
     except ValidationError as invalid:
         return [
             Problem(f"This must be {EXPECTED[one['type']]}.", where=_where(one["loc"]))

@@ -13,9 +13,9 @@ from ableapp.studies.api.checks import check_settings, check_types, well_formed
 from ableapp.studies.kinds import Mapping, Shape
 from ableapp.studies.models import DraftItem
 from ableapp.studies.permissions import Can
-from kb.errors import Refusal
+from kb.errors import Refusal, nearest
 from learners.definition import check_section
-from learners.definition.schema import FILE_SECTIONS, nearest
+from learners.definition.base import FILE_SECTIONS
 
 
 class DraftSerializer(serializers.Serializer):

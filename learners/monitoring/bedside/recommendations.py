@@ -8,10 +8,10 @@ import pandas as pd
 
 from kb.conditions.matching import fold
 from kb.effects import Reasoner
-from kb.errors import Refusal
+from kb.errors import Refusal, nearest
 from kb.records import Records
 from learners.definition.monitoring import WAYS, Target
-from learners.definition.schema import nearest, parse_part
+from learners.definition.parts import parse_part
 from learners.metrics.estimates import Report, number
 from learners.monitoring.bedside.reasons import described, leading_way, plain, reasons
 from learners.monitoring.bedside.safety import BedTargets, against_targets, as_interventions, obstacles

@@ -1,7 +1,7 @@
 """What the records say of a rule that is still being typed."""
 
 from learners.definition.monitoring import Advice
-from learners.definition.schema import parse_part
+from learners.definition.parts import parse_part
 from learners.metrics.estimates import Report
 from learners.monitoring.evaluation.figures import advice_figures
 from learners.monitoring.learning.examples import Examples

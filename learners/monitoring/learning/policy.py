@@ -10,7 +10,7 @@ import pandas as pd
 from kb.errors import Refusal
 from kb.records import RecordSettings
 from kb.records.vocabulary import complete_vitals
-from learners.definition import parse_definition, to_mapping
+from learners.definition import to_mapping
 from learners.definition.monitoring import WAYS, Dosing, MonitoringDefinition
 from learners.monitoring.learning.examples import state_names
 from learners.monitoring.learning.training import Models, model_name
@@ -214,7 +214,7 @@ class Policy:
             raise Refusal("This is not a policy that this version of ABLe can read.", "Export it again.")
         try:
             return cls(
-                parse_definition(data["definition"]),
+                MonitoringDefinition.parse(data["definition"]),
                 StateSpec(**data["state"]),
                 data["arm"],
                 {name: Model.from_data(model) for name, model in data["models"].items()},

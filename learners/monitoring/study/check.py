@@ -8,11 +8,9 @@ import pandas as pd
 
 from kb import effects
 from kb.conditions import Condition, formula_problems
-from kb.errors import Problem, Refusal, placed
+from kb.errors import Problem, Refusal, nearest, placed
 from kb.records import Records, load_records
-from learners.definition import parse_definition
 from learners.definition.monitoring import MonitoringDefinition
-from learners.definition.schema import nearest
 from learners.monitoring.state.variables import StateSpec
 from learners.monitoring.study.sealing import only, sealed_stays
 
@@ -38,7 +36,7 @@ def check(tables: Tables, definition: Study) -> list[Problem]:
 
 
 def parsed(study: Study) -> MonitoringDefinition:
-    return parse_definition({"kind": "monitoring", **study} if isinstance(study, Mapping) else study)
+    return MonitoringDefinition.parse(study)
 
 
 def checked(tables: Tables, study: Study) -> Checked:

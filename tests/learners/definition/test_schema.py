@@ -1,7 +1,15 @@
 import pytest
 
 from kb.errors import Refusal
-from learners.definition import check_section, dump_study_file, load_study_file, parse_definition, to_mapping
+from learners.definition import (
+    KINDS,
+    check_section,
+    dump_study_file,
+    load_study_file,
+    parse_definition,
+    parse_draft,
+    to_mapping,
+)
 from tests.learners.studies import RULES, study
 
 
@@ -82,3 +90,25 @@ def test_a_drafts_item_may_be_incomplete_but_not_wrong(section, incomplete, wron
     with pytest.raises(Refusal) as refusal:
         check_section("prediction", section, wrong)
     assert [problem.where for problem in refusal.value.problems] == [f"{section}.{key}" for key in wrong]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_empty_draft_loads_and_says_what_it_lacks(kind):
+    draft = parse_draft({"kind": kind, "task": {}})
+    with pytest.raises(Refusal) as refusal:
+        draft.freeze()
+    lacking = {"prediction": ["task.outcome", "task.variables"], "monitoring": ["task.drugs"]}
+    assert [problem.where for problem in refusal.value.problems] == lacking[kind]
+
+
+def test_a_whole_draft_freezes_into_the_definition_of_its_study_file():
+    mapping = {"kind": "monitoring", "task": {"drugs": ["dopamine"]}, "vitals": {"map": {"from": ["ABPm"]}}}
+    assert parse_draft(mapping).freeze() == parse_definition(mapping)
+
+
+def test_a_stored_draft_with_half_an_entry_loads_but_does_not_run_without_it():
+    products = [{"name": "Levophed"}, {"name": "Adalat", "substance": "nifedipine"}]
+    draft = parse_draft({"kind": "monitoring", "task": {"drugs": ["x"]}, "knowledge": {"products": products}})
+    assert [product.name for product in draft.knowledge.products] == ["Adalat"]
+    with pytest.raises(Refusal, match=r"knowledge\.products\.0\.substance"):
+        draft.without_seal().freeze()
