@@ -30,7 +30,7 @@ def main(arguments: list[str]) -> None:
             for answer in question.answers
             for key, value in answer.sets.items()
         )
-        raise Refusal(question.text, f"Add {'; or '.join(choices)}.")
+        raise Refusal(question.text_with_cells, f"Add {'; or '.join(choices)}.")
     stated = spelt(table.cells.columns, table.variables, reading.decimal, options.date_order)
     scores = score_table(released, table.cells, stated)
     content = write_csv(scores.table)

@@ -7,8 +7,9 @@ from django.core.files.storage import default_storage
 
 from ableapp.datasets.models import Upload
 from ableapp.datasets.protocol import uploads_of
-from ableapp.files import Question, ReadOptions, Table, read_table
+from ableapp.files import ReadOptions, Table, read_table
 from ableapp.studies.kinds import Mapping, Progress
+from kb.doubts import Question
 from kb.errors import Refusal
 
 # The reader also serves the command line, where a sentence may name the study file's keys.
@@ -54,16 +55,13 @@ def read_file(upload: Upload, file: Mapping, progress: Progress) -> tuple[Table,
 
 def asked(question: Question, *, may_quote: bool) -> Mapping:
     """The question as plain data. Rows in doubt may be sealed patients', or totals that count them."""
-    text = question.text if may_quote else re.sub(r': ".*', ".", question.text, flags=re.DOTALL)
-    if question.kind == "decimal" and not may_quote:
-        text = 'A point, as in "1.234", could separate thousands or be a decimal point.'
     names = question.kind in ("member", "sheet")
     return {
         "kind": question.kind,
-        "text": text,
+        "text": question.text,
         "answers": [
             {
-                "label": one.label if names else one.label.partition(";")[0].capitalize(),
+                "label": one.label if names else one.label.capitalize(),
                 "sets": dict(one.sets),
             }
             for one in question.answers

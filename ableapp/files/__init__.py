@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ableapp.files.options import Answer, Question, ReadOptions
+from ableapp.files.options import ReadOptions
 from kb.lazy import exports
 
 if TYPE_CHECKING:
@@ -23,8 +23,6 @@ else:
     )
 
 __all__ = [
-    "Answer",
-    "Question",
     "ReadOptions",
     "Table",
     "from_parquet",

@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from pathlib import PurePosixPath
 from typing import IO
 
-from ableapp.files.options import Answer, Question
 from ableapp.files.table import broken, too_large_unpacked
 from kb import limits
+from kb.doubts import Answer, Question
 from kb.errors import Refusal
 
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")

@@ -5,11 +5,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ableapp.files.options import Answer, Question
 from ableapp.files.table import Table
 from kb.dictionary import Variable, overlaid
 from kb.dictionary.distinct import BLANKS, among, arrow_text, matches
 from kb.dictionary.numbers import GRAMMAR, NUMBER, Mark
+from kb.doubts import Answer, Question
 
 _SAMPLE = 500
 _PROGRAMS_MARKERS = ("NA", "N/A", "NULL", "\\N", "NaN", "#N/A", "<NA>", ".")
@@ -58,7 +58,7 @@ def point_question(numbers: pd.DataFrame) -> list[Question]:
         point, comma = (matches(texts, GRAMMAR[mark]) for mark in ".,")
         if (point == comma).all() and (doubtful := point & matches(texts, r".*\..*")).any():
             example = texts[int(doubtful.argmax())].as_py()
-            text = f'In "{name}", the point in "{example}" could separate thousands or be a decimal point.'
+            text = f'In "{name}", a point could separate thousands or be a decimal point.'
             answers = (Answer("thousands", {"decimal": ","}), Answer("a decimal point", {"decimal": "."}))
-            return [Question("decimal", text, answers)]
+            return [Question("decimal", text, answers, shown=((example,),))]
     return []

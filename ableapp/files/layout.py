@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ableapp.files.options import Answer, Question, ReadOptions
+from ableapp.files.options import ReadOptions
 from ableapp.files.stray_rows import Kinds, filled, row_questions, rows_in_words, shown
 from ableapp.files.table import Table, column_names, rows_at
 from kb.dictionary import Variable
+from kb.doubts import Answer, Question
 from kb.errors import Refusal
 
 HEAD_ROWS = 100
@@ -96,7 +97,7 @@ def _header_row(rows: pd.DataFrame, options: ReadOptions, table: Table) -> int |
         return number
     if not options.names:
         answers = (
-            Answer("it is a case; give the columns their `names`", {"header": False}),
+            Answer("it is a case", {"header": False}, "the columns then need their `names`"),
             Answer("it holds the names", {"header_row": number}),
         )
         text = f"The file seems to have no header: row {number} looks like a case, not like column names."

@@ -1,13 +1,10 @@
-"""What a user can say about a file, and the questions that lead there."""
+"""What a user can say about a file."""
 
-import json
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import PositiveInt
 
-from kb.errors import Problem
+from kb.doubts import Answer, merged
 from kb.frozen import Frozen
 
 
@@ -27,33 +24,6 @@ class ReadOptions(Frozen):
     pad_short_rows: bool = False
     redcap_dictionary: str | None = None  # a path relative to the study file
 
-    def answered(self, answer: "Answer") -> "ReadOptions":
-        settings = self.model_dump()
-        for key, value in answer.sets.items():
-            settings[key] = sorted({*settings[key], *value}) if key in ("skip_rows", "keep_rows") else value
-        return ReadOptions(**settings)
-
-
-@dataclass(frozen=True)
-class Answer:
-    label: str
-    sets: Mapping[str, Any]  # keys of ReadOptions
-
-
-@dataclass(frozen=True)
-class Question:
-    """Something that the file leaves open. The likeliest answer comes first."""
-
-    kind: Literal["member", "sheet", "header", "units", "totals", "notes", "short_rows", "decimal"]
-    text: str
-    answers: tuple[Answer, ...]
-    shown: tuple[tuple[str, ...], ...] = ()  # the first of the rows in question
-
-    def problem(self, table: str) -> Problem:
-        """The question for someone who answers in the study file."""
-        choices = "; or ".join(
-            f"`{key} = {json.dumps(value, ensure_ascii=False)}` ({answer.label})"
-            for answer in self.answers
-            for key, value in answer.sets.items()
-        )
-        return Problem(self.text, f"Under [reading.{table}], write {choices}.", f"reading.{table}")
+    def answered(self, answer: Answer) -> "ReadOptions":
+        others = self.model_dump(mode="json", exclude={"names"} & answer.sets.keys())
+        return ReadOptions.model_validate(merged(others, answer.sets))

@@ -14,6 +14,7 @@ from ableapp.files.redcap import apply_dictionary
 from ableapp.files.table import Progress, Table, check_size
 from ableapp.files.workbooks import read_workbook
 from kb import limits
+from kb.doubts import ask
 from kb.errors import Refusal
 
 _DEFAULTS = ReadOptions()
@@ -70,7 +71,7 @@ def read_study_table(source: Path, options: ReadOptions, *, table: str, folder: 
         redcap_dictionary=folder / options.redcap_dictionary if options.redcap_dictionary else None,
         max_rows=limits.CASES if table in ("cases", "stays") else limits.READINGS,
     )
-    Refusal.raise_if_any(question.problem(table) for question in found.questions)
+    ask(question.under("reading", table) for question in found.questions)
     return found
 
 

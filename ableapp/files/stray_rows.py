@@ -7,9 +7,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ableapp.files.options import Answer, Question
 from kb.dictionary.distinct import BLANKS, NO_VALUE, among, arrow_text, matches
 from kb.dictionary.numbers import NUMBER, parse_numbers
+from kb.doubts import Answer, Question
 
 _ENDS = 50  # rows looked at, at either end of the table
 _VALUE = rf"[<>$€£]? ?{NUMBER} ?%?|\d{{1,4}}[-/.]\w{{1,3}}[-/.]\d{{1,4}}(?:[ T].*)?"
@@ -80,9 +80,8 @@ def row_questions(rows: pd.DataFrame, keep: tuple[int, ...]) -> tuple[list[Quest
             if kind == "units":
                 answers.insert(0, Answer("use as units", {"units_row": int(numbers[0])}))
             sample = shown(rows.loc[numbers])
-            quoted = ", ".join(f'"{text[:40]}"' for text in [text for text in sample[0] if text.strip()][:4])
-            text = f"What is in {rows_in_words(numbers)} looks like {words}, not like a case: {quoted}."
-            questions.append(Question(kind, text, tuple(answers), sample))  # type: ignore[arg-type]
+            text = f"What is in {rows_in_words(numbers)} looks like {words}, not like a case."
+            questions.append(Question(kind, text, tuple(answers), sample))
     return questions, doubted
 
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from ableapp.files.options import Question
 from kb import limits
 from kb.dictionary import Variable
 from kb.dictionary.levels import fold
+from kb.doubts import Question
 from kb.errors import Refusal
 
 Progress = Callable[[float, str], None]

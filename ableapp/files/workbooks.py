@@ -5,9 +5,10 @@ from typing import Any
 from ableapp.files.conventions import point_question
 from ableapp.files.isolation import read_natively
 from ableapp.files.layout import Grid, find_table
-from ableapp.files.options import Answer, Question, ReadOptions
+from ableapp.files.options import ReadOptions
 from ableapp.files.table import Table, check_size, frame_of
 from kb.dictionary import Variable, overlaid
+from kb.doubts import Answer, Question
 from kb.errors import Refusal
 
 

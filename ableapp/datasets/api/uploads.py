@@ -10,13 +10,14 @@ from ableapp.datasets.actions.accepting import accept_upload
 from ableapp.datasets.api.data import VersionSerializer
 from ableapp.datasets.models import Upload
 from ableapp.datasets.previews import open_preview
-from ableapp.files import Answer, ReadOptions
+from ableapp.files import ReadOptions
 from ableapp.studies.api.base import JobSerializer, StudyEndpoint, of_study
 from ableapp.studies.api.checks import check_types
 from ableapp.studies.api.iterations import finished
 from ableapp.studies.api.validation import ValidationSerializer
 from ableapp.studies.kinds import Mapping
 from ableapp.studies.permissions import Can
+from kb.doubts import Answer
 from kb.errors import Problem, Refusal, nearest
 from learners.definition import parse_part
 
@@ -146,7 +147,7 @@ class ReadUpload(_Upload):
         upload = self.upload(upload_id)
         if position >= len(upload.files):
             raise Refusal("The upload has no file at this position.", "The first is 0.", where="position")
-        answer = Answer("", parse_part(ReadOptions, sets, "sets").model_dump(exclude_unset=True))
+        answer = Answer("", parse_part(ReadOptions, sets, "sets").model_dump(mode="json", exclude_unset=True))
         options = ReadOptions(**upload.files[position]["options"]).answered(answer)
         return self.described(
             actions.read_again(upload=upload, position=position, options=options, by=self.by)

@@ -12,7 +12,7 @@ from ableapp.datasets.actions.accepting import accept_upload
 from ableapp.datasets.models import Upload
 from ableapp.datasets.protocol import uploads_of
 from ableapp.datasets.upload_forms import ANSWERS, PERSONAL, LayoutForm, UploadForm
-from ableapp.files import Answer, ReadOptions
+from ableapp.files import ReadOptions
 from ableapp.studies.cases import open_cases
 from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import Iteration, Study
@@ -20,6 +20,7 @@ from ableapp.studies.pages import finished_iteration, study_page
 from ableapp.studies.permissions import Can
 from ableapp.web.forms import posted
 from ableapp.web.responses import go
+from kb.doubts import Answer
 from kb.errors import Refusal
 
 

@@ -14,7 +14,7 @@ from django.db import transaction
 
 from ableapp.access import audit
 from ableapp.access.models import User
-from ableapp.files import Answer, ReadOptions, Table, read_table, write_csv
+from ableapp.files import ReadOptions, Table, read_table, write_csv
 from ableapp.jobs import queue
 from ableapp.jobs.running import Attempt, handler
 from ableapp.releases.models import Release, ScoredFile
@@ -24,6 +24,7 @@ from ableapp.studies import storage
 from ableapp.studies.permissions import Can, begin_change, require
 from kb import limits
 from kb.dictionary import Variable
+from kb.doubts import Answer
 from kb.errors import Refusal
 from learners import released
 from learners.definition import parse_part
@@ -88,7 +89,7 @@ def answer_question(*, scored: ScoredFile, choice: int, by: User) -> None:
     scored.refresh_from_db()
     if not scored.question or not 0 <= choice < len(scored.question["answers"]):
         raise Refusal("That is no answer to an open question about this file.", "Load its page again.")
-    options = ReadOptions(**scored.reading).answered(Answer(**scored.question["answers"][choice]))
+    options = ReadOptions(**scored.reading).answered(Answer("", scored.question["answers"][choice]["sets"]))
     asking, scored.job = scored.job, queue.enqueue("scoring")
     scored.reading, scored.question = options.model_dump(mode="json", exclude_defaults=True), None
     scored.save()

@@ -1,0 +1,51 @@
+"""Storing the answers to open questions, many at once."""
+
+from collections.abc import Iterable, Iterator
+
+from django.db import transaction
+
+from ableapp.access.models import User
+from ableapp.studies import draft
+from ableapp.studies.actions.drafts import save_item
+from ableapp.studies.kinds import Shape
+from ableapp.studies.models import Study
+from ableapp.studies.permissions import Can, begin_change
+from kb.doubts import Settings, merged
+from kb.errors import Refusal
+
+
+@transaction.atomic
+def store_answers(*, study: Study, answers: Iterable[Settings], by: User) -> None:
+    """Lay each answer's `sets` over the draft, all or none."""
+    begin_change(by, Can.EDIT, study)
+    by_item: dict[tuple[str, str], list[Settings]] = {}
+    for sets in answers:
+        for section, key, changes in _by_item(study, sets):
+            by_item.setdefault((section, key), []).append(changes)
+    for (section, key), every_change in by_item.items():
+        value = draft.item(study, section, key).value
+        for changes in every_change:
+            value = merged(value, changes)
+        save_item(study=study, section=section, key=key, value=value, revision=None, by=by)
+
+
+def _by_item(study: Study, sets: Settings) -> Iterator[tuple[str, str, Settings]]:
+    """An answer's keys, by the section and key of the draft's item that holds them."""
+    shapes = study.kind.sections
+    for section, changes in sets.items():
+        shape = shapes.get(section)
+        if shape is None and "" in shapes:
+            yield "", "", {section: changes}
+        elif shape is Shape.WHOLE:
+            yield section, "", _table(changes, section)
+        elif shape is Shape.NAMED:
+            for name, entry in _table(changes, section).items():
+                yield section, name, _table(entry, f"{section}.{name}")
+        else:
+            raise Refusal(f'No answer sets "{section}".', "Send the `sets` of an answer.", where=section)
+
+
+def _table(value: object, where: str) -> Settings:
+    if not isinstance(value, dict):
+        raise Refusal("This must be a section of settings.", "Send the `sets` of an answer.", where=where)
+    return value
