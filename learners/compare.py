@@ -2,53 +2,102 @@
 
 import numpy as np
 import pandas as pd
+from pydantic import JsonValue
 
-from learners.metrics.estimates import Flags, Report
+from kb.frozen import Result
+from learners.metrics.decisions import Decisions, Gains, Performance
+from learners.metrics.estimates import Flags
 from learners.metrics.patients import Patients
-from learners.metrics.report import Arm
+
+Keys = tuple[int, ...]
 
 
-def paired(a: pd.DataFrame, b: pd.DataFrame, *, cost_ratio: float | None = None) -> Report:
+class BetterCases(Result):
+    caught: Keys  # events that only the later iteration acts on
+    spared: Keys  # non-events that only the later iteration leaves alone
+
+
+class WorseCases(Result):
+    missed: Keys  # events that only the later iteration leaves alone
+    needless: Keys  # non-events that only the later iteration acts on
+
+
+class PairedComparison(Result):
+    shared: int
+    events: int
+    refolded: bool  # the shared cases fell in other folds
+    a: Performance
+    b: Performance
+    differences: Gains  # b minus a
+    better: BetterCases
+    worse: WorseCases
+    added: Keys
+    removed: Keys
+    outcome_changed: Keys
+    missed_then_removed: Keys
+    missed_then_changed: Keys
+
+
+def paired(a: pd.DataFrame, b: pd.DataFrame, *, cost_ratio: float | None = None) -> dict[str, JsonValue]:
+    """`paired_comparison` as plain data."""
+    return paired_comparison(a, b, cost_ratio=cost_ratio).to_data()
+
+
+def paired_comparison(
+    a: pd.DataFrame, b: pd.DataFrame, *, cost_ratio: float | None = None
+) -> PairedComparison:
     """The later iteration `b` against the earlier `a`; see docs/methods/statistics.md.
 
     Both are indexed by case key, with the columns `event`, `score`, `act` and, optionally, `patient` and
     `fold`. A case whose outcome changed is listed and left out of the tests, since the two iterations were
     not judged against the same truth there. Net benefit needs a `cost_ratio`.
     """
-    in_b = b.index.get_indexer(a.index)
-    kept = in_b >= 0
-    event, act = a["event"].to_numpy(bool), a["act"].to_numpy(bool)
-    changed = np.zeros(len(a), dtype=bool)
-    changed[kept] = event[kept] != b["event"].to_numpy(bool)[in_b[kept]]
+    row_in_b = b.index.get_indexer(a.index)
+    kept = row_in_b >= 0
     added = np.ones(len(b), dtype=bool)
-    added[in_b[kept]] = False
-    shared, missed = kept & ~changed, event & ~act
-    return _on_shared_cases(a[shared], b.iloc[in_b[shared]], cost_ratio) | {
-        "added": _keys(b, added),
-        "removed": _keys(a, ~kept),
-        "outcome_changed": _keys(a, changed),
-        "missed_then_removed": _keys(a, missed & ~kept),
-        "missed_then_changed": _keys(a, missed & changed),
-    }
+    added[row_in_b[kept]] = False
+
+    event = a["event"].to_numpy(bool)
+    missed = event & ~a["act"].to_numpy(bool)
+    changed = np.zeros(len(a), dtype=bool)
+    changed[kept] = event[kept] != b["event"].to_numpy(bool)[row_in_b[kept]]
+
+    shared = kept & ~changed
+    earlier = a[shared]
+    later = b.iloc[row_in_b[shared]]
+    y = event[shared]
+    patients = _patients(earlier, later)
+    before = _decisions(earlier)
+    after = _decisions(later)
+    started = after.act & ~before.act
+    stopped = before.act & ~after.act
+    return PairedComparison(
+        shared=len(y),
+        events=int(y.sum()),
+        refolded="fold" in a and "fold" in b and not np.array_equal(earlier["fold"], later["fold"]),
+        a=before.performance(y, patients),
+        b=after.performance(y, patients),
+        differences=after.gains_over(before, y, patients, 1 / cost_ratio if cost_ratio else None),
+        better=BetterCases(caught=_keys(later, started & y), spared=_keys(later, stopped & ~y)),
+        worse=WorseCases(missed=_keys(later, stopped & y), needless=_keys(later, started & ~y)),
+        added=_keys(b, added),
+        removed=_keys(a, ~kept),
+        outcome_changed=_keys(a, changed),
+        missed_then_removed=_keys(a, missed & ~kept),
+        missed_then_changed=_keys(a, missed & changed),
+    )
 
 
-def _on_shared_cases(a: pd.DataFrame, b: pd.DataFrame, cost_ratio: float | None) -> Report:
-    y = b["event"].to_numpy(bool)
-    # If only one iteration knew that patients repeat, they repeat all the same.
-    patients = min((Patients(side.get("patient"), len(y)) for side in (a, b)), key=lambda found: found.count)
-    before, after = (Arm.of(y, side["act"].to_numpy(bool), side["score"].to_numpy(float)) for side in (a, b))
-    started, stopped = after.act & ~before.act, before.act & ~after.act
-    return {
-        "shared": len(y),
-        "events": int(y.sum()),
-        "refolded": "fold" in a and "fold" in b and not np.array_equal(a["fold"], b["fold"]),
-        "a": before.figures(y, patients),
-        "b": after.figures(y, patients),
-        "differences": after.gain_over(before, y, patients, 1 / cost_ratio if cost_ratio else None),
-        "better": {"caught": _keys(b, started & y), "spared": _keys(b, stopped & ~y)},
-        "worse": {"missed": _keys(b, stopped & y), "needless": _keys(b, started & ~y)},
-    }
+def _patients(earlier: pd.DataFrame, later: pd.DataFrame) -> Patients:
+    """If only one iteration knew that patients repeat, they repeat all the same."""
+    both = [Patients(cases.get("patient"), len(cases)) for cases in (earlier, later)]
+    return min(both, key=lambda patients: patients.count)
 
 
-def _keys(cases: pd.DataFrame, chosen: Flags) -> list[int]:
-    return cases.index[chosen].tolist()
+def _decisions(cases: pd.DataFrame) -> Decisions:
+    y = cases["event"].to_numpy(bool)
+    return Decisions.of(y, cases["act"].to_numpy(bool), cases["score"].to_numpy(float))
+
+
+def _keys(cases: pd.DataFrame, chosen: Flags) -> Keys:
+    return tuple(cases.index[chosen].tolist())

@@ -6,16 +6,24 @@ a rule that raises the risk and -1 for one that lowers it.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from learners.estimators.columns import as_numbers
-from learners.metrics.estimates import Codes, Flags, Floats, Report
+from learners.metrics.estimates import Codes, Flags, Floats
 from learners.metrics.groups import is_measured, level_codes
 from learners.verdicts import contradicts
 
 SIMILAR_CASES = 3
+
+
+@dataclass(frozen=True)
+class SimilarCase:
+    key: int
+    distance: float  # Gower's, from 0 to 1
+    differ: tuple[str, ...]  # the variables that differ, the most different first
 
 
 def contradictory_cases(cases: pd.DataFrame, truth: Codes, direction: int) -> pd.Index:
@@ -38,11 +46,10 @@ def uncaught_events(cases: pd.DataFrame, truths: Codes, directions: Sequence[int
 
 def similar_cases(
     table: pd.DataFrame, cases: pd.DataFrame, truth: Codes, direction: int, keys: Sequence[int] | pd.Index
-) -> dict[int, list[Report]]:
+) -> dict[int, list[SimilarCase]]:
     """For each of a page of `keys`, the nearest cases of other patients where the rule held and was right.
 
-    `table` holds the typed variables to compare, in the order of `cases`. Each match has its `key`, its
-    Gower `distance` (0 to 1) and the variables that `differ`, the most different first.
+    `table` holds the typed variables to compare, in the order of `cases`.
     """
     right = np.flatnonzero(contradicts(cases["event"].to_numpy(bool), truth, -direction))
     page = np.array([cases.index.get_loc(key) for key in keys], dtype=int)
@@ -54,14 +61,15 @@ def similar_cases(
             total += column.gaps(row, candidates)
     if "patient" in cases:
         patient = pd.factorize(cases["patient"])[0]
-        distances[(patient[page, None] == patient[right]) & (patient[right] >= 0)] = np.inf
-    return {
-        int(cases.index[row]): [
-            {"key": int(cases.index[match])} | _contrast(columns, row, match)
-            for match in right[_nearest(total)]
+        same_patient = (patient[page, None] == patient[right]) & (patient[right] >= 0)
+        distances[same_patient] = np.inf
+    similar = {}
+    for row, from_row in zip(page, distances, strict=True):
+        nearest = right[_nearest(from_row)]
+        similar[int(cases.index[row])] = [
+            _similar_case(int(cases.index[match]), columns, row, match) for match in nearest
         ]
-        for total, row in zip(distances, page, strict=True)
-    }
+    return similar
 
 
 def _any_holds(truths: Codes, rules: Flags) -> Flags:
@@ -72,10 +80,13 @@ def _most_instructive_first(cases: pd.DataFrame, chosen: Flags) -> pd.Index:
     """The model's own mistakes lead: missed events, then the weightier cases, then the more confidently
     wrong. The cases that it got right follow, the closest calls first."""
     found = cases[chosen]
-    event, score = found["event"].to_numpy(bool), found["score"].to_numpy(float)
+    event = found["event"].to_numpy(bool)
+    score = found["score"].to_numpy(float)
     wrong = event != found["act"].to_numpy(bool)
     weight = found["weight"].to_numpy(float) if "weight" in found else 1
-    return found.index[np.lexsort((np.where(event, score, 1 - score), -(wrong * weight), ~(wrong & event)))]
+    score_for_outcome = np.where(event, score, 1 - score)
+    missed = wrong & event
+    return found.index[np.lexsort((score_for_outcome, -(wrong * weight), ~missed))]  # the last key leads
 
 
 class _Column:
@@ -108,9 +119,7 @@ def _nearest(distances: Floats) -> Codes:
     return near[np.argsort(distances[near], kind="stable")[:SIMILAR_CASES]]
 
 
-def _contrast(columns: dict[str, _Column], row: int, match: int) -> Report:
+def _similar_case(key: int, columns: dict[str, _Column], row: int, match: int) -> SimilarCase:
     gaps = {name: float(column.gaps(row, column.values[match])) for name, column in columns.items()}
-    return {
-        "distance": sum(gaps.values()) / max(len(gaps), 1),
-        "differ": sorted((name for name in gaps if gaps[name]), key=lambda name: -gaps[name]),
-    }
+    differ = sorted((name for name in gaps if gaps[name]), key=lambda name: -gaps[name])
+    return SimilarCase(key, sum(gaps.values()) / max(len(gaps), 1), tuple(differ))

@@ -1,27 +1,58 @@
 """What the cases say of each piece of advice, taken by itself."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
-from learners.metrics.estimates import Codes, Flags, Report
+from kb.frozen import Result
+from learners.metrics.estimates import Codes, Estimate, Flags
 from learners.metrics.odds import odds_ratio
 from learners.metrics.patients import Patients
-from learners.metrics.rates import rate
+from learners.metrics.rates import Rate, rate
 
 RELATED_RULES = 10
 CASES_AT_ONCE = 20_000
 
-SENTENCES = {
+Verdict = Literal["supported", "contradicted", "inconclusive"]
+SENTENCES: dict[Verdict, str] = {
     "supported": "The cases support this rule.",
     "contradicted": "The cases point the other way.",
     "inconclusive": "Too few cases to tell; no reason to drop it.",
 }
 
 
+class RuleVerdict(Result):
+    """The cases where a rule is true, against those where it is false."""
+
+    fires: int
+    unknown: int
+    verdict: Verdict
+    sentence: str
+    contradictions: int
+    rate_with: Rate
+    rate_without: Rate
+    rate_unknown: Rate
+    odds_ratio: Estimate
+
+
+class RelatedRule(Result):
+    name: str
+    both: int  # the cases in which it holds together with the rule in question
+    share: float  # of the cases in which the rule in question holds
+
+
+class AdviceVerdict(RuleVerdict):
+    """The verdict on one of a study's rules, with the others that most often hold together with it."""
+
+    name: str
+    overlaps: tuple[RelatedRule, ...]  # these point the same way
+    opposes: tuple[RelatedRule, ...]
+
+
 def advice_report(
     y: Flags, truths: Codes, directions: Sequence[int] | Codes, names: Sequence[str], patient: Codes | None
-) -> list[Report]:
+) -> list[AdviceVerdict]:
     """One entry a rule; see docs/methods/statistics.md.
 
     `truths` is cases × rules: 1 true, 0 false, -1 unknown. A direction is +1 for a rule that raises the
@@ -30,31 +61,34 @@ def advice_report(
     y = np.asarray(y, dtype=bool)
     patients = Patients(patient, len(y))
     together = _fired_together(truths)
-    return [
-        {"name": name}
-        | rule_verdict(y, np.ascontiguousarray(truths[:, rule]), directions[rule], patients)
-        | _related(rule, together, np.asarray(directions), names)
-        for rule, name in enumerate(names)
-    ]
+    verdicts = []
+    for rule, name in enumerate(names):
+        verdict = rule_verdict(y, np.ascontiguousarray(truths[:, rule]), directions[rule], patients)
+        same_way = np.asarray(directions) == directions[rule]
+        overlaps = _related(rule, together[rule], same_way, names)
+        opposes = _related(rule, together[rule], ~same_way, names)
+        verdicts.append(AdviceVerdict(**dict(verdict), name=name, overlaps=overlaps, opposes=opposes))
+    return verdicts
 
 
-def rule_verdict(y: Flags, truth: Codes, direction: int, patients: Patients) -> Report:
-    """Compares the cases where the rule is true with those where it is false; unknown ones take no side."""
-    held, failed, unknown = truth == 1, truth == 0, truth < 0
+def rule_verdict(y: Flags, truth: Codes, direction: int, patients: Patients) -> RuleVerdict:
+    """Cases for which the rule is unknown take no side."""
+    held = truth == 1
+    failed = truth == 0
+    unknown = truth < 0
     ratio = odds_ratio(y, held, failed, patients)
     verdict = _verdict(ratio, direction)
-    return {
-        "risk": "raises" if direction > 0 else "lowers",
-        "fires": int(np.count_nonzero(held)),
-        "unknown": int(np.count_nonzero(unknown)),
-        "verdict": verdict,
-        "sentence": _nothing_to_compare(held, failed) or SENTENCES[verdict],
-        "contradictions": int(np.count_nonzero(contradicts(y, truth, direction))),
-        "rate_with": rate(y, held, patients),
-        "rate_without": rate(y, failed, patients),
-        "rate_unknown": rate(y, unknown, patients),
-        "odds_ratio": ratio,
-    }
+    return RuleVerdict(
+        fires=int(np.count_nonzero(held)),
+        unknown=int(np.count_nonzero(unknown)),
+        verdict=verdict,
+        sentence=_nothing_to_compare(held, failed) or SENTENCES[verdict],
+        contradictions=int(np.count_nonzero(contradicts(y, truth, direction))),
+        rate_with=rate(y, held, patients),
+        rate_without=rate(y, failed, patients),
+        rate_unknown=rate(y, unknown, patients),
+        odds_ratio=ratio,
+    )
 
 
 def contradicts(y: Flags, truth: Codes, direction: int) -> Flags:
@@ -62,9 +96,9 @@ def contradicts(y: Flags, truth: Codes, direction: int) -> Flags:
     return (truth == 1) & (y != (direction > 0))
 
 
-def _verdict(ratio: Report, direction: int) -> str:
-    raises = ratio["low"] is not None and ratio["low"] > 1
-    lowers = ratio["high"] is not None and ratio["high"] < 1
+def _verdict(ratio: Estimate, direction: int) -> Verdict:
+    raises = ratio.lies_above(1)
+    lowers = ratio.lies_below(1)
     if not (raises or lowers):
         return "inconclusive"
     return "supported" if raises == (direction > 0) else "contradicted"
@@ -87,16 +121,11 @@ def _fired_together(truths: Codes) -> Codes:
     return together
 
 
-def _related(rule: int, together: Codes, directions: Codes, names: Sequence[str]) -> Report:
-    """The rules that most often hold with this one, pointing the same way or the other."""
-    both = together[rule]
+def _related(rule: int, both: Codes, candidates: Flags, names: Sequence[str]) -> tuple[RelatedRule, ...]:
+    """The `candidates` that most often hold with this rule. `both` counts the cases that each shares."""
     others = np.argsort(-both, kind="stable")
-    others = others[(others != rule) & (both[others] > 0)]
-    agrees = directions[others] == directions[rule]
-    return {
-        relation: [
-            {"name": names[other], "both": int(both[other]), "share": float(both[other] / both[rule])}
-            for other in found[:RELATED_RULES]
-        ]
-        for relation, found in (("overlaps", others[agrees]), ("opposes", others[~agrees]))
-    }
+    others = others[candidates[others] & (others != rule) & (both[others] > 0)]
+    return tuple(
+        RelatedRule(name=names[other], both=int(both[other]), share=float(both[other] / both[rule]))
+        for other in others[:RELATED_RULES]
+    )

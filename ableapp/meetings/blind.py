@@ -56,7 +56,7 @@ def results(reading: Reading, by: User) -> Mapping:
     rows = parts.blind(study).held_out(reading.iteration, reading.question).loc[list(given)]
     model, actual = rows["model"].to_numpy(str), rows["actual"].to_numpy(str)
     expert = np.array([*given.values()])
-    report = expert_report(model, expert, actual, list(labels))
+    report: Mapping = expert_report(model, expert, actual, list(labels)).to_data()
     matrices = zip(labels.values(), report["model"]["matrix"], report["expert"]["matrix"], strict=True)
     patients = Patients(None, len(rows))
     return {

@@ -8,8 +8,8 @@ from django.urls import reverse
 from ableapp.prediction.words import ARMS
 from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import Iteration
+from learners.metrics.confusion import classification
 from learners.metrics.patients import Patients
-from learners.metrics.rates import classification
 
 CELLS = {"tp": "found", "fn": "missed", "fp": "needless", "tn": "spared"}
 
@@ -37,7 +37,10 @@ def explored(iteration: Iteration, scores: pd.DataFrame, threshold: float | None
     y, patients = scores["event"].to_numpy(), Patients(scores["patient"].to_numpy(), len(scores))
     return [
         matrix(
-            arm, classification(y, acts(scores, arm, threshold).to_numpy(), patients), iteration, threshold
+            arm,
+            classification(y, acts(scores, arm, threshold).to_numpy(), patients).to_data(),
+            iteration,
+            threshold,
         )
         for arm in ARMS
         if f"act_{arm}" in scores

@@ -1,1 +1,1 @@
-"""Statistics on held-out scores: pure functions of arrays that return JSON-able values, None if undefined."""
+"""Statistics on held-out scores: pure functions of arrays. A figure that is undefined is None."""

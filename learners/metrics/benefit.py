@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from learners.metrics.estimates import Flags, Floats, Report, estimate, symmetric
+from learners.metrics.estimates import Estimate, Flags, Floats, estimate, symmetric
 from learners.metrics.patients import Patients
 
 
-def net_benefit(y: Flags, act: Flags, harm: float, patients: Patients) -> Report:
+def net_benefit(y: Flags, act: Flags, harm: float, patients: Patients) -> Estimate:
     return _mean_worth(y, act.astype(float), harm, patients)
 
 
-def benefit_difference(y: Flags, before: Flags, after: Flags, harm: float, patients: Patients) -> Report:
+def benefit_difference(y: Flags, before: Flags, after: Flags, harm: float, patients: Patients) -> Estimate:
     return _mean_worth(y, np.subtract(after, before, dtype=float), harm, patients)
 
 
-def _mean_worth(y: Flags, actions: Floats, harm: float, patients: Patients) -> Report:
+def _mean_worth(y: Flags, actions: Floats, harm: float, patients: Patients) -> Estimate:
     if len(y) == 0:
         return estimate()
     worth = actions * np.where(y, 1, -harm)

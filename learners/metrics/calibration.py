@@ -5,10 +5,11 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import expit, logit
 
-from learners.metrics.estimates import Flags, Floats, Report, estimate, symmetric
+from kb.frozen import Result
+from learners.metrics.estimates import Estimate, Flags, Floats, estimate, symmetric
 from learners.metrics.patients import Patients
 from learners.metrics.ranking import Ranking
-from learners.metrics.rates import exact_rate
+from learners.metrics.rates import Rate, rate
 
 BINS = 10
 CASES_PER_BIN = 20
@@ -18,30 +19,29 @@ NEWTON_STEPS = 200
 CLOSE_ENOUGH = 1e-6  # the last step, in standard errors, squared
 
 
-def calibration(y: Flags, risk: Floats, patients: Patients) -> Report:
-    """The `slope` (ideally 1), the `intercept` at a slope of 1 (ideally 0), and the `brier` score."""
-    errors = (risk - y) ** 2
-    brier = float(errors.mean())
-    variance = patients.variance((errors - brier) / len(y))
-    found = {
-        "slope": estimate(),
-        "intercept": estimate(),
-        "brier": symmetric(brier, variance, patients.count, (0, 1)),
-    }
-    if y.any() and not y.all():
-        log_odds, ones = logit(np.clip(risk, SUREST, 1 - SUREST)), np.ones(len(y))
-        found["intercept"] = _last_coefficient(y, ones[None], log_odds, np.zeros(1), patients)
-        if _outcomes_overlap(y, log_odds):
-            design = np.stack([ones, log_odds - log_odds.mean()])
-            found["slope"] = _last_coefficient(y, design, 0.0, np.array([log_odds.mean(), 1]), patients)
-    return found
+class CalibrationFigures(Result):
+    slope: Estimate  # ideally 1
+    intercept: Estimate  # at a slope of 1; ideally 0
+    brier: Estimate
 
 
-def calibration_bins(ranking: Ranking, patients: Patients) -> list[Report]:
-    """Tenths of risk (fewer for few cases), each with its mean `predicted` risk and its observed rate.
+class CalibrationBin(Rate):
+    """The observed rate among cases of similar risk, beside the mean risk `predicted` for them."""
 
-    Equal risks stay in one bin.
-    """
+    predicted: float
+
+
+def calibration(y: Flags, risk: Floats, patients: Patients) -> CalibrationFigures:
+    brier = _brier(y, risk, patients)
+    if y.all() or not y.any():
+        return CalibrationFigures(slope=estimate(), intercept=estimate(), brier=brier)
+    log_odds = logit(np.clip(risk, SUREST, 1 - SUREST))
+    intercept = _last_coefficient(y, np.ones((1, len(y))), log_odds, np.zeros(1), patients)
+    return CalibrationFigures(slope=_slope(y, log_odds, patients), intercept=intercept, brier=brier)
+
+
+def calibration_bins(ranking: Ranking, patients: Patients) -> tuple[CalibrationBin, ...]:
+    """Tenths of risk, or fewer bins for few cases. Equal risks stay in one bin."""
     below = ranking.events_below + ranking.non_events_below
     bins = int(np.clip(below[-1] // CASES_PER_BIN, 2, BINS))
     edges = np.unique(np.searchsorted(below, np.linspace(0, below[-1], bins + 1)))
@@ -49,22 +49,39 @@ def calibration_bins(ranking: Ranking, patients: Patients) -> list[Report]:
     for first, last in pairwise(edges):
         rows = np.flatnonzero((ranking.level >= first) & (ranking.level < last))
         y = ranking.y[rows]
-        size = patients.at(rows).effective_size(y, np.ones_like(y))
-        found.append({"predicted": float(ranking.score[rows].mean())} | exact_rate(y.sum(), len(y), size))
-    return found
+        observed = rate(y, np.ones_like(y), patients.at(rows))
+        found.append(CalibrationBin(**dict(observed), predicted=float(ranking.score[rows].mean())))
+    return tuple(found)
+
+
+def _brier(y: Flags, risk: Floats, patients: Patients) -> Estimate:
+    errors = (risk - y) ** 2
+    brier = float(errors.mean())
+    variance = patients.variance((errors - brier) / len(y))
+    return symmetric(brier, variance, patients.count, (0, 1))
+
+
+def _slope(y: Flags, log_odds: Floats, patients: Patients) -> Estimate:
+    if not _outcomes_overlap(y, log_odds):
+        return estimate()
+    design = np.stack([np.ones(len(y)), log_odds - log_odds.mean()])
+    return _last_coefficient(y, design, 0.0, np.array([log_odds.mean(), 1]), patients)
 
 
 def _outcomes_overlap(y: Flags, x: Floats) -> bool:
     """Otherwise the best slope is infinite, or any slope fits as well as another."""
-    events, others = x[y], x[~y]
+    events = x[y]
+    others = x[~y]
     return bool(min(others.max() - events.min(), events.max() - others.min()) > ROUNDING)
 
 
 def _last_coefficient(
     y: Flags, design: Floats, offset: Floats | float, start: Floats, patients: Patients
-) -> Report:
+) -> Estimate:
     """Logistic regression on the rows of `design`, with a sandwich variance by patient."""
-    coefficients, step, best = start, np.zeros_like(start), np.inf
+    coefficients = start
+    step = np.zeros_like(start)
+    best = np.inf
     for _ in range(NEWTON_STEPS):
         log_odds = coefficients @ design + offset
         loss = np.maximum(log_odds, 0).sum() + np.log1p(np.exp(-np.abs(log_odds))).sum() - log_odds @ y
@@ -72,7 +89,8 @@ def _last_coefficient(
             step = step / 2
             coefficients = coefficients - step
             continue
-        fitted, best = expit(log_odds), loss
+        best = loss
+        fitted = expit(log_odds)
         inverse = np.linalg.inv((design * (fitted * (1 - fitted) + SUREST)) @ design.T)
         gradient = design @ (y - fitted)
         step = inverse @ gradient

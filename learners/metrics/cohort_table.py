@@ -1,48 +1,106 @@
 """Who was studied: each variable in all cases, in events and in non-events."""
 
+from typing import Literal
+
 import numpy as np
 import pandas as pd
 
+from kb.frozen import Result
 from learners.estimators.columns import as_numbers
-from learners.metrics.estimates import Flags, Floats, Report
+from learners.metrics.estimates import Codes, Flags, Floats
 from learners.metrics.groups import groups_of, is_measured
 
-QUANTILES = {"min": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "max": 1}
+QUANTILES = np.array([0, 0.25, 0.5, 0.75, 1])
+Quantile = float | str | None  # a date is its ISO text; None when no value is known
 
 
-def cohort_table(table: pd.DataFrame, y: Flags) -> list[Report]:
+class Spread(Result):
+    known: int
+    missing: int
+    min: Quantile
+    q1: Quantile
+    median: Quantile
+    q3: Quantile
+    max: Quantile
+
+
+class LevelCounts(Result):
+    known: int
+    missing: int
+    counts: tuple[int, ...]
+    shares: tuple[float | None, ...]  # of the known values
+
+
+class MeasuredVariable(Result):
+    variable: str
+    type: Literal["number", "date"]
+    all: Spread
+    events: Spread
+    non_events: Spread
+
+
+class CountedVariable(Result):
+    variable: str
+    type: Literal["category"]
+    levels: tuple[str, ...]
+    all: LevelCounts
+    events: LevelCounts
+    non_events: LevelCounts
+
+
+CohortVariable = MeasuredVariable | CountedVariable
+
+
+def cohort_table(table: pd.DataFrame, y: Flags) -> tuple[CohortVariable, ...]:
     """One entry for each column of the typed `table`; see docs/methods/statistics.md."""
-    sides = {"all": np.arange(len(y)), "events": np.flatnonzero(y), "non_events": np.flatnonzero(~y)}
-    return [
-        {"variable": name} | (_measured if is_measured(table[name]) else _counted)(table[name], sides)
+    return tuple(
+        _measured(name, table[name], y) if is_measured(table[name]) else _counted(name, table[name], y)
         for name in table
-    ]
+    )
 
 
-def _measured(column: pd.Series, sides: dict[str, np.ndarray]) -> Report:
-    values, dates = as_numbers(column), column.dtype.kind == "M"
-    return {"type": "date" if dates else "number"} | {
-        side: _spread(values[rows], dates) for side, rows in sides.items()
-    }
+def _measured(name: str, column: pd.Series, y: Flags) -> MeasuredVariable:
+    values = as_numbers(column)
+    are_dates = column.dtype.kind == "M"
+    return MeasuredVariable(
+        variable=name,
+        type="date" if are_dates else "number",
+        all=_spread(values, are_dates),
+        events=_spread(values.compress(y), are_dates),
+        non_events=_spread(values.compress(~y), are_dates),
+    )
 
 
-def _spread(values: Floats, dates: bool) -> Report:
-    present = np.sort(values[~np.isnan(values)])
-    counts = {"known": len(present), "missing": len(values) - len(present)}
-    if len(present) == 0:
-        return counts | dict.fromkeys(QUANTILES)
-    places = np.array(list(QUANTILES.values())) * (len(present) - 1)
-    found = np.interp(places, np.arange(len(present)), present)
-    shown = np.floor(found).astype(int).astype("datetime64[D]").astype(str) if dates else found
-    return counts | dict(zip(QUANTILES, shown.tolist(), strict=True))
+def _spread(values: Floats, are_dates: bool) -> Spread:
+    known = np.sort(values[~np.isnan(values)])
+    least, q1, median, q3, most = _quantiles(known, are_dates)
+    missing = len(values) - len(known)
+    return Spread(known=len(known), missing=missing, min=least, q1=q1, median=median, q3=q3, max=most)
 
 
-def _counted(column: pd.Series, sides: dict[str, np.ndarray]) -> Report:
+def _quantiles(ordered: Floats, are_dates: bool) -> list[Quantile]:
+    if len(ordered) == 0:
+        return [None] * len(QUANTILES)
+    found = np.interp(QUANTILES * (len(ordered) - 1), np.arange(len(ordered)), ordered)
+    if are_dates:
+        return np.floor(found).astype(int).astype("datetime64[D]").astype(str).tolist()
+    return found.tolist()
+
+
+def _counted(name: str, column: pd.Series, y: Flags) -> CountedVariable:
     codes, levels = groups_of(column)
-    found: Report = {"type": "category", "levels": levels}
-    for side, rows in sides.items():
-        missing, *counts = np.bincount(codes[rows] + 1, minlength=len(levels) + 1).tolist()
-        known = sum(counts)
-        shares = [count / known if known else None for count in counts]
-        found[side] = {"known": known, "missing": missing, "counts": counts, "shares": shares}
-    return found
+    return CountedVariable(
+        variable=name,
+        type="category",
+        levels=tuple(levels),
+        all=_level_counts(codes, len(levels)),
+        events=_level_counts(codes.compress(y), len(levels)),
+        non_events=_level_counts(codes.compress(~y), len(levels)),
+    )
+
+
+def _level_counts(codes: Codes, levels: int) -> LevelCounts:
+    missing, *counts = np.bincount(codes + 1, minlength=levels + 1).tolist()
+    known = sum(counts)
+    shares = tuple(count / known if known else None for count in counts)
+    return LevelCounts(known=known, missing=missing, counts=tuple(counts), shares=shares)

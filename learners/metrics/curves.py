@@ -1,77 +1,146 @@
 """Points for charts: a few hundred however many cases there are, and exact at each."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
-from learners.metrics.estimates import Codes, Flags, Report
+from kb.frozen import Result
+from learners.metrics.arms import Arm
+from learners.metrics.calibration import CalibrationBin, calibration_bins
+from learners.metrics.decisions import Decisions
+from learners.metrics.estimates import Codes, Flags
+from learners.metrics.patients import Patients
 from learners.metrics.ranking import Ranking
 
 ROC_POINTS = 200
 HISTOGRAM_BINS = 20
 
 
-def roc_curve(ranking: Ranking) -> Report | None:
+class RocCurve(Result):
+    sensitivity: tuple[float, ...]
+    specificity: tuple[float, ...]
+
+
+class ThresholdCurve(Result):
+    """The confusion matrix at each threshold."""
+
+    threshold: tuple[float, ...]
+    tp: tuple[int, ...]
+    fp: tuple[int, ...]
+    tn: tuple[int, ...]
+    fn: tuple[int, ...]
+    sensitivity: tuple[float | None, ...]
+    specificity: tuple[float | None, ...]
+
+
+class Histogram(Result):
+    edges: tuple[float, ...]
+    events: tuple[int, ...]
+    non_events: tuple[int, ...]
+
+
+class DecisionCurve(Result):
+    """Net benefit for someone who would act at each risk, beside acting on `all` and on `none`."""
+
+    threshold: tuple[float, ...]
+    all: tuple[float, ...]
+    none: tuple[float, ...]
+    arms: dict[Arm, tuple[float, ...]]
+
+
+class Curves(Result):
+    roc: dict[Arm, RocCurve | None]  # None unless both outcomes occur
+    threshold: dict[Arm, ThresholdCurve]
+    histogram: dict[Arm, Histogram]
+    calibration: dict[Arm, tuple[CalibrationBin, ...]]  # empty unless the scores are risks
+    decision: DecisionCurve
+
+
+def all_curves(
+    y: Flags,
+    decisions: Mapping[Arm, Decisions],
+    patients: Patients,
+    *,
+    is_risk: bool,
+    threshold: float,
+    harm: float,
+) -> Curves:
+    rankings = {arm: own.ranking for arm, own in decisions.items() if own.ranking}
+    risks = rankings if is_risk else {}
+    acts = {arm: own.act for arm, own in decisions.items()}
+    return Curves(
+        roc={arm: roc_curve(ranking) for arm, ranking in rankings.items()},
+        threshold={arm: threshold_curve(ranking, threshold) for arm, ranking in rankings.items()},
+        histogram={arm: score_histogram(ranking) for arm, ranking in rankings.items()},
+        calibration={arm: calibration_bins(ranking, patients) for arm, ranking in risks.items()},
+        decision=decision_curve(y, risks, acts, harm / (1 + harm)),
+    )
+
+
+def roc_curve(ranking: Ranking) -> RocCurve | None:
     """From acting on all to acting on none, with the points spread evenly along the curve."""
     if not (ranking.events and ranking.non_events):
         return None
-    missed, spared = ranking.events_below / ranking.events, ranking.non_events_below / ranking.non_events
+    missed = ranking.events_below / ranking.events
+    spared = ranking.non_events_below / ranking.non_events
     kept = np.arange(len(missed))
     if len(kept) > ROC_POINTS:
         after = np.searchsorted(missed + spared, np.linspace(0, 2, ROC_POINTS // 2))
         # Both ends of a step are kept, so that a long run of tied scores is drawn where it is.
         kept = np.union1d(after, np.maximum(after - 1, 0))
-    return {"sensitivity": (1 - missed[kept]).tolist(), "specificity": spared[kept].tolist()}
+    return RocCurve(sensitivity=(1 - missed[kept]).tolist(), specificity=spared[kept].tolist())
 
 
-def threshold_curve(ranking: Ranking, threshold: float) -> Report:
-    """The confusion matrix at round thresholds, at more where scores crowd, and at the one in use."""
-    crowded = ranking.scores[np.linspace(0, len(ranking.scores) - 1, 50).astype(int)]
-    grid = np.union1d(np.linspace(*_span(ranking), 101).round(4), np.append(crowded.round(4), threshold))
+def threshold_curve(ranking: Ranking, threshold: float) -> ThresholdCurve:
+    """At round thresholds, at more where scores crowd, and at the one in use."""
+    evenly_spaced = np.linspace(*_span(ranking), 101).round(4)
+    crowded = ranking.scores[np.linspace(0, len(ranking.scores) - 1, 50).astype(int)].round(4)
+    grid = np.union1d(evenly_spaced, np.append(crowded, threshold))
     tp, fp = ranking.flagged(grid)
     tn = ranking.non_events - fp
-    return {
-        "threshold": grid.tolist(),
-        "tp": tp.tolist(),
-        "fp": fp.tolist(),
-        "tn": tn.tolist(),
-        "fn": (ranking.events - tp).tolist(),
-        "sensitivity": _shares(tp, ranking.events),
-        "specificity": _shares(tn, ranking.non_events),
-    }
+    return ThresholdCurve(
+        threshold=grid.tolist(),
+        tp=tp.tolist(),
+        fp=fp.tolist(),
+        tn=tn.tolist(),
+        fn=(ranking.events - tp).tolist(),
+        sensitivity=_shares(tp, ranking.events),
+        specificity=_shares(tn, ranking.non_events),
+    )
 
 
-def score_histogram(ranking: Ranking) -> Report:
+def score_histogram(ranking: Ranking) -> Histogram:
     edges = np.linspace(*_span(ranking), HISTOGRAM_BINS + 1).round(10)
-    events, non_events = ranking.flagged(np.append(edges[:-1], np.inf))
-    return {
-        "edges": edges.tolist(),
-        "events": (-np.diff(events)).tolist(),
-        "non_events": (-np.diff(non_events)).tolist(),
-    }
+    events_above, non_events_above = ranking.flagged(np.append(edges[:-1], np.inf))
+    return Histogram(
+        edges=tuple(edges.tolist()),
+        events=(-np.diff(events_above)).tolist(),
+        non_events=(-np.diff(non_events_above)).tolist(),
+    )
 
 
-def decision_curve(y: Flags, risks: dict[str, Ranking], acts: dict[str, Flags], threshold: float) -> Report:
-    """Net benefit for someone who would act at each risk, beside acting on `all` and on `none`.
-
-    An arm in `risks` follows the threshold. Any other has no risk to compare with it, so its
-    decisions stay as they are and only their worth changes.
-    """
+def decision_curve(
+    y: Flags, risks: Mapping[Arm, Ranking], acts: Mapping[Arm, Flags], threshold: float
+) -> DecisionCurve:
+    """An arm in `risks` follows the threshold. Any other has no risk to compare with it, so its
+    decisions stay as they are and only their worth changes."""
     grid = np.union1d(np.arange(1, 100) / 100, [threshold])
 
-    def benefit(tp: Codes | int, fp: Codes | int) -> list[float]:
+    def benefit(tp: Codes | int, fp: Codes | int) -> tuple[float, ...]:
         return ((tp - fp * grid / (1 - grid)) / len(y)).tolist()
 
-    def fixed(act: Flags) -> list[float]:
+    def fixed(act: Flags) -> tuple[float, ...]:
         return benefit(int(np.count_nonzero(act & y)), int(np.count_nonzero(act & ~y)))
 
     arms = {
         arm: benefit(*risks[arm].flagged(grid)) if arm in risks else fixed(act) for arm, act in acts.items()
     }
-    return {"threshold": grid.tolist(), "all": fixed(np.ones_like(y)), "none": benefit(0, 0), "arms": arms}
+    return DecisionCurve(threshold=grid.tolist(), all=fixed(np.ones_like(y)), none=benefit(0, 0), arms=arms)
 
 
 def _span(ranking: Ranking) -> tuple[float, float]:
     return min(0, np.floor(ranking.scores[0])), max(1, np.ceil(ranking.scores[-1]))
 
 
-def _shares(counts: Codes, of: int) -> list:
-    return (counts / of).tolist() if of else [None] * len(counts)
+def _shares(counts: Codes, of: int) -> tuple[float | None, ...]:
+    return tuple((counts / of).tolist()) if of else (None,) * len(counts)

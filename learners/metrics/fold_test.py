@@ -3,27 +3,33 @@
 import numpy as np
 from scipy.special import stdtr
 
-from learners.metrics.estimates import Codes, Flags, Report
+from kb.frozen import Result
+from learners.metrics.estimates import Codes, Flags, Floats
 
 LEVEL = 0.01
 
 
-def specificity_test(y: Flags, act: Flags, baseline: Flags, fold: Codes) -> Report:
-    """A one-sided t-test on each fold's gain in specificity. `fold` counts from 0.
+class FoldTest(Result):
+    gains: tuple[float, ...]  # in specificity, for each fold that has non-events
+    t: float | None
+    p_value: float | None
+    significant: bool
+    note: str  # why the test is undefined, where it is
 
-    Where the test is undefined, `p_value` is None and `note` says why.
-    """
+
+def specificity_test(y: Flags, act: Flags, baseline: Flags, fold: Codes) -> FoldTest:
+    """A one-sided t-test on each fold's gain in specificity. `fold` counts from 0."""
     non_events = np.bincount(fold, ~y)
     spared = np.bincount(fold, ~y & ~act) - np.bincount(fold, ~y & ~baseline)
     gains = spared[non_events > 0] / non_events[non_events > 0]
     if note := _why_undefined(gains):
-        return {"gains": gains.tolist(), "t": None, "p_value": None, "significant": False, "note": note}
+        return FoldTest(gains=gains.tolist(), t=None, p_value=None, significant=False, note=note)
     t = float(gains.mean() / gains.std(ddof=1) * np.sqrt(len(gains)))
     p_value = float(stdtr(len(gains) - 1, -t))
-    return {"gains": gains.tolist(), "t": t, "p_value": p_value, "significant": p_value < LEVEL, "note": ""}
+    return FoldTest(gains=gains.tolist(), t=t, p_value=p_value, significant=p_value < LEVEL, note="")
 
 
-def _why_undefined(gains: np.ndarray) -> str:
+def _why_undefined(gains: Floats) -> str:
     if len(gains) < 2:
         return "The test needs at least two folds with non-events."
     if not gains.any():

@@ -1,10 +1,13 @@
 """Variables that alone nearly give the outcome away, as those recorded after the decision tend to."""
 
+from typing import Literal, NamedTuple
+
 import numpy as np
 import pandas as pd
 
+from kb.frozen import Result
 from learners.estimators.columns import as_numbers
-from learners.metrics.estimates import Codes, Flags, Floats, Report
+from learners.metrics.estimates import Codes, Flags, Floats
 from learners.metrics.groups import is_measured, level_codes
 from learners.metrics.ranking import Ranking, area
 
@@ -14,54 +17,70 @@ SAMPLED = 2_500  # cases of each outcome; enough to know an AUC near 0.95 within
 PURE = 0.98
 BINS = 20
 
-SENTENCES = {
+Channel = Literal["missing", "values"]
+SENTENCES: dict[Channel, str] = {
     "missing": "Whether {name} was recorded at all nearly gives the outcome away.",
     "values": "{name} alone nearly gives the outcome away.",
 }
 
 
-def giveaways(table: pd.DataFrame, y: Flags) -> list[Report]:
-    """The suspicious columns of the typed `table`: `variable`, `through`, `auc` and a `sentence`."""
-    events, others = np.flatnonzero(y), np.flatnonzero(~y)
+class Giveaway(Result):
+    variable: str
+    through: Channel  # whether it is the values that tell, or their being missing
+    auc: float
+    sentence: str
+
+
+class _Evidence(NamedTuple):
+    auc: float
+    marks_rarer_outcome: bool
+
+
+def giveaways(table: pd.DataFrame, y: Flags) -> tuple[Giveaway, ...]:
+    """The suspicious columns of the typed `table`, the most telling first."""
+    events = np.flatnonzero(y)
+    others = np.flatnonzero(~y)
     if min(len(events), len(others)) < FEWEST:
-        return []
+        return ()
     sample = np.concatenate([_spread_over(events), _spread_over(others)])
     rarer = y if len(events) <= len(others) else ~y
-    found: list[Report] = []
+    found = []
     for name in table:
-        for through, (auc, marks) in _evidence(table[name], y, rarer, sample).items():
-            if auc >= SUSPICIOUS_AUC or marks:
+        for through, evidence in _evidence(table[name], y, rarer, sample).items():
+            if evidence.auc >= SUSPICIOUS_AUC or evidence.marks_rarer_outcome:
                 sentence = SENTENCES[through].format(name=name) + " Is it really known before the decision?"
-                found.append({"variable": name, "through": through, "auc": auc, "sentence": sentence})
+                found.append(Giveaway(variable=name, through=through, auc=evidence.auc, sentence=sentence))
                 break
-    return sorted(found, key=lambda entry: -entry["auc"])
+    return tuple(sorted(found, key=lambda giveaway: -giveaway.auc))
 
 
 def _spread_over(rows: Codes) -> Codes:
     return rows[np.linspace(0, len(rows) - 1, min(len(rows), SAMPLED)).astype(int)]
 
 
-def _evidence(column: pd.Series, y: Flags, rarer: Flags, sample: Codes) -> dict[str, tuple[float, bool]]:
-    """For being missing and for the values: the AUC, and whether some of them mark the rarer outcome."""
+def _evidence(column: pd.Series, y: Flags, rarer: Flags, sample: Codes) -> dict[Channel, _Evidence]:
     if is_measured(column):
         values = as_numbers(column)
         missing = np.isnan(values)
-        by_value = _measured_auc(values[sample], y[sample]), False
+        by_value = _Evidence(_measured_auc(values[sample], y[sample]), marks_rarer_outcome=False)
     else:
         codes = level_codes(column)[0] + 1
         missing = codes == 0
-        by_value = _held_out_auc(codes[sample], y[sample]), _marks(codes, rarer)
+        by_value = _Evidence(_held_out_auc(codes[sample], y[sample]), _marks(codes, rarer))
     if not missing.any():
         return {"values": by_value}
     gap = abs(missing[y].mean() - missing[~y].mean())
-    return {"missing": (float(1 + gap) / 2, _marks(missing.astype(int), rarer)), "values": by_value}
+    by_absence = _Evidence(float(1 + gap) / 2, _marks(missing.astype(int), rarer))
+    return {"missing": by_absence, "values": by_value}
 
 
 def _marks(codes: Codes, rarer: Flags) -> bool:
     """Do levels found almost only in the rarer outcome hold most of it? A tumour's grade would, even if
     it were left blank too often for a high AUC."""
-    hits, sizes = np.bincount(codes, rarer), np.bincount(codes)
-    return bool(hits[(sizes >= 2 * FEWEST) & (hits >= PURE * sizes)].sum() > hits.sum() / 2)
+    hits = np.bincount(codes, rarer)
+    sizes = np.bincount(codes)
+    telling = (sizes >= 2 * FEWEST) & (hits >= PURE * sizes)
+    return bool(hits[telling].sum() > hits.sum() / 2)
 
 
 def _measured_auc(values: Floats, y: Flags) -> float:
@@ -81,9 +100,11 @@ def _held_out_auc(codes: Codes, y: Flags) -> float:
     """Each half of the cases is scored by its level's event rate in the other half. Otherwise a
     variable with a level for every case would look perfect."""
     half = np.arange(len(y)) % 2
-    cell, size = 2 * codes + half, 2 * (int(codes.max()) + 1)
+    cell = 2 * codes + half
+    size = 2 * (int(codes.max()) + 1)
     rates = (np.bincount(cell, y, size) + y.mean()) / (np.bincount(cell, minlength=size) + 1)
-    return _auc(y, rates[cell ^ 1])
+    same_level_in_other_half = 2 * codes + 1 - half
+    return _auc(y, rates[same_level_in_other_half])
 
 
 def _auc(y: Flags, score: Floats) -> float:

@@ -34,10 +34,12 @@ def groups_of(column: pd.Series) -> tuple[Codes, list[str]]:
     dates = column.dtype.kind == "M"
     distinct = np.unique(present)
     if len(distinct) <= FEW_VALUES:
-        codes, labels = np.searchsorted(distinct, values), [_shown(value, dates) for value in distinct]
+        codes = np.searchsorted(distinct, values)
+        labels = [_shown(value, dates) for value in distinct]
     else:
         cuts = _cuts(present, dates)
-        codes, labels = np.searchsorted(cuts, values, side="right"), _range_labels(cuts, dates)
+        codes = np.searchsorted(cuts, values, side="right")
+        labels = _range_labels(cuts, dates)
     return np.where(np.isnan(values), -1, codes), labels
 
 

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.special import gammaln
 
-from learners.metrics.estimates import TAIL, Flags, Floats, Report, estimate
+from learners.metrics.estimates import TAIL, Estimate, Flags, Floats, estimate
 from learners.metrics.patients import Patients
 
 
-def odds_ratio(y: Flags, exposed: Flags, unexposed: Flags, patients: Patients) -> Report:
+def odds_ratio(y: Flags, exposed: Flags, unexposed: Flags, patients: Patients) -> Estimate:
     """The cross-product ratio, with the interval that inverts Fisher's exact test.
 
     An infinite `value` or `high` is None beside a `low`. With an empty row or column, all three are None.
@@ -34,10 +34,12 @@ def _effective_cells(cells: Floats, y: Flags, groups: tuple[Flags, Flags], patie
     effective = np.column_stack([rates, 1 - rates]) * sizes[:, None]
     if not cells.all():
         return effective
-    first, second = (
-        group * (y - rate) * (1 / row).sum() for group, rate, row in zip(groups, rates, cells, strict=True)
-    )
-    return effective / max(1, patients.variance(first - second) / (1 / effective).sum())
+    # What each case adds to the error of its group's log-odds.
+    exposed, unexposed = groups
+    in_exposed = exposed * (y - rates[0]) * (1 / cells[0]).sum()
+    in_unexposed = unexposed * (y - rates[1]) * (1 / cells[1]).sum()
+    design_effect = patients.variance(in_exposed - in_unexposed) / (1 / effective).sum()
+    return effective / max(1, design_effect)
 
 
 def _lower_limit(cells: Floats) -> float:

@@ -9,13 +9,13 @@ from scipy.special import expit, logit
 from learners.metrics.estimates import (
     TAIL,
     Codes,
+    Difference,
+    Estimate,
     Flags,
     Floats,
-    Report,
+    difference_of_shares,
     estimate,
     margin,
-    symmetric,
-    two_sided_p,
 )
 from learners.metrics.patients import Patients
 
@@ -24,13 +24,15 @@ class Ranking:
     """The distinct `scores` in rising order, and each case's `level` among them."""
 
     def __init__(self, y: Flags, score: Floats):
-        self.y, self.score = y, score
+        self.y = y
+        self.score = score
         self.scores, self.level = np.unique(score, return_inverse=True)
         events = np.bincount(self.level, y)
         # One entry longer than `scores`: the last counts everyone.
         self.events_below = np.append(0, np.cumsum(events)).astype(int)
         self.non_events_below = np.append(0, np.cumsum(np.bincount(self.level) - events)).astype(int)
-        self.events, self.non_events = int(self.events_below[-1]), int(self.non_events_below[-1])
+        self.events = int(self.events_below[-1])
+        self.non_events = int(self.non_events_below[-1])
 
     def flagged(self, thresholds: Floats) -> tuple[Codes, Codes]:
         """The events and the non-events that score at or above each threshold."""
@@ -66,7 +68,9 @@ def area(ranking: Ranking) -> Area | None:
 
 def area_within_folds(y: Flags, score: Floats, folds: Sequence[Codes]) -> Area | None:
     """The AUC over pairs of cases that one model scored, given each fold's rows."""
-    value, influence, counted = 0.0, np.zeros(len(y)), 0
+    value = 0.0
+    influence = np.zeros(len(y))
+    counted = 0
     for rows in folds:
         if part := area(Ranking(y[rows], score[rows])):
             value += part.value * len(rows)
@@ -75,7 +79,7 @@ def area_within_folds(y: Flags, score: Floats, folds: Sequence[Codes]) -> Area |
     return Area(value / counted, influence / counted) if counted else None
 
 
-def auc_interval(found: Area | None, y: Flags, patients: Patients) -> Report:
+def auc_interval(found: Area | None, y: Flags, patients: Patients) -> Estimate:
     """DeLong's interval, on the logit scale so that it stays inside 0 to 1."""
     if found is None:
         return estimate()
@@ -88,14 +92,13 @@ def auc_interval(found: Area | None, y: Flags, patients: Patients) -> Report:
     return estimate(found.value, expit(logit(found.value) - reach), expit(logit(found.value) + reach))
 
 
-def auc_difference(before: Area | None, after: Area | None, y: Flags, patients: Patients) -> Report:
+def auc_difference(before: Area | None, after: Area | None, y: Flags, patients: Patients) -> Difference:
     """`after` minus `before` on the same cases, with DeLong's paired test."""
     if before is None or after is None:
-        return estimate() | {"p_value": None}
+        return Difference(value=None, low=None, high=None, p_value=None)
     gain = after - before
     variance, fewest = _variance(gain, y, patients)
-    p_value = two_sided_p(gain.value, variance, fewest)
-    return symmetric(gain.value, variance, fewest, (-1, 1)) | {"p_value": p_value}
+    return difference_of_shares(gain.value, variance, fewest)
 
 
 def _variance(found: Area, y: Flags, patients: Patients) -> tuple[float, int]:

@@ -2,22 +2,33 @@
 
 import numpy as np
 
-from learners.metrics.estimates import Flags, Floats, Report
+from kb.frozen import Result
+from learners.metrics.estimates import Flags, Floats
 from learners.metrics.ranking import Ranking, area
 
 
-def repeat_report(y: Flags, scores: Floats, acts: Flags) -> Report:
-    """Each repeat's figures for one arm, and how many cases change side. Arrays are repeats × cases."""
+class Steadiness(Result):
+    """One arm's figures in each repeat, and how many cases are acted on in some repeats only."""
+
+    auc: tuple[float | None, ...]
+    fn: tuple[int, ...]
+    tn: tuple[int, ...]
+    changed_side: int
+    events_changed_side: int
+
+
+def repeat_report(y: Flags, scores: Floats, acts: Flags) -> Steadiness:
+    """`scores` and `acts` are repeats × cases."""
     acts = np.asarray(acts, dtype=bool)
     areas = [area(Ranking(y, score)) for score in scores]
     unsteady = changes_side(acts)
-    return {
-        "auc": [found.value if found else None for found in areas],
-        "fn": (y & ~acts).sum(axis=1).tolist(),
-        "tn": (~y & ~acts).sum(axis=1).tolist(),
-        "changed_side": int(unsteady.sum()),
-        "events_changed_side": int((unsteady & y).sum()),
-    }
+    return Steadiness(
+        auc=tuple(found.value if found else None for found in areas),
+        fn=(y & ~acts).sum(axis=1).tolist(),
+        tn=(~y & ~acts).sum(axis=1).tolist(),
+        changed_side=int(unsteady.sum()),
+        events_changed_side=int((unsteady & y).sum()),
+    )
 
 
 def changes_side(acts: Flags) -> Flags:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import log_expit, ndtri, roots_hermitenorm
 
-from learners.metrics.estimates import Report
+from kb.frozen import Result
 from learners.metrics.groups import is_measured
 
 SHRINKAGE = 0.9
@@ -16,51 +16,69 @@ RISK_MARGIN = 0.05
 PLAUSIBLE_AUC = (0.6, 0.9)
 
 
+class RileyCriteria(Result):
+    """The patients needed for little `shrinkage`, little `optimism` in R², and a precise `overall_risk`."""
+
+    shrinkage: int
+    optimism: int
+    overall_risk: int
+
+
+class SampleSize(Result):
+    patients: int
+    needed: int
+    enough: bool
+    criteria: RileyCriteria
+    parameters: int
+    events_per_parameter: float | None
+    assumed_auc: float
+    r_squared: float
+
+
 def count_parameters(table: pd.DataFrame) -> int:
     """One for each number that varies, and one for each level of a category beyond its first."""
     distinct = {name: max(table[name].nunique() - 1, 0) for name in table}
     return sum(min(count, 1) if is_measured(table[name]) else count for name, count in distinct.items())
 
 
-def sample_size(patients: int, event_rate: float, parameters: int, auc: float | None) -> Report | None:
+def sample_size(patients: int, event_rate: float, parameters: int, auc: float | None) -> SampleSize | None:
     """The patients `needed` for a model as strong as `auc`. None unless both outcomes occur."""
     if auc is None or not 0 < event_rate < 1:
         return None
     assumed = float(np.clip(auc, *PLAUSIBLE_AUC))
     r_squared = cox_snell(assumed, event_rate)
     criteria = riley_criteria(event_rate, parameters, r_squared)
-    needed = max(criteria.values())
-    return {
-        "patients": patients,
-        "needed": needed,
-        "enough": patients >= needed,
-        "criteria": criteria,
-        "parameters": parameters,
-        "events_per_parameter": patients * event_rate / parameters if parameters else None,
-        "assumed_auc": assumed,
-        "r_squared": r_squared,
-    }
+    needed = max(criteria.shrinkage, criteria.optimism, criteria.overall_risk)
+    return SampleSize(
+        patients=patients,
+        needed=needed,
+        enough=patients >= needed,
+        criteria=criteria,
+        parameters=parameters,
+        events_per_parameter=patients * event_rate / parameters if parameters else None,
+        assumed_auc=assumed,
+        r_squared=r_squared,
+    )
 
 
-def riley_criteria(event_rate: float, parameters: int, r_squared: float) -> dict[str, int]:
-    """The patients needed for little `shrinkage`, little `optimism` in R², and a precise `overall_risk`."""
-
+def riley_criteria(event_rate: float, parameters: int, r_squared: float) -> RileyCriteria:
     def for_shrinkage(factor: float) -> int:
         return ceil(parameters / ((factor - 1) * log(1 - r_squared / factor)))
 
     highest = 1 - exp(-2 * _entropy(event_rate))
-    return {
-        "shrinkage": for_shrinkage(SHRINKAGE),
-        "optimism": for_shrinkage(r_squared / (r_squared + OPTIMISM * highest)),
-        "overall_risk": ceil((1.96 / RISK_MARGIN) ** 2 * event_rate * (1 - event_rate)),
-    }
+    return RileyCriteria(
+        shrinkage=for_shrinkage(SHRINKAGE),
+        optimism=for_shrinkage(r_squared / (r_squared + OPTIMISM * highest)),
+        overall_risk=ceil((1.96 / RISK_MARGIN) ** 2 * event_rate * (1 - event_rate)),
+    )
 
 
 def cox_snell(auc: float, event_rate: float) -> float:
     """The R² of a model with this AUC, if its log-odds are normal with one spread in both outcomes."""
     nodes, weights = roots_hermitenorm(40)
     distance = sqrt(2) * ndtri(auc)
-    evidence, prior = distance**2 / 2 + distance * nodes, log(event_rate / (1 - event_rate))
+    evidence = distance**2 / 2 + distance * nodes
+    prior = log(event_rate / (1 - event_rate))
     fit = event_rate * log_expit(evidence + prior) + (1 - event_rate) * log_expit(evidence - prior)
     return 1 - exp(-2 * (_entropy(event_rate) + fit @ weights / weights.sum()))
 

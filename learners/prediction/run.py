@@ -55,13 +55,14 @@ def _development(cohort: Cohort, repeats: Sequence[HeldOut], auc: float | None) 
             y,
             np.array([held.scores[arm] for held in repeats]),
             np.array([held.acts(arm) for held in repeats]),
-        )
+        ).to_data()
         for arm in (repeats[0].scores if len(repeats) > 1 else ())
     }
+    size = sample_size(cohort.patients, float(y.mean()), parameters, auc)
     return {
         "folds": len(repeats[0].models),
         "sealed": int(cohort.aside.sum()),
         "repeats": steadiness or None,
-        "sample_size": sample_size(cohort.patients, float(y.mean()), parameters, auc),
-        "giveaways": giveaways(variables, y),
+        "sample_size": size.to_data() if size else None,
+        "giveaways": [one.to_data() for one in giveaways(variables, y)],
     }

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from learners.cohort import Cohort
+from learners.metrics.arms import ARMS, Arm
 from learners.metrics.cohort_table import cohort_table
+from learners.metrics.confusion import classification
 from learners.metrics.patients import Patients
 from learners.metrics.ranking import Ranking, area, auc_difference
-from learners.metrics.rates import classification
 from learners.metrics.report import arms_report
 from learners.metrics.subgroups import subgroup_report
 from learners.prediction.scores import main_arm
 from learners.prediction.wording import headline
 from learners.training.crossval import HeldOut
 from learners.training.model import Model
-from learners.training.trained import ARMS
 from learners.verdicts import advice_report
 
 Report = dict[str, Any]
@@ -27,19 +27,21 @@ NEGLIGIBLE_WEIGHT = 0.01  # moves the odds by 1%
 def summarise(cohort: Cohort, held: HeldOut) -> Report:
     task, parameters = cohort.definition.task, cohort.definition.parameters
     y, arm, is_risk = cohort.y, main_arm(held.scores), parameters.cost_method == "threshold"
-    acts = {"baseline": cohort.baseline} | {name: held.acts(name) for name in held.scores}
+    scores = {name: held.scores[name] for name in ARMS if name in held.scores}
+    acts: dict[Arm, np.ndarray] = {"baseline": cohort.baseline}
+    acts |= {name: held.acts(name) for name in scores}
     ratio = _cost_ratio(cohort, held.threshold)
     fold = held.fold if len(held.models) > 1 else None
     report = arms_report(
         y,
-        held.scores,
+        scores,
         acts,
         fold,
         cohort.clusters,
         is_risk=is_risk,
         threshold=held.threshold,
         cost_ratio=ratio,
-    )
+    ).to_data()
     models = [by_arm[arm] for by_arm in held.models.values()]
     summary = {
         "kind": "prediction",
@@ -56,16 +58,22 @@ def summarise(cohort: Cohort, held: HeldOut) -> Report:
         "threshold": held.threshold,
         "arm": arm,
         **report,
-        "arms": {name: report["arms"].get(name) for name in ("baseline", *ARMS)},
         "at_sensitivity": _at_sensitivity(cohort, held),
         "advice": _advice(cohort, held, models),
         "uses_suggested": any(rule.suggested for rule in cohort.definition.rules),
         "settings": _settings(models),
         "notes": list(_notes(cohort, held, models)),
-        "subgroups": subgroup_report(
-            cohort.table[list(dict.fromkeys(task.subgroups))], y, held.scores[arm], acts[arm], cohort.clusters
-        ),
-        "cohort": cohort_table(cohort.table[list(cohort.variables)], y),
+        "subgroups": [
+            one.to_data()
+            for one in subgroup_report(
+                cohort.table[list(dict.fromkeys(task.subgroups))],
+                y,
+                held.scores[arm],
+                held.acts(arm),
+                cohort.clusters,
+            )
+        ],
+        "cohort": [one.to_data() for one in cohort_table(cohort.table[list(cohort.variables)], y)],
     }
     return {"headline": headline(summary)} | summary
 
@@ -83,7 +91,7 @@ def _at_sensitivity(cohort: Cohort, held: HeldOut) -> Report:
     """What each arm achieves at the thresholds that its training folds picked for the target sensitivity."""
     patients = Patients(cohort.clusters, len(cohort))
     arms = {
-        arm: classification(cohort.y, acts, patients)
+        arm: classification(cohort.y, acts, patients).to_data()
         | {"thresholds": [models[arm].sensitivity_threshold for models in held.models.values()]}
         for arm, acts in held.at_sensitivity.items()
     }
@@ -95,9 +103,10 @@ def _advice(cohort: Cohort, held: HeldOut, models: list[Model]) -> list[Report]:
     weights = np.mean([model.rule_weights() for model in models], axis=0)
     losses: list[Report | None] = [*_losses(cohort, held)] or [None] * len(entries)
     return [
-        entry
+        entry.to_data()
         | {
             "when": rule.when,
+            "risk": rule.risk,
             "suggested": rule.suggested,
             "weight": float(weight),
             "against_direction": bool(weight * rule.direction < -NEGLIGIBLE_WEIGHT),
@@ -116,7 +125,7 @@ def _losses(cohort: Cohort, held: HeldOut) -> Iterator[Report]:
     for score in held.without:
         more_acts = (score >= held.threshold).astype(np.int8) - acts
         yield {
-            "auc_lost": auc_difference(area(Ranking(y, score)), full, y, patients),
+            "auc_lost": auc_difference(area(Ranking(y, score)), full, y, patients).to_data(),
             "more_missed": -int(more_acts[y].sum()),
             "fewer_spared": int(more_acts[~y].sum()),
         }

@@ -56,10 +56,8 @@ def test_similar_cases_equal_a_row_by_row_search():
             {name: [gap(table[name], key, other) for other in right] for name in table}, right
         )
         nearest = gaps.mean(axis=1).nsmallest(3)
-        assert {match["key"]: match["distance"] for match in found[key]} == pytest.approx(
-            dict(nearest), abs=1e-6
-        )
-        assert set(found[key][0]["differ"]) == set(gaps.columns[gaps.loc[nearest.index[0]] > 0])
+        assert {match.key: match.distance for match in found[key]} == pytest.approx(dict(nearest), abs=1e-6)
+        assert set(found[key][0].differ) == set(gaps.columns[gaps.loc[nearest.index[0]] > 0])
 
 
 def test_a_rule_that_was_never_right_has_no_similar_cases():

@@ -53,9 +53,9 @@ def _contradictory(request: Request, scored: Scored, rule: Mapping) -> dict[str,
     keys = list(page.object_list)
     similar = contradictions.similar_cases(scored.typed(scored.variables), frame, truth, direction, keys)
     order = [
-        (one["key"], one["differ"])
+        entry
         for key in keys
-        for one in [{"key": key, "differ": None}, *similar[key][:SIMILAR_SHOWN]]
+        for entry in [(key, None), *((one.key, one.differ) for one in similar[key][:SIMILAR_SHOWN])]
     ]
     named = Condition.parse(rule["when"]).columns(scored.cases.dictionary)
     names = list(dict.fromkeys([*named, *scored.variables]))[: max(SHOWN_VARIABLES, len(named))]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from learners.definition.monitoring import WAYS
-from learners.metrics.estimates import Report, number, symmetric, two_sided_p
+from learners.metrics.estimates import Report, difference_of_shares, number
 from learners.metrics.patients import Patients
 from learners.metrics.rates import rate
 
@@ -45,8 +45,8 @@ def _figures(hours: pd.DataFrame) -> Report:
         "per_bed_hour": advised / len(hours),
         "doctors_per_bed_hour": acted / len(hours),
         "times_doctors": advised / acted if acted else None,
-        "hours_advised": rate((hours["advised"] > 0).to_numpy(), everyone, patients),
-        "hours_acted": rate((hours["acted"] > 0).to_numpy(), everyone, patients),
+        "hours_advised": rate((hours["advised"] > 0).to_numpy(), everyone, patients).to_data(),
+        "hours_acted": rate((hours["acted"] > 0).to_numpy(), everyone, patients).to_data(),
         "followed": _share(hours["followed"], hours["advised"], hours["patient"]),
         "foreseen": _share(hours["foreseen"], hours["changes"], hours["patient"]),
         "chance": number(hours["chance"].sum() / changes) if changes else None,
@@ -63,7 +63,9 @@ def _share(hits: pd.Series, of: pd.Series, patient: pd.Series) -> Report:
     counts = of.to_numpy()
     place = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
     hit = place < np.repeat(hits.to_numpy(), counts)
-    return rate(hit, np.ones(len(hit), bool), Patients(np.repeat(patient.to_numpy(), counts), len(hit)))
+    return rate(
+        hit, np.ones(len(hit), bool), Patients(np.repeat(patient.to_numpy(), counts), len(hit))
+    ).to_data()
 
 
 def _gain(hours: pd.DataFrame) -> Report | None:
@@ -76,6 +78,4 @@ def _gain(hours: pd.DataFrame) -> Report | None:
     variance = (
         patients.variance((excess - gain * changes) / changes.sum()) * patients.count / (patients.count - 1)
     )
-    return symmetric(gain, variance, patients.count, (-1, 1)) | {
-        "p_value": two_sided_p(gain, variance, patients.count)
-    }
+    return difference_of_shares(gain, variance, patients.count).to_data()

@@ -36,10 +36,10 @@ def direction_figures(rows: pd.DataFrame) -> Report:
     main = area(Ranking(y, rows["score"].to_numpy()))
     for arm in filter(report.get, _OTHER_ARMS):
         other = area(Ranking(y, rows[f"score_{arm}"].to_numpy()))
-        interval = auc_interval(other, y, patients)
-        gain = auc_difference(other, main, y, patients)
+        interval = auc_interval(other, y, patients).to_data()
+        gain = auc_difference(other, main, y, patients).to_data()
         report[arm] |= {"auc": interval["value"], "auc_interval": interval, "auc_gain": gain}
-    interval = auc_interval(main, y, patients)
+    interval = auc_interval(main, y, patients).to_data()
     return report | {"auc": interval["value"], "auc_interval": interval}
 
 
@@ -48,25 +48,29 @@ def intervention_figures(rows: pd.DataFrame) -> Report:
     patients, assessable = Patients(rows["patient"], len(rows)), (rows["same_effects"] >= 0).to_numpy()
     same = {name: (rows[name] == 1).to_numpy() for name in SAME}
     same["same_behaviour"] = (rows["recommended"] == rows["actual"]).to_numpy()
-    rates = {name: rate(hit, assessable, patients) for name, hit in same.items()}
+    rates = {name: rate(hit, assessable, patients).to_data() for name, hit in same.items()}
     kept = (rows["actual"] == "keep").to_numpy()  # there, always saying "keep" has the same effects too
     counts = {"assessable": int(assessable.sum()), "not_assessable": int((~assessable).sum())}
     return _answers(rows, MOVES) | {
         "same_effects": rates["same_effects"]["count"] if assessable.any() else None,
-        "equivalence": rates | counts | {"doctor_kept": rate(kept, assessable, patients)},
+        "equivalence": rates | counts | {"doctor_kept": rate(kept, assessable, patients).to_data()},
     }
 
 
 def _answers(rows: pd.DataFrame, labels: tuple[str, ...]) -> Report:
     patient, everyone = rows["patient"].to_numpy(), np.ones(len(rows), bool)
     patients, right = Patients(patient, len(rows)), (rows["recommended"] == rows["actual"]).to_numpy()
-    report = matrix_report(rows["recommended"], rows["actual"], labels, patient, opposites=tuple(WAYS))
+    report: Report = matrix_report(
+        rows["recommended"], rows["actual"], labels, patient, opposites=tuple(WAYS)
+    ).to_data()
     for arm in _OTHER_ARMS:
         report[arm] = None
         if f"recommended_{arm}" in rows and rows[f"recommended_{arm}"].notna().all():
             answers = rows[f"recommended_{arm}"]
-            found = matrix_report(answers, rows["actual"], labels, patient, opposites=tuple(WAYS))
-            gain = rate_difference((answers == rows["actual"]).to_numpy(), right, everyone, patients)
+            found = matrix_report(answers, rows["actual"], labels, patient, opposites=tuple(WAYS)).to_data()
+            gain = rate_difference(
+                (answers == rows["actual"]).to_numpy(), right, everyone, patients
+            ).to_data()
             report[arm] = {key: found[key] for key in ("accuracy", "interval", "matrix", "opposite", "kappa")}
             report[arm]["gain"] = gain
     return report | {"patients": patients.count, "too_few": None}
@@ -83,7 +87,7 @@ def advice_figures(examples: Examples, policies: Mapping[int, Policy]) -> list[R
         models = [model for policy in policies.values() if (model := policy.model(drug, "direction"))]
         weights = np.mean([model.rule_weights() for model in models], axis=0).tolist() if models else []
         for rule, entry, weight in zip_longest(rules, found, weights):
-            entries[rule.name] = _for(rule, entry) | {
+            entries[rule.name] = _for(rule, entry.to_data()) | {
                 "weight": weight,
                 "against_direction": (weight or 0) * rule.direction < -1e-6,
                 "when_to_intervene": _for(rule, _followed(examples, rule)),
@@ -96,7 +100,7 @@ def _followed(examples: Examples, rule: Advice) -> Report:
     rows = examples["attended"]
     followed = examples.moves[rule.drug].sign[rows] == rule.direction
     patients = Patients(examples["patient"][rows], len(followed))
-    return rule_verdict(followed, examples.truths[rule.name].to_numpy()[rows], 1, patients)
+    return rule_verdict(followed, examples.truths[rule.name].to_numpy()[rows], 1, patients).to_data()
 
 
 def _for(rule: Advice, verdict: Report) -> Report:

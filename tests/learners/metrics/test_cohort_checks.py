@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -48,25 +46,24 @@ def test_numbers_and_dates_are_cut_where_a_person_would(values, labels):
 def test_subgroups_share_out_every_case():
     table, y, rng = unrelated()
     score = rng.random(len(y))
-    found = {each["variable"]: each["groups"] for each in subgroup_report(table, y, score, score > 0.5, None)}
-    json.dumps(found, allow_nan=False)
-    assert {sum(group["cases"] for group in groups) for groups in found.values()} == {600}
-    assert [group["label"] for group in found["site"]] == ["north", "south", "not recorded"]
-    assert found["note"][-2]["label"] == "588 rarer values"
+    found = {each.variable: each.groups for each in subgroup_report(table, y, score, score > 0.5, None)}
+    assert {sum(group.cases for group in groups) for groups in found.values()} == {600}
+    assert [group.label for group in found["site"]] == ["north", "south", "not recorded"]
+    assert found["note"][-2].label == "588 rarer values"
     south = (table["site"] == "south").to_numpy()
-    assert found["site"][1]["auc"] == pytest.approx(roc_auc_score(y[south], score[south]))
+    assert found["site"][1].auc == pytest.approx(roc_auc_score(y[south], score[south]))
     youngest = found["age"][0]
-    assert youngest["cases"] == (table["age"] < float(youngest["label"].split()[1])).sum()
+    assert youngest.cases == (table["age"] < float(youngest.label.split()[1])).sum()
 
 
 def test_the_cohort_table_equals_pandas():
     table, y, _ = unrelated()
-    age, site, seen, *_ = json.loads(json.dumps(cohort_table(table, y), allow_nan=False))
+    age, site, seen, *_ = cohort_table(table, y)
     quartiles = table["age"][y].quantile([0.25, 0.5, 0.75]).tolist()
-    assert [age["events"][key] for key in ("q1", "median", "q3")] == pytest.approx(quartiles)
-    assert age["all"]["missing"] == table["age"].isna().sum()
-    assert site["non_events"]["counts"] == table["site"][~y].value_counts()[site["levels"]].tolist()
-    assert seen["all"]["min"] == str(table["seen"].min().date())
+    assert [age.events.q1, age.events.median, age.events.q3] == pytest.approx(quartiles)
+    assert age.all.missing == table["age"].isna().sum()
+    assert list(site.non_events.counts) == table["site"][~y].value_counts()[list(site.levels)].tolist()
+    assert seen.all.min == str(table["seen"].min().date())
 
 
 def test_giveaways_are_found_in_values_and_in_gaps():
@@ -76,7 +73,7 @@ def test_giveaways_are_found_in_values_and_in_gaps():
     table["pathology"] = pd.Categorical(np.where(y ^ (rng.random(600) < 0.02), "carcinoma", "other"))
     table["grade"] = np.where(y & (rng.random(600) < 0.7), 2.0, np.nan)
     table["merely_useful"] = 1.2 * y + rng.normal(size=600)
-    assert {each["variable"]: each["through"] for each in giveaways(table, y)} == {
+    assert {each.variable: each.through for each in giveaways(table, y)} == {
         "size_at_surgery": "values",
         "out_of_range": "values",
         "pathology": "values",
@@ -90,13 +87,17 @@ def test_small_tables_of_noise_give_nothing_away():
 
 def test_rileys_worked_example():
     """The figures are those of the example in the manual of the pmsampsize package."""
-    assert riley_criteria(0.174, 24, 0.288) == {"shrinkage": 623, "optimism": 662, "overall_risk": 221}
+    assert riley_criteria(0.174, 24, 0.288).to_data() == {
+        "shrinkage": 623,
+        "optimism": 662,
+        "overall_risk": 221,
+    }
     assert cox_snell(0.89, 0.174) == pytest.approx(0.29, abs=0.005)
 
 
 def test_sixty_patients_are_too_few_even_if_they_were_ordered_perfectly():
-    assert not sample_size(60, 1 / 6, 12, 1.0)["enough"]
-    assert sample_size(5000, 1 / 6, 12, 0.75)["enough"]
+    assert not sample_size(60, 1 / 6, 12, 1.0).enough
+    assert sample_size(5000, 1 / 6, 12, 0.75).enough
     assert sample_size(60, 0, 12, None) is None
 
 

@@ -34,7 +34,7 @@ def answer(seed, *, patients, signal, rules, effect=0.0, visits=1):
     held = CrossValidation(cases, Parameters(cost_ratio=3), ("data", "data_rules")).run(fold)
     acts = {"baseline": np.ones_like(y)} | {arm: held.acts(arm) for arm in held.scores}
     report = arms_report(y, held.scores, acts, fold, patient, is_risk=False, threshold=held.threshold)
-    return report["advice_helped"]["answer"]
+    return report.advice_helped.answer
 
 
 def answers(studies, **design):

@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 from scipy import stats
@@ -22,37 +20,37 @@ def answers(matrix):
 def test_figure_5_follows_from_its_counts(matrix, right, keep, opposite):
     recommended, actual = answers(matrix)
     found = matrix_report(recommended, actual, LABELS, opposites=("up", "down"))
-    assert (found["n"], found["matrix"], round(100 * found["accuracy"])) == (473, matrix, right)
-    assert (found["commonest"]["label"], round(100 * found["commonest"]["value"])) == ("keep", keep)
-    assert found["opposite"]["count"] == opposite
-    assert found["standard_error"] == pytest.approx(stats.sem(recommended == actual, ddof=0))
+    assert (found.n, np.array(found.matrix).tolist(), round(100 * found.accuracy)) == (473, matrix, right)
+    assert (found.commonest.label, round(100 * found.commonest.value)) == ("keep", keep)
+    assert found.opposite.count == opposite
+    assert found.standard_error == pytest.approx(stats.sem(recommended == actual, ddof=0))
 
 
 def test_kappa_equals_statsmodels():
-    found, expected = matrix_report(*answers(DOBUTAMINE), LABELS)["kappa"], cohens_kappa(DOBUTAMINE)
+    found, expected = matrix_report(*answers(DOBUTAMINE), LABELS).kappa, cohens_kappa(DOBUTAMINE)
     interval = stats.t.interval(0.95, 472, expected.kappa, expected.std_kappa)
-    assert (found["low"], found["high"]) == pytest.approx(interval)
+    assert (found.low, found.high) == pytest.approx(interval)
 
 
 def test_perfect_agreement_on_few_cases_is_not_certain():
-    kappa = matrix_report(LABELS * 2, LABELS * 2, LABELS)["kappa"]
-    assert kappa["value"] == 1
-    assert kappa["low"] < 0.5
+    kappa = matrix_report(LABELS * 2, LABELS * 2, LABELS).kappa
+    assert kappa.value == 1
+    assert kappa.low < 0.5
 
 
 def test_model_and_expert_are_paired_on_the_cases_that_only_one_got_right():
     actual = ["up"] * 20
     model, expert = ["up"] * 18 + ["down"] * 2, ["keep"] * 9 + ["up"] * 10 + ["down"]
     found = expert_report(model, expert, actual, LABELS)
-    assert (found["difference"]["gained"], found["difference"]["lost"]) == (9, 1)
-    assert found["difference"]["p_value"] == pytest.approx(stats.binomtest(9, 10).pvalue)
-    assert (found["agreement"]["count"], found["differ"]) == (10, [*range(9), 18])
+    assert (found.difference.gained, found.difference.lost) == (9, 1)
+    assert found.difference.p_value == pytest.approx(stats.binomtest(9, 10).pvalue)
+    assert (found.agreement.count, found.differ) == (10, (*range(9), 18))
 
 
 @pytest.mark.parametrize("given", [[], [True], [True, True]])
 def test_a_reading_just_begun_has_no_kappa(given):
     found = expert_report(given, given, given, (True, False))
-    assert json.loads(json.dumps(found, allow_nan=False))["kappa"]["value"] is None
+    assert found.kappa.value is None
 
 
 def test_an_unknown_answer_is_an_error():

@@ -18,7 +18,9 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 def report(y, data, data_rules, patient=None, fold=None, **options):
     scores = {"data": data, "data_rules": data_rules}
     acts = {"baseline": np.ones(len(y), dtype=bool)} | {arm: score >= 0.2 for arm, score in scores.items()}
-    return arms_report(y, scores, acts, fold, patient, **{"is_risk": True, "threshold": 0.2} | options)
+    return arms_report(
+        y, scores, acts, fold, patient, **{"is_risk": True, "threshold": 0.2} | options
+    ).to_data()
 
 
 def simulated(patients, visits=1, seed=0):
@@ -152,7 +154,7 @@ def test_a_study_without_advice_has_no_answer():
     y, data, _, _ = simulated(50)
     acts = {"baseline": np.ones(50, dtype=bool), "data": data >= 0.2}
     found = arms_report(y, {"data": data}, acts, None, None, is_risk=True, threshold=0.2)
-    assert (found["advice_helped"], list(found["differences"])) == (None, ["data_vs_baseline"])
+    assert (found.advice_helped, list(found.differences)) == (None, ["data_vs_baseline"])
 
 
 risks = st.sampled_from([0.0, 1.0, 0.2, 0.5]) | st.floats(0, 1)
@@ -173,7 +175,7 @@ def test_any_cases_give_json_with_each_figure_inside_its_interval(rows):
 def test_repeats_show_who_changes_side():
     scores = np.array([[0.9, 0.6, 0.4, 0.1], [0.9, 0.3, 0.4, 0.1]])
     found = repeat_report(np.array([True, True, False, False]), scores, scores >= 0.5)
-    assert found == {
+    assert found.to_data() == {
         "auc": [1, 0.75],
         "fn": [0, 1],
         "tn": [2, 2],

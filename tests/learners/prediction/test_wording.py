@@ -6,7 +6,7 @@ from learners.prediction.wording import plural, with_article
 
 
 def summary(**baseline):
-    arm = {"tp": 10, "fn": 0, "tn": 12, "fp": 38, "intervals": {"sensitivity": exact_rate(10, 10)}}
+    arm = {"tp": 10, "fn": 0, "tn": 12, "fp": 38, "intervals": {"sensitivity": exact_rate(10, 10).to_data()}}
     words = {"event": "malignant", "non_event": "benign", "action": "biopsy"}
     return {"arm": "data", "words": words, "arms": {"data": arm, "baseline": baseline}}
 

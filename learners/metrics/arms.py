@@ -1,0 +1,19 @@
+"""The arms of a prediction study: the ways of deciding that it sets side by side."""
+
+from typing import Literal, get_args
+
+Arm = Literal["baseline", "data", "rules", "data_rules"]
+ARMS: tuple[Arm, ...] = get_args(Arm)  # in the order in which results show them
+
+# The arms whose paired differences are reported: the first minus the second.
+PAIRS: tuple[tuple[Arm, Arm], ...] = (
+    ("data_rules", "data"),
+    ("data_rules", "rules"),
+    ("rules", "data"),
+    *((arm, "baseline") for arm in ARMS if arm != "baseline"),
+)
+
+
+def pair_key(after: Arm, before: Arm) -> str:
+    """The key of a pair under a summary's `differences`."""
+    return f"{after}_vs_{before}"
