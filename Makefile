@@ -25,12 +25,14 @@ test: setup  ## run the tests
 check: setup  ## lint, check types and the direction of imports
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/djlint --check --quiet templates
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
 fix: setup  ## format, and mend what the linter can
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+	$(BIN)/djlint --reformat --quiet --warn templates
 
 bench: setup  ## time every feature, beside its peer
 	$(BIN)/python -m benchmarks $(ARGS)

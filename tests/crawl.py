@@ -20,7 +20,7 @@ def crawl(client, *starts, each=2):
         response = client.get(path, follow=True)
         assert response.status_code in (200, 204), path
         if response.get("Content-Type", "").startswith("text/html"):
-            text = (b"".join(response.streaming_content) if response.streaming else response.content).decode()
+            text = response.getvalue().decode() if response.streaming else response.text
             here = response.request["PATH_INFO"]
             waiting += [
                 here + link if link[0] == "?" else link for link in map(unescape, ADDRESSES.findall(text))

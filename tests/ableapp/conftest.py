@@ -1,4 +1,7 @@
+import re
+
 import pytest
+from django.http import HttpResponse
 
 from ableapp.jobs import queue, running
 from tests import factories
@@ -11,6 +14,18 @@ def _no_worker(settings, tmp_path, monkeypatch):
     settings.JOB_STALE_SECONDS = 3600
     monkeypatch.setattr(running, "BEAT_SECONDS", 3600)
     monkeypatch.setattr(queue, "send", lambda job_id: None)
+
+
+@pytest.fixture(autouse=True)
+def _pages_as_they_read(monkeypatch):
+    """A page's `text` has its white space collapsed, as in a browser, wherever the template's lines break."""
+
+    def text(response):
+        body = response.content.decode(response.charset)
+        is_page = response.get("Content-Type", "").startswith("text/html")
+        return re.sub(r"[ \n]+", " ", body) if is_page else body
+
+    monkeypatch.setattr(HttpResponse, "text", property(text))
 
 
 @pytest.fixture

@@ -45,7 +45,7 @@ def test_a_sweep_ends_in_one_comparison(api, client):
     ended = api("GET", f"/batches/{started['id']}")
     assert [(one["first"], one["other"]) for one in ended["pairings"]] == [(1, 2), (1, 3)]
     assert ended["pairings"] == api("GET", "/comparison", {"iteration": [1, 2, 3]})["pairings"]
-    assert ended["pairings"][0]["verdicts"]["Recommendations"] in client.get(ended["page"]).content.decode()
+    assert ended["pairings"][0]["verdicts"]["Recommendations"] in client.get(ended["page"]).text
     api("POST", "/iterations/2/restore", status=204)
     assert api("GET", "/draft")["definition"]["parameters"]["cost_ratio"] == 9
 

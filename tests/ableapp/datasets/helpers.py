@@ -20,7 +20,7 @@ def url(name, study, *more):
 
 
 def text(response):
-    return " ".join(unescape(response.content.decode()).split())
+    return " ".join(unescape(response.text).split())
 
 
 def send(client, study, content, name="export.csv", **more):

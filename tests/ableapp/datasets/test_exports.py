@@ -173,7 +173,7 @@ def test_new_levels_are_pointed_out_and_other_spellings_of_old_ones_are_not(clie
     more = factories.masses()[:4].assign(id=list("ABCD"), patient=list("ABCD"))
     more = more.assign(margin=["Smooth ", "hazy", "hazy", ""], hospital=["north"] * 3 + ["South Clinic"])
     page = send(client, sealed, pd.concat([factories.masses(), more]))[1]
-    assert re.findall(r"<li>“(.*?)” in (\w+)", page) == [("South Clinic", "hospital"), ("hazy", "margin")]
+    assert re.findall(r"<li> “(.*?)” in (\w+)", page) == [("South Clinic", "hospital"), ("hazy", "margin")]
     assert page.count("these would not be") == 1
 
 

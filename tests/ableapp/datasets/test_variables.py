@@ -42,7 +42,7 @@ def edit(client, study, name, **changes):
 
 def test_what_needs_attention_comes_first(client, untidy):
     page = text(client.get(url("data", untidy)))
-    attention = re.sub("<[a-z/][^>]*>", "", page.partition("The variables")[0])
+    attention = " ".join(re.sub("<[a-z/][^>]*>", "", page.partition("The variables")[0]).split())
     assert "“<5” cannot be read" in attention and "2 cases: 5, 10" in attention
     assert "“455” is far from all other values. Case 15" in attention
     assert "“H00020” is the id of more than one case" in attention

@@ -16,7 +16,7 @@ def words(response):
 def links(response, label):
     """The targets of the links whose words match."""
     found = re.findall(r'<a [^>]*href="([^"]+)"[^>]*>(.*?)</a>', response.text, re.DOTALL)
-    return [unescape(target) for target, inner in found if re.search(label, strip_tags(inner))]
+    return [unescape(target) for target, inner in found if re.search(label, strip_tags(inner).strip())]
 
 
 def filled(form, changes=None):

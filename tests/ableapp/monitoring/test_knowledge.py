@@ -107,6 +107,6 @@ def test_a_question_is_answered_with_a_proof_in_words(client, study):
         "interv_effect(P,T,_,M,map,up)": "Mean arterial pressure should go up",
         "opposite(up,down)": "Yes",
         "opposite(up,up)": "Nothing in the records",
-        "eldrely(P)": 'eldrely(P)The knowledge base has no predicate "eldrely". Did you mean "elderly"',
+        "eldrely(P)": 'eldrely(P) The knowledge base has no predicate "eldrely". Did you mean "elderly"',
     }.items():
         assert said in words(viewer.post(url("question", study), {"question": question}))

@@ -16,14 +16,14 @@ def status(secret):
 
 @pytest.fixture
 def secret(client):
-    page = client.post("/account/tokens/new/", {"name": "My <notebook>", "days": 30}).content.decode()
+    page = client.post("/account/tokens/new/", {"name": "My <notebook>", "days": 30}).text
     made = re.search('value="([0-9a-f]{64})"', page)[1]
     assert status(made) == 200
     return made
 
 
 def test_a_token_is_shown_once_and_stored_as_a_hash(client, secret):
-    page = client.get("/account/").content.decode()
+    page = client.get("/account/").text
     assert "My &lt;notebook&gt;" in page
     assert secret not in f"{page} {list(Token.objects.values())} {list(AuditEvent.objects.values())}"
     assert (Token.objects.get().expiry - timezone.now()).days == 29
@@ -42,7 +42,7 @@ def test_only_its_owner_revokes_it(client, secret):
 
 def test_it_expires(client, secret):
     Token.objects.update(expiry=timezone.now())
-    assert "Expired" in client.get("/account/").content.decode()
+    assert "Expired" in client.get("/account/").text
     assert status(secret) == 401
 
 
