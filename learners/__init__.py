@@ -1,11 +1,11 @@
-"""What the data says: learners, cross-validation and the statistics of an iteration."""
+"""What the data say: learners, cross-validation and the statistics of an iteration."""
 
 from kb.lazy import exports
 
 _HOMES = {
-    "AdvisedLogistic": "learners.estimators.logistic",
-    "CostSVM": "learners.estimators.svm",
-    "NaiveBayes": "learners.estimators.naive_bayes",
+    "AdvisedLogistic": "learners.scikit.logistic",
+    "CostSVM": "learners.scikit.svm",
+    "NaiveBayes": "learners.scikit.naive_bayes",
     "evaluate": "learners.evaluation",
 }
 __all__ = list(_HOMES)

@@ -16,7 +16,8 @@ from kb.patients import patient_codes
 from learners.cohort.roles import Roles
 from learners.cohort.sealing import read_ids, sealed_cases
 from learners.definition.prediction import PredictionDefinition
-from learners.training.cases import Cases, rule_truths
+from learners.training.advice import Piece, advice_values
+from learners.training.cases import Cases
 
 LARGEST_VALUE = 1e100  # beyond it, squares overflow
 LEFT_OUT = {
@@ -98,14 +99,14 @@ def gather(table: pd.DataFrame, definition: PredictionDefinition, aside: np.ndar
         np.where(truth(f"weights.{at}.when", 0) == 1, w.times, 1) for at, w in enumerate(definition.weights)
     ]
     case_id, patient = _identify(table, rows, definition)
+    advice = tuple(Piece(rule.name, rule.when, rule.direction) for rule in definition.rules)
     return Cohort(
         table=typed,
         variables=definition.task.variables,
         y=event[kept],
         patient=patient,
-        truths=rule_truths(typed, (rule.when for rule in definition.rules), dictionary),
-        rules={rule.name: rule.when for rule in definition.rules},
-        directions=tuple(rule.direction for rule in definition.rules),
+        advice=advice,
+        advice_values=advice_values(advice, typed, dictionary),
         weight=np.prod(weights, axis=0) if weights else None,
         dictionary=dictionary,
         definition=definition,

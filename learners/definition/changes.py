@@ -7,7 +7,7 @@ from typing import Any
 from kb.dictionary.variable import Variable
 from learners.definition.base import Definition
 from learners.definition.monitoring import HISTORIES
-from learners.definition.prediction import LEARNERS
+from learners.training import registry
 
 _LABELS = {
     "C": "C",
@@ -135,7 +135,7 @@ def _settings(path: tuple[str, ...], was: Any, now: Any) -> Iterator[Change]:
     elif path == ("task", "sealed_share"):
         moved = _moved(*(share and f"{share:.0%}" for share in (was, now)))
     elif path == ("parameters", "learner"):
-        moved = _moved(LEARNERS.get(was, was), LEARNERS.get(now, now))
+        moved = _moved(registry.named(was).title, registry.named(now).title)
     else:
         moved = _moved(was, now)
     yield Change(path[0], ".".join(path), was, now, f"{_subject(path)} {moved}")

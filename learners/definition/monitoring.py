@@ -12,7 +12,7 @@ from kb.errors import Problem
 from kb.frozen import Frozen
 from kb.records.settings import RecordSettings
 from learners.definition.base import Definition, Draft, Rule, SealRule, advice_problems, listed_twice
-from learners.definition.prediction import Learner
+from learners.training.registry import LearnerName
 
 History = Literal["recent", "averages", "trends", "previous_intervention"]
 HISTORIES: dict[History, str] = {
@@ -70,7 +70,7 @@ class Costs(Frozen):
 
 
 class Parameters(Frozen):
-    learner: Learner = "svm"
+    learner: LearnerName = "svm"
     cost_ratio: Ratio | Literal["balanced"] = "balanced"  # the paper's equation 4
     costs: dict[str, Costs] = {}  # by drug
     C: Ratio | None = None  # tuned inside the training folds when unset

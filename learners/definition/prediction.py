@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from typing import Literal, Self
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field
 
 from kb import limits
 from kb.dictionary.variable import Dictionary, Variable, overlaid
 from kb.errors import Problem
 from kb.frozen import Frozen
 from learners.definition.base import Definition, Draft, Rule, SealRule, advice_problems, listed_twice
+from learners.training.registry import LearnerName
+from learners.training.settings import Settings
 
-Learner = Literal["naive_bayes", "svm", "logistic"]
 LEARNERS = {"naive_bayes": "Naive Bayes", "svm": "SVM", "logistic": "advised logistic regression"}
 
 
@@ -59,28 +60,20 @@ class Weight(Frozen):
     times: float = Field(ge=0.001, le=1000)
 
 
-class Parameters(Frozen):
-    learner: Learner = "naive_bayes"
-    cost_method: Literal["threshold", "reweight"] = "threshold"
-    cost_ratio: PositiveFloat | Literal["balanced"] | None = None
-    threshold: float | None = Field(default=None, gt=0, lt=1)
-    target_sensitivity: float = Field(default=0.95, gt=0, le=1)
-    C: PositiveFloat | None = None  # tuned inside the training folds when unset
-    kernel: Literal["linear", "rbf", "tuned"] = "linear"
+class Parameters(Settings):
+    learner: LearnerName = "naive_bayes"
     folds: int = Field(default=10, ge=2, le=100)
     repeats: int = Field(default=1, ge=1, le=20)
-    seed: int = Field(default=0, ge=0, lt=2**31)
     fold_column: str | None = None
 
     def problems(self) -> Iterator[Problem]:
-        reweighted = self.cost_method == "reweight"
-        if self.cost_ratio is None and (reweighted or self.threshold is None):
+        if self.cost_ratio is None and (self.reweights or self.threshold is None):
             yield Problem(
                 "The costs are not set, and there is no default.",
                 "How many needless actions are as bad as one missed event? Give that number as cost_ratio.",
                 "parameters.cost_ratio",
             )
-        if not reweighted and self.cost_ratio is not None and self.threshold is not None:
+        if not self.reweights and self.cost_ratio is not None and self.threshold is not None:
             yield Problem(
                 "The cost ratio and the threshold are one setting: threshold = 1 / (1 + ratio).",
                 'Give only one of them, or set cost_method = "reweight" to use both.',

@@ -1,0 +1,1 @@
+"""The arithmetic of the learners: encodings, counts and solvers, on plain arrays."""

@@ -105,6 +105,11 @@ class Encoder:
         return self
 
     @property
+    def names(self) -> list[str]:
+        """The table's columns that it was fitted on."""
+        return [part.name for part in self._parts]
+
+    @property
     def sources(self) -> list[str]:
         """The table's column behind each column of the matrix."""
         return [part.name for part in self._parts for _ in part.labels]

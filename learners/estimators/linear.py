@@ -24,12 +24,16 @@ def counted_rows(
     counted = weights > 0
     if not counted.all():
         X, y, weights = X[counted], y[counted], weights[counted]
+    require_both_outcomes(y)
+    return X, y, weights
+
+
+def require_both_outcomes(y: np.ndarray) -> None:
     if y.all() or not y.any():
         raise Refusal(
             "The training cases all have the same outcome, and nothing can be learnt from one class.",
             "Include cases with and without the event.",
         )
-    return X, y, weights
 
 
 def centred_design(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from learners.estimators.columns import as_levels, as_numbers, is_ordered
 from learners.estimators.naive_bayes_evidence import ByCurve, ByLevel, ByRange, Evidence, curve_evidence
-from learners.training.costs import class_weights
+from learners.estimators.weighting import Weighting
 
 MOST_RANGES = 20
 NO_ROWS = np.empty(0, np.intp)
@@ -47,7 +47,7 @@ class Counted:
 class Fold:
     """The models to learn at once: number 0 without the `held` cases, and one more without each inner part.
 
-    `ratio` is the weight of an event under Weka's arithmetic; None chooses ranges and pooled levels.
+    With a `weighting` the arithmetic is Weka's; without one, it uses ranges and pooled levels.
     Evidence is wanted for the held cases from model 0, then for the `scored` among the inner cases,
     each from the model that did not see it, and last for the inner events from model 0.
     """
@@ -56,7 +56,7 @@ class Fold:
         self,
         y: np.ndarray,
         weight: np.ndarray | None,
-        ratio: float | str | None,
+        weighting: Weighting | None,
         held: np.ndarray = NO_ROWS,
         inner: np.ndarray = NO_ROWS,
         part: np.ndarray = NO_ROWS,
@@ -73,7 +73,7 @@ class Fold:
         self.asked_model[len(held) : len(held) + len(scored)] = part[scored] + 1
         trained = np.bincount(y, weight, 2) - np.bincount(self.held_class, self.held_weight, 2)
         self.totals = self.by_model(trained[:, None], 0)[..., 0]
-        self.class_weight = None if ratio is None else class_weights(ratio, self.totals)
+        self.class_weight = weighting.of_classes(self.totals) if weighting else None
 
     def prior(self) -> np.ndarray:
         """Each model's log-odds before any evidence."""

@@ -10,7 +10,7 @@ from kb.errors import Problem, Refusal
 from learners.cohort import Cohort, prepare
 from learners.cohort.sealing import read_ids
 from learners.definition.prediction import PredictionDefinition
-from learners.estimators.kernel import KERNEL_CASES
+from learners.training import registry
 from learners.training.folds import patient_folds
 
 MOST_FOLDS = 100
@@ -76,12 +76,7 @@ def _cohort_problems(cohort: Cohort) -> Iterator[Problem]:
             "Check the outcome, and that the population holds cases of both kinds.",
             "task.outcome",
         )
-    if parameters.learner == "svm" and parameters.kernel == "rbf" and len(cohort) > KERNEL_CASES:
-        yield Problem(
-            f"The curved (RBF) SVM takes at most {KERNEL_CASES:,} cases, and here are {len(cohort):,}.",
-            "Choose the linear kernel, or narrow the population.",
-            "parameters.kernel",
-        )
+    yield from registry.named(parameters.learner).problems(len(cohort), parameters)
 
 
 def _too_few(cohort: Cohort) -> Iterator[Problem]:

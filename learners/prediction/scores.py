@@ -19,7 +19,7 @@ import pandas as pd
 from learners.cohort import Cohort
 from learners.metrics.repeats import changes_side
 from learners.training.crossval import HeldOut
-from learners.training.trained import ARMS
+from learners.training.trainer import ARMS
 
 if TYPE_CHECKING:
     from learners.evaluation import Evaluation

@@ -133,8 +133,10 @@ def _losses(cohort: Cohort, held: HeldOut) -> Iterator[Report]:
 
 def _settings(models: list[Model]) -> list[Report]:
     """The kernels and values of C that were used, and by how many folds."""
-    used = Counter(tuple(model.scorer.settings.items()) for model in models if model.scorer.settings)
-    return [dict(setting) | {"folds": folds} for setting, folds in used.most_common()]
+    used = Counter(model.scorer.tuned for model in models if model.scorer.tuned)
+    return [
+        {"kernel": setting.kernel, "C": setting.C, "folds": folds} for setting, folds in used.most_common()
+    ]
 
 
 def _notes(cohort: Cohort, held: HeldOut, models: list[Model]) -> Iterator[str]:

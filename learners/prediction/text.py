@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from learners.definition.prediction import LEARNERS, PredictionDefinition
+from learners.definition.prediction import PredictionDefinition
 from learners.prediction.summary import Report
+from learners.training import registry
 from learners.words.tables import columns, shown
 
 ARM_NAMES = {"baseline": "Baseline", "data": "Data", "rules": "Rules", "data_rules": "Data + rules"}
@@ -39,7 +40,7 @@ def _results(summary: Report, method: str) -> Iterator[str]:
     )
     yield (
         " ".join([f"{summary['cases']:,} cases, {summary['events']:,} {words['event']}.", *left_out])
-        + f"\nLearner: {LEARNERS[summary['learner']]}, {method}. Acts at {rule} or more."
+        + f"\nLearner: {registry.named(summary['learner']).title}, {method}. Acts at {rule} or more."
     )
     yield _arms_table(summary)
     if summary["advice"]:

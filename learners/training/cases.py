@@ -1,13 +1,26 @@
-"""What a learner sees: typed variables, outcomes, patients, and the truth of each rule."""
+"""What a learner sees: typed variables, the value of each piece of advice, outcomes and patients."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
-from kb.conditions import Condition
 from kb.dictionary import Dictionary
+from learners.training.advice import Piece
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What is known of some cases before their outcomes are: all that a model scores them from."""
+
+    table: pd.DataFrame  # typed; it may hold more columns than a model reads
+    advice: tuple[np.ndarray, ...] = ()  # `Piece.values`, for each piece
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def at(self, rows: np.ndarray) -> "Findings":
+        return Findings(self.table.iloc[rows], tuple(values[rows] for values in self.advice))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,20 +31,53 @@ class Cases:
     variables: tuple[str, ...]
     y: np.ndarray  # bool
     patient: np.ndarray  # codes from `kb.patients.patient_codes`; a case on its own is its own patient
-    truths: np.ndarray  # cases × rules, from `rule_truths`
-    rules: dict[str, str] = field(default_factory=dict)  # name -> condition, in the order of `truths`
-    directions: tuple[int, ...] = ()  # +1 where a rule raises the risk, -1 where it lowers it
+    advice: tuple[Piece, ...] = ()
+    advice_values: tuple[np.ndarray, ...] = ()  # `Piece.values`, for each piece
     weight: np.ndarray | None = None
     dictionary: Dictionary = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.y)
 
-    def weights_of(self, rows: np.ndarray) -> np.ndarray:
-        return np.ones(len(rows)) if self.weight is None else self.weight[rows]
+    @property
+    def findings(self) -> Findings:
+        return Findings(self.table, self.advice_values)
 
+    @property
+    def weights(self) -> np.ndarray:
+        return np.ones(len(self)) if self.weight is None else self.weight
 
-def rule_truths(table: pd.DataFrame, conditions: Iterable[str], dictionary: Dictionary) -> np.ndarray:
-    """Cases × conditions: 1 where it holds, 0 where it does not, -1 where that is unknown."""
-    columns = [Condition.parse(text).truth(table, dictionary) for text in conditions]
-    return np.array(columns, np.int8).reshape(len(columns), len(table)).T
+    @property
+    def truths(self) -> np.ndarray:
+        """Cases × pieces: 1 where the rule holds, 0 where it does not, -1 where that is unknown."""
+        return np.array(self.advice_values, np.int8).reshape(len(self.advice), len(self)).T
+
+    @property
+    def rules(self) -> dict[str, str]:
+        return {piece.name: piece.text for piece in self.advice}
+
+    @property
+    def directions(self) -> tuple[int, ...]:
+        return tuple(piece.direction for piece in self.advice)
+
+    def at(self, rows: np.ndarray) -> "Cases":
+        return Cases(
+            table=self.table[list(self.variables)].iloc[rows],
+            variables=self.variables,
+            y=self.y[rows],
+            patient=self.patient[rows],
+            advice=self.advice,
+            advice_values=tuple(values[rows] for values in self.advice_values),
+            weight=None if self.weight is None else self.weight[rows],
+            dictionary=self.dictionary,
+        )
+
+    def keeping(self, variables: bool, advice: bool) -> "Cases":
+        """The same cases with or without their variables, and with or without their advice."""
+        kept = self if variables else replace(self, variables=())
+        return kept if advice else replace(kept, advice=(), advice_values=())
+
+    def without_piece(self, place: int) -> "Cases":
+        advice = self.advice[:place] + self.advice[place + 1 :]
+        values = self.advice_values[:place] + self.advice_values[place + 1 :]
+        return replace(self, advice=advice, advice_values=values)

@@ -1,20 +1,18 @@
 """Cross-validation of any learner on any `Cases`. All learning happens inside a training fold."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from learners.definition.prediction import Parameters
-from learners.progress import Progress
-from learners.training.bayes import BayesTrainer
+from learners.progress import Progress, silent
+from learners.training import registry
+from learners.training.calibration import Calibration, calibrate, threshold_for
 from learners.training.cases import Cases
-from learners.training.costs import Calibration, calibrate, decision_threshold, threshold_for
 from learners.training.folds import shuffled_rows
 from learners.training.model import Model
-from learners.training.solvers import SolverTrainer
-from learners.training.trained import ARMS
+from learners.training.settings import Settings
+from learners.training.trainer import ARMS, Trained, TrainingFold
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,7 @@ class HeldOut:
     fold: np.ndarray
     scores: dict[str, np.ndarray]  # by arm
     at_sensitivity: dict[str, np.ndarray]  # by arm: whether it acts at the target sensitivity's threshold
-    without: np.ndarray  # rules × cases: the scores of `data_rules` trained without that rule; or no rows
+    without: np.ndarray  # pieces × cases: the scores of `data_rules` without that piece of advice; or no rows
     models: dict[int, dict[str, Model]]  # by fold and arm
     threshold: float
 
@@ -33,7 +31,7 @@ class HeldOut:
 
 
 def arms_of(cases: Cases) -> tuple[str, ...]:
-    return tuple(ARMS) if cases.rules else ("data",)
+    return tuple(ARMS) if cases.advice else ("data",)
 
 
 class CrossValidation:
@@ -42,75 +40,83 @@ class CrossValidation:
     `arms` are in the order of `ARMS`; by default, all that the advice allows.
     """
 
-    def __init__(self, cases: Cases, parameters: Parameters, arms: Sequence[str] | None = None):
-        self.cases, self.parameters, self.arms = cases, parameters, tuple(arms or arms_of(cases))
-        self.threshold = decision_threshold(parameters, cases.y)
-        self._order = shuffled_rows(cases.patient, parameters.seed)
-        self._tick: Callable[[], Any] = lambda: None
-        self._trainer = (
-            BayesTrainer(cases, parameters)
-            if parameters.learner == "naive_bayes"
-            else SolverTrainer(cases, parameters, lambda: self._tick())
-        )
+    def __init__(self, cases: Cases, settings: Settings, arms: Sequence[str] | None = None):
+        self.cases = cases
+        self.settings = settings
+        self.arms = tuple(arms or arms_of(cases))
+        self.threshold = settings.decision_threshold(prevalence=float(cases.y.mean()))
+        self._order = shuffled_rows(cases.patient, settings.seed)
+        self._progress: Progress = silent
+        self._stage = (0.0, "")
+        self._trainer = registry.named(settings.learner).trainer(cases, settings, self._tick)
 
     def run(
         self, fold: np.ndarray, *, without_rules: bool = False, progress: Progress | None = None
     ) -> HeldOut:
         """`fold` numbers each case's fold. Every fold must leave both classes to train on."""
-        rules = len(self.cases.rules) if without_rules else 0
-        scores = np.empty((len(self.arms) + rules, len(fold)))
-        sensitive = np.empty((len(self.arms), len(fold)), bool)
-        labels, in_order, models = np.unique(fold).tolist(), fold[self._order], {}
+        pieces = len(self.cases.advice) if without_rules else 0
+        scores = np.empty((len(self.arms) + pieces, len(fold)))
+        sensitive = {arm: np.empty(len(fold), bool) for arm in self.arms}
+        labels = np.unique(fold).tolist()
+        fold_in_order = fold[self._order]
+        models = {}
         for done, label in enumerate(labels):
-            self._report(progress, done / len(labels), f"Training fold {done + 1} of {len(labels)}")
+            self._begin(progress, done / len(labels), f"Training fold {done + 1} of {len(labels)}")
             held = np.flatnonzero(fold == label)
-            models[label], found = self._train(self._order[in_order != label], held, rules > 0)
-            scores[:, held] = found
-            for row, model in enumerate(models[label].values()):
-                sensitive[row, held] = found[row] >= model.sensitivity_threshold
+            train = self._order[fold_in_order != label]
+            models[label], held_scores = self._train(TrainingFold(train, held, self.arms, pieces > 0))
+            scores[:, held] = held_scores
+            for arm, score in zip(self.arms, held_scores, strict=False):
+                sensitive[arm][held] = score >= models[label][arm].sensitivity_threshold
         by_arm = dict(zip(self.arms, scores, strict=False))
-        without = by_arm["data"][None] if rules == 1 and "data" in by_arm else scores[len(self.arms) :]
-        return HeldOut(
-            fold, by_arm, dict(zip(self.arms, sensitive, strict=True)), without, models, self.threshold
-        )
+        without = scores[len(self.arms) :]
+        if pieces == 1 and "data" in by_arm:  # without its only piece of advice, it is the data's model
+            without = by_arm["data"][None]
+        return HeldOut(fold, by_arm, sensitive, without, models, self.threshold)
 
     def fit_all(self, progress: Progress | None = None) -> dict[str, Model]:
         """Each arm's model, trained on all the cases."""
-        self._report(progress, 0, "Training on all cases")
-        return self._train(self._order, self._order[:0], False)[0]
+        self._begin(progress, 0, "Training on all cases")
+        models, _ = self._train(TrainingFold(self._order, self._order[:0], self.arms, False))
+        return models
 
-    def _report(self, progress: Progress | None, fraction: float, words: str) -> None:
-        self._tick = lambda: progress and progress(fraction, words)
+    def _begin(self, progress: Progress | None, fraction: float, words: str) -> None:
+        self._progress = progress or silent
+        self._stage = (fraction, words)
         self._tick()
 
-    def _train(
-        self, train: np.ndarray, held: np.ndarray, without_rules: bool
-    ) -> tuple[dict[str, Model], np.ndarray]:
-        cases, parameters = self.cases, self.parameters
-        trained = self._trainer.train(train, held, self.arms, without_rules)
-        is_risk = parameters.cost_method == "threshold"
-        lines = calibrate(trained.inner, trained.inner_y) if is_risk else [Calibration()]
-        lines += lines[-1:] * (len(trained.held) - len(lines))
-        models = {}
-        for row, arm in enumerate(self.arms):
-            (data, rules), line = ARMS[arm], lines[row]
-            # Where scores take few values, the inner models' version of one can lie just above the final
-            # model's, and a threshold there would lose all its events. The lower of the two cannot.
-            events = (
-                line.score(trained.inner[row, trained.inner_y]),
-                line.score(trained.own[row]) * (1 - 1e-12),
-            )
-            models[arm] = Model(
-                learner=parameters.learner,
-                variables=cases.variables if data else (),
-                rules=cases.rules if rules else {},
-                dictionary=cases.dictionary,
-                scorer=trained.scorers[row],
-                calibration=line,
-                is_risk=is_risk,
-                threshold=self.threshold,
-                sensitivity_threshold=min(
-                    threshold_for(parameters.target_sensitivity, one) for one in events
-                ),
-            )
-        return models, np.array([line.score(row) for line, row in zip(lines, trained.held, strict=True)])
+    def _tick(self) -> None:
+        self._progress(*self._stage)
+
+    def _train(self, fold: TrainingFold) -> tuple[dict[str, Model], np.ndarray]:
+        """Each arm's model, and the held-out cases' scores in the rows of `Trained.held`."""
+        trained = self._trainer.train(fold)
+        calibrations = self._calibrations(trained)
+        models = {arm: self._model(arm, trained, row, calibrations[row]) for row, arm in enumerate(self.arms)}
+        scores = [line.score(margins) for line, margins in zip(calibrations, trained.held, strict=True)]
+        return models, np.array(scores)
+
+    def _calibrations(self, trained: Trained) -> list[Calibration]:
+        if self.settings.reweights:
+            return [Calibration()] * len(trained.held)
+        fitted = calibrate(trained.inner, trained.inner_y)
+        return fitted + fitted[-1:] * (len(trained.held) - len(fitted))
+
+    def _model(self, arm: str, trained: Trained, row: int, calibration: Calibration) -> Model:
+        cases = self.cases.keeping(*ARMS[arm])
+        target = self.settings.target_sensitivity
+        # Where scores take few values, the inner models' version of one can lie just above the final
+        # model's, and a threshold there would lose all its events. The lower of the two cannot.
+        by_inner_models = threshold_for(target, calibration.score(trained.inner[row, trained.inner_y]))
+        by_final_model = threshold_for(target, calibration.score(trained.own[row]) * (1 - 1e-12))
+        return Model(
+            learner=self.settings.learner,
+            variables=cases.variables,
+            advice=cases.advice,
+            dictionary=cases.dictionary,
+            scorer=trained.scorers[row],
+            calibration=calibration,
+            is_risk=not self.settings.reweights,
+            threshold=self.threshold,
+            sensitivity_threshold=min(by_inner_models, by_final_model),
+        )

@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from kb.conditions import Condition, sources, with_derived
+from kb.conditions import sources, with_derived
 from kb.dictionary import Dictionary, Variable, typed_table
 from kb.errors import Refusal
-from learners.training.cases import rule_truths
-from learners.training.costs import Calibration
-from learners.training.scorers import Scorer, scorer_from_data
+from learners.training import registry
+from learners.training.advice import Piece, advice_values
+from learners.training.calibration import Calibration
+from learners.training.cases import Findings
+from learners.training.scorer import Scorer, Stored
 
 FORMAT = 1
 
@@ -45,13 +47,18 @@ class Explanation:
 class Model:
     learner: str
     variables: tuple[str, ...]
-    rules: dict[str, str]  # name -> condition
+    advice: tuple[Piece, ...]
     dictionary: Dictionary
     scorer: Scorer
     calibration: Calibration
     is_risk: bool  # False for a reweighted score, which must never be shown as a risk
     threshold: float
     sensitivity_threshold: float  # picked on the training cases to reach the target sensitivity
+
+    @property
+    def rules(self) -> dict[str, str]:
+        """The text of each piece of advice, by its name."""
+        return {piece.name: piece.text for piece in self.advice}
 
     @property
     def is_flat(self) -> bool:
@@ -73,37 +80,40 @@ class Model:
 
     def score(self, typed: pd.DataFrame) -> np.ndarray:
         """A score from 0 to 1 for each row of a table that has the `inputs`, typed or as cells."""
-        return self.calibration.score(self.scorer.margin(*self._read(typed)))
+        return self.calibration.score(self.scorer.margin(self._findings(typed)))
 
     def acts(self, scores: np.ndarray) -> np.ndarray:
         return scores >= self.threshold
 
     def truths(self, typed: pd.DataFrame) -> pd.DataFrame:
         """A column per rule: 1 where it holds, 0 where it does not, -1 where that is unknown."""
-        return pd.DataFrame(self._read(typed)[1], typed.index, list(self.rules))
+        values = self._findings(typed).advice
+        return pd.DataFrame(dict(zip(self.rules, values, strict=True)), typed.index)
 
     def rule_weights(self) -> np.ndarray:
         """How far each rule's being true, and not false, moves the total of an explanation."""
-        return self.calibration.slope * self.scorer.rule_weights()
+        return self.calibration.slope * self.scorer.advice_weights()
 
     def explain(self, typed: pd.DataFrame) -> Explanation:
-        table, truths = self._read(typed)
-        margin, columns = self.scorer.parts(table, truths, self.variables)
-        start = self.calibration.slope * margin + self.calibration.intercept
-        parts = self.calibration.slope * np.array(columns).T
-        total = self.calibration.log_odds(self.scorer.margin(table, truths))
-        rest = total - start - parts.sum(axis=1) if self.scorer.is_kernel else 0.0
+        findings = self._findings(typed)
+        parts = self.scorer.parts(findings)
+        slope = self.calibration.slope
+        variables = {name: slope * parts.variables[name] for name in self.variables}
+        rules = {piece.name: slope * part for piece, part in zip(self.advice, parts.advice, strict=True)}
+        start = slope * parts.start + self.calibration.intercept
+        total = self.calibration.log_odds(self.scorer.margin(findings))
+        explained = start + sum(variables.values()) + sum(rules.values())
         return Explanation(
             start=start,
-            variables=pd.DataFrame(parts[:, : len(self.variables)], typed.index, list(self.variables)),
-            rules=pd.DataFrame(parts[:, len(self.variables) :], typed.index, list(self.rules)),
-            combination=pd.Series(rest, typed.index),
+            variables=pd.DataFrame(variables, typed.index),
+            rules=pd.DataFrame(rules, typed.index),
+            combination=pd.Series(total - explained if self.scorer.is_kernel else 0.0, typed.index),
             total=pd.Series(total, typed.index),
-            unit="margin" if self.learner == "svm" and not self.is_risk else "log-odds",
+            unit="log-odds" if self.is_risk else registry.named(self.learner).margin_unit,
             note=self.note,
         )
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> Stored:
         return {
             "format": FORMAT,
             "learner": self.learner,
@@ -121,16 +131,16 @@ class Model:
         }
 
     @classmethod
-    def from_data(cls, data: Any) -> Self:
+    def from_data(cls, data: Stored) -> Self:
         if not isinstance(data, dict) or data.get("format") != FORMAT:
             raise Refusal("This is not a model that this version of ABLe can read.", "Export it again.")
         try:
             return cls(
                 learner=data["learner"],
                 variables=tuple(data["variables"]),
-                rules=dict(data["rules"]),
+                advice=tuple(Piece(name, text) for name, text in data["rules"]),
                 dictionary={name: Variable(**entry) for name, entry in data["dictionary"].items()},
-                scorer=scorer_from_data(data["scorer"]),
+                scorer=registry.named(data["learner"]).read_scorer(data["scorer"]),
                 calibration=Calibration(**data["calibration"]),
                 is_risk=data["is_risk"],
                 threshold=data["threshold"],
@@ -142,7 +152,7 @@ class Model:
     @cached_property
     def _names(self) -> list[str]:
         known = self.dictionary or self.variables
-        in_rules = [name for when in self.rules.values() for name in Condition.parse(when).columns(known)]
+        in_rules = [name for piece in self.advice for name in piece.columns(known)]
         return list(dict.fromkeys([*self.variables, *in_rules]))
 
     @cached_property
@@ -155,14 +165,14 @@ class Model:
             if name in inputs or (variable.formula and inputs.issuperset(sources([name], self.dictionary)))
         }
 
-    def _read(self, typed: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
+    def _findings(self, typed: pd.DataFrame) -> Findings:
         if absent := [name for name in self.inputs if name not in typed]:
             raise Refusal(f"The model needs columns that the table lacks: {', '.join(absent)}.", "Add them.")
         ways = {name: way for name in self.inputs if (way := self._to_read(name, typed))}
         if ways:
             typed = typed.assign(**typed_table(typed, ways))
         table = with_derived(typed, self._own_dictionary)
-        return table, rule_truths(table, self.rules.values(), self._own_dictionary)
+        return Findings(table, advice_values(self.advice, table, self._own_dictionary))
 
     def _to_read(self, name: str, table: pd.DataFrame) -> Variable | None:
         """How a column still has to be read, if at all."""

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from learners.definition.monitoring import MonitoringDefinition
-from learners.definition.prediction import LEARNERS
 from learners.metrics.estimates import Report
 from learners.monitoring.evaluation.heldout import MOVES
 from learners.monitoring.learning.training import BASELINE
+from learners.training import registry
 from learners.words.tables import columns, shown
 
 
@@ -27,7 +27,7 @@ def _results(summary: Report, method: str) -> Iterator[str]:
     yield (
         f"{summary['stays']:,} stays of {summary['patients']:,} patients, {summary['readings']:,} readings, "
         f"{summary['interventions']:,} interventions with the task's drugs.\n"
-        f"Learner: {LEARNERS[summary['learner']]}, {method}."
+        f"Learner: {registry.named(summary['learner']).title}, {method}."
     )
     for task, title, table in (
         ("direction", "Direction: up or down, given that a running infusion changed", _direction),

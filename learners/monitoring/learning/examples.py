@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from kb.conditions import sources
+from kb.conditions import Condition, sources
 from kb.dictionary import Dictionary
 from kb.patients import patient_codes
 from kb.records import Records, interventions
@@ -15,7 +15,6 @@ from kb.records.model import moment
 from learners.definition.monitoring import WAYS, MonitoringDefinition
 from learners.monitoring.state.values import signs, state_at
 from learners.monitoring.state.variables import JUMP, PRESSURE, StateSpec
-from learners.training.cases import rule_truths
 from learners.training.folds import patient_folds
 
 LOOK_MINUTES = 60  # the bedside is judged on one look an hour, by what the doctors did in the hour after it
@@ -80,9 +79,11 @@ class Examples:
     @cached_property
     def truths(self) -> pd.DataFrame:
         """A column per rule: 1 where it holds, 0 where it does not, -1 where that is unknown."""
-        rules = self.definition.rules
-        found = rule_truths(self.state, [rule.when for rule in rules], self.dictionary)
-        return pd.DataFrame(found, self.state.index, [rule.name for rule in rules])
+        truths = {
+            rule.name: Condition.parse(rule.when).truth(self.state, self.dictionary)
+            for rule in self.definition.rules
+        }
+        return pd.DataFrame(truths, self.state.index)
 
     @cached_property
     def moves(self) -> dict[str, Moves]:

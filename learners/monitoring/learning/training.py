@@ -11,6 +11,7 @@ from learners.definition.prediction import Parameters
 from learners.monitoring.learning.examples import Examples, timing_features
 from learners.monitoring.state.values import is_running
 from learners.monitoring.state.variables import PRESSURE
+from learners.training.advice import Piece
 from learners.training.cases import Cases
 from learners.training.crossval import CrossValidation
 from learners.training.model import Model
@@ -116,9 +117,10 @@ class Trainer:
             variables=tuple(names),
             y=question.y[rows],
             patient=examples["patient"][rows],
-            truths=examples.truths[[rule.name for rule in rules]].to_numpy(np.int8)[rows],
-            rules={rule.name: rule.when for rule in rules},
-            directions=tuple(WAYS.get(question.name, 1) * rule.direction for rule in rules),
+            advice=tuple(
+                Piece(rule.name, rule.when, WAYS.get(question.name, 1) * rule.direction) for rule in rules
+            ),
+            advice_values=tuple(examples.truths[rule.name].to_numpy(np.int8)[rows] for rule in rules),
             weight=weight,
             dictionary=examples.dictionary,
         )

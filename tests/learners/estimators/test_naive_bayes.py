@@ -6,6 +6,7 @@ from sklearn.utils.estimator_checks import estimator_checks_generator
 
 from learners import NaiveBayes
 from learners.estimators.naive_bayes_counts import Counted, Fold
+from learners.estimators.weighting import Weighting
 
 
 @pytest.mark.parametrize("method", ["threshold", "reweight"])
@@ -61,7 +62,9 @@ def test_inner_models_by_subtraction_equal_models_fitted_afresh(ratio):
     table = pd.DataFrame({"grade": rng.integers(0, 3, 300) * 1.0, "shape": rng.choice(list("abc"), 300)})
     table = table.mask(rng.random(table.shape) < 0.1)
     held, inner = np.arange(60), np.arange(60, 300)
-    fold = Fold(y, weight, ratio, held, inner, inner % 3, np.arange(240))
+    fold = Fold(
+        y, weight, ratio and Weighting(ratio, keeps_total=True), held, inner, inner % 3, np.arange(240)
+    )
     ours = fold.prior()[fold.asked_model] + sum(fold.learn(Counted.of(table[n], y, weight))[1] for n in table)
     for tested, trained in [
         (held, inner),

@@ -10,6 +10,7 @@ from scipy.special import expit
 from kb.dictionary.variable import Variable
 from learners.definition.prediction import Parameters
 from learners.metrics.report import arms_report
+from learners.training.advice import Piece
 from learners.training.cases import Cases
 from learners.training.crossval import CrossValidation
 from learners.training.folds import patient_folds
@@ -25,9 +26,8 @@ def answer(seed, *, patients, signal, rules, effect=0.0, visits=1):
         variables=("size",),
         y=y,
         patient=patient,
-        truths=holds[patient].astype(np.int8),
-        rules={f"rule {rule}": "size > 0" for rule in range(rules)},
-        directions=(1,) * rules,
+        advice=tuple(Piece(f"rule {rule}", "size > 0") for rule in range(rules)),
+        advice_values=tuple(holds[patient].astype(np.int8).T),
         dictionary={"size": Variable(type="number")},
     )
     fold = patient_folds(y, patient, 5, seed)

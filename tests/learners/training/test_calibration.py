@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from learners.training.costs import calibrate, threshold_for
+from learners.training.calibration import calibrate, threshold_for
 
 
 @pytest.mark.parametrize(("scale", "shift", "noise"), [(1, 0, 1), (300, -4, 1), (0.01, 0, 0)])

@@ -1,0 +1,1 @@
+"""The learners that come with ABLe, one module each. `learners.training.registry` names them."""

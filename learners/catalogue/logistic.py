@@ -1,0 +1,37 @@
+"""Ridge logistic regression in which advice keeps the direction that its author stated."""
+
+import numpy as np
+
+from learners.catalogue.matrix.cases import Solver, TrainingMatrix
+from learners.catalogue.matrix.learner import MISSING_VALUES, MatrixLearner, MatrixTrainer, encoding_words
+from learners.estimators.linear import LinearFit
+from learners.estimators.newton import solve_logistic
+from learners.training.cases import Cases
+from learners.training.learner import Method
+from learners.training.scorer import Tuned
+from learners.training.settings import Settings
+from learners.training.trainer import Tick
+
+
+class LogisticSolver(Solver):
+    def solve(self, matrix: TrainingMatrix, setting: Tuned, gap: float) -> LinearFit:
+        return solve_logistic(matrix.X, matrix.y, matrix.costs(), C=setting.C, signs=matrix.signs)
+
+    def loss(self, signed_margins: np.ndarray) -> np.ndarray:
+        return np.logaddexp(0, -signed_margins)
+
+
+class LogisticLearner(MatrixLearner):
+    name = "logistic"
+    title = "advised logistic regression"
+    about = "Advised logistic regression: advice can only push the way you said, or not at all."
+    solver = LogisticSolver()
+
+    def trainer(self, cases: Cases, settings: Settings, tick: Tick) -> MatrixTrainer:
+        return super().trainer(cases, settings.model_copy(update={"kernel": "linear"}), tick)
+
+    def method(self, settings: Settings, *, has_advice: bool) -> Method:
+        model = "The learner was ridge logistic regression"
+        if has_advice:
+            model += ", in which advice had to take the direction that its author stated, or have no weight"
+        return Method(f"{model}. {encoding_words(settings)}", MISSING_VALUES)

@@ -1,0 +1,91 @@
+"""A fitted SVM or logistic regression, with the encoding that it was fitted on."""
+
+from dataclasses import asdict, dataclass
+from typing import Self
+
+import numpy as np
+
+from learners.catalogue.matrix.columns import MatrixColumns
+from learners.estimators.encoding import Encoder
+from learners.estimators.kernel import KernelFit
+from learners.estimators.linear import LinearFit
+from learners.training.cases import Findings
+from learners.training.scorer import Parts, Scorer, Stored, Tuned
+
+_CASES_FOR_KERNEL_WEIGHTS = 200
+
+
+@dataclass(frozen=True)
+class MatrixScorer(Scorer):
+    columns: MatrixColumns
+    typical: np.ndarray  # the training cases' mean of each column
+    fit: LinearFit | KernelFit
+    setting: Tuned
+
+    @property
+    def converged(self) -> bool:
+        return bool(self.fit.converged)
+
+    @property
+    def is_kernel(self) -> bool:
+        return isinstance(self.fit, KernelFit)
+
+    @property
+    def tuned(self) -> Tuned:
+        return self.setting
+
+    def margin(self, findings: Findings) -> np.ndarray:
+        return self.fit.decision(self.columns.matrix(findings))
+
+    def parts(self, findings: Findings) -> Parts:
+        """A typical case's margin, and how far each variable and piece of advice moves a case from it."""
+        X = self.columns.matrix(findings)
+
+        def pull(columns: np.ndarray) -> np.ndarray:
+            return self._change(X, columns, self.typical[columns])
+
+        return Parts(
+            start=float(self.fit.decision(self.typical[None])[0]),
+            variables={name: pull(columns) for name, columns in self.columns.of_variables().items()},
+            advice=[pull(columns) for columns in self.columns.of_advice()],
+        )
+
+    def advice_weights(self) -> np.ndarray:
+        """The margin with each rule true less that with it false; for a kernel, the mean over its cases."""
+        X = self.typical[None]
+        if isinstance(self.fit, KernelFit):
+            X = self.fit.support[:: 1 + len(self.fit.support) // _CASES_FOR_KERNEL_WEIGHTS]
+        weights = []
+        for column, rate in zip(self.columns.of_advice(), self.columns.rule_rates, strict=True):
+            weights.append((self._change(X, column, -rate) - self._change(X, column, 1 - rate)).mean())
+        return np.array(weights)
+
+    def _change(self, X: np.ndarray, columns: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """The margin less what it would be with other values in these columns."""
+        if isinstance(self.fit, LinearFit):
+            return (X[:, columns] - others) @ self.fit.coef[columns]
+        altered = X.copy()
+        altered[:, columns] = others
+        return self.fit.decision(X) - self.fit.decision(altered)
+
+    def to_data(self) -> Stored:
+        return {
+            "form": "kernel" if self.is_kernel else "linear",
+            "encoder": self.columns.encoder.to_data(),
+            "rule_rates": self.columns.rule_rates.tolist(),
+            "typical": self.typical.tolist(),
+            "fit": {name: np.asarray(value).tolist() for name, value in self.fit._asdict().items()},
+            "settings": asdict(self.setting),
+        }
+
+    @classmethod
+    def from_data(cls, data: Stored) -> Self:
+        columns = MatrixColumns(Encoder.from_data(data["encoder"]), np.array(data["rule_rates"], float))
+        stored = data["fit"]
+        fit: LinearFit | KernelFit
+        if data["form"] == "kernel":
+            support, dual_coef = np.array(stored["support"], float), np.array(stored["dual_coef"], float)
+            fit = KernelFit(support, dual_coef, stored["intercept"], stored["gamma"], stored["converged"])
+        else:
+            fit = LinearFit(np.array(stored["coef"], float), stored["intercept"], stored["converged"])
+        return cls(columns, np.array(data["typical"], float), fit, Tuned(**data["settings"]))

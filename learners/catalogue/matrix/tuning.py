@@ -1,0 +1,77 @@
+"""Choosing the kernel and C on inner folds of the training cases."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from learners.catalogue.matrix.cases import TrainingMatrix
+from learners.estimators.kernel import KERNEL_CASES
+from learners.estimators.weighting import Weighting
+from learners.training.calibration import calibrate
+from learners.training.scorer import Tuned
+from learners.training.settings import Settings
+
+TUNING_CASES = 5_000
+TRIAL_CASES = 300  # of each class, at most
+LARGE = 10_000  # the loss is a sum over cases, so from here on each C of the grid is a tenth as large
+C_GRID = {"linear": (0.01, 0.1, 1.0, 10.0), "rbf": (0.1, 1.0, 10.0)}
+_TRIAL = (Tuned("linear", 0.1), Tuned("rbf", 1.0))
+_CLEARLY = 3  # standard errors: a monitoring iteration holds hundreds of such trials
+
+
+def tune(
+    matrix: TrainingMatrix, settings: Settings, sample: np.ndarray, inner: np.ndarray
+) -> tuple[Tuned, np.ndarray]:
+    """The best setting, and its held-out margins for the inner cases.
+
+    `sample` gives the inner fold of each of the first cases, which choose; `inner` that of as many or more.
+    """
+    candidates = _candidates(matrix, settings, sample)
+    if len(candidates) == 1:
+        return candidates[0], matrix.inner_margins(candidates[0], inner)
+    choosers = matrix.rows(slice(len(sample)))
+    # The sample stands for all the training cases, so that C means the same for both.
+    choosers = replace(choosers, weight=choosers.weight * len(matrix) / len(choosers))
+    margins = np.array([choosers.inner_margins(candidate, sample) for candidate in candidates])
+    losses = _own_losses(choosers, margins) if settings.reweights else _calibrated_losses(choosers, margins)
+    best = int(np.argmin(losses.sum(axis=1)))
+    if len(choosers) == len(matrix):
+        return candidates[best], margins[best]
+    return candidates[best], matrix.inner_margins(candidates[best], inner)
+
+
+def _candidates(matrix: TrainingMatrix, settings: Settings, parts: np.ndarray) -> list[Tuned]:
+    kernels: list[str] = [settings.kernel]
+    if settings.kernel == "tuned":
+        may_curve = len(matrix) <= KERNEL_CASES and _curves_promise(matrix, parts)
+        kernels = ["linear", "rbf"] if may_curve else ["linear"]
+    if settings.C:
+        return [Tuned(kernel, settings.C) for kernel in kernels]
+    scale = 10 if len(matrix) >= LARGE else 1
+    return [Tuned(kernel, C / scale) for kernel in kernels for C in C_GRID[kernel]]
+
+
+def _own_losses(matrix: TrainingMatrix, margins: np.ndarray) -> np.ndarray:
+    return matrix.solver.loss(np.where(matrix.y, 1, -1) * margins) * matrix.costs()
+
+
+def _calibrated_losses(matrix: TrainingMatrix, margins: np.ndarray) -> np.ndarray:
+    """Each case's log loss under each row of held-out margins, once that row is calibrated."""
+    calibrations = calibrate(margins, matrix.y)
+    log_odds = np.array([line.log_odds(row) for line, row in zip(calibrations, margins, strict=True)])
+    return np.logaddexp(0, -np.where(matrix.y, 1, -1) * log_odds) * matrix.weight
+
+
+def _curves_promise(matrix: TrainingMatrix, parts: np.ndarray) -> bool:
+    """Whether the RBF kernel clearly beats the linear one on a few cases of each class.
+
+    It is far slower, explains its scores only roughly and holds patients' rows, so it must earn its place.
+    """
+    sides = [np.flatnonzero(matrix.y[: len(parts)] == side) for side in (False, True)]
+    rows = np.concatenate([side[:: math.ceil(len(side) / TRIAL_CASES)] for side in sides])
+    trial = replace(matrix.rows(rows), weight=np.ones(len(rows)), weighting=Weighting("balanced"))
+    margins = np.array([trial.inner_margins(setting, parts[rows]) for setting in _TRIAL])
+    linear_loss, curved_loss = _calibrated_losses(trial, margins)
+    gain = linear_loss - curved_loss
+    return bool(gain.mean() > _CLEARLY * gain.std() / np.sqrt(len(gain)))

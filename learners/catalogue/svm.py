@@ -1,0 +1,70 @@
+"""The cost-sensitive support vector machine of Morik, Brockhausen and Joachims."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from kb.errors import Problem
+from learners.catalogue.matrix.cases import Solver, TrainingMatrix
+from learners.catalogue.matrix.learner import MISSING_VALUES, MatrixLearner, encoding_words
+from learners.estimators.interior_point import solve_svm
+from learners.estimators.kernel import KERNEL_CASES, KernelFit, default_gamma, solve_rbf
+from learners.estimators.linear import LinearFit
+from learners.estimators.weighting import Weighting
+from learners.training.learner import Method
+from learners.training.scorer import Tuned
+from learners.training.settings import Settings
+
+_KERNEL_WORDS = {
+    "linear": "a linear kernel",
+    "rbf": "a radial basis kernel",
+    "tuned": "a linear or radial basis kernel, chosen on inner folds",
+}
+
+
+@dataclass(frozen=True)
+class SVMSolver(Solver):
+    gamma: float | None = None  # of the RBF kernel; unset, it follows the matrix's spread
+
+    def solve(self, matrix: TrainingMatrix, setting: Tuned, gap: float) -> LinearFit | KernelFit:
+        costs = setting.C * matrix.costs()
+        if setting.kernel == "rbf":
+            return solve_rbf(matrix.X, matrix.y, costs, self.gamma or default_gamma(matrix.X, matrix.weight))
+        return solve_svm(matrix.X, matrix.y, costs, gap)
+
+    def loss(self, signed_margins: np.ndarray) -> np.ndarray:
+        return np.maximum(1 - signed_margins, 0)
+
+
+class SVMLearner(MatrixLearner):
+    name = "svm"
+    title = "SVM"
+    about = "Support vector machine (SVM): draws the widest boundary between the outcomes."
+    margin_unit = "margin"
+    solver = SVMSolver()
+
+    def weighting(self, settings: Settings) -> Weighting:
+        """Without costs it balances the classes, since it would otherwise collapse on rare events."""
+        return Weighting(settings.weighting.ratio if settings.reweights else "balanced")
+
+    def holds_directions(self, settings: Settings) -> bool:
+        return False
+
+    def problems(self, cases: int, settings: Settings) -> Iterator[Problem]:
+        if settings.kernel == "rbf" and cases > KERNEL_CASES:
+            yield Problem(
+                f"The curved (RBF) SVM takes at most {KERNEL_CASES:,} cases, and here are {cases:,}.",
+                "Choose the linear kernel, or narrow the population.",
+                "parameters.kernel",
+            )
+
+    def method(self, settings: Settings, *, has_advice: bool) -> Method:
+        model = (
+            f"The learner was a support vector machine with hinge loss and {_KERNEL_WORDS[settings.kernel]}."
+        )
+        return Method(
+            model=f"{model} {encoding_words(settings)}",
+            missing_values=MISSING_VALUES,
+            classes="The two classes had equal total weight in training.",
+        )

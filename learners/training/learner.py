@@ -1,0 +1,46 @@
+"""What a learner must provide. To add one, subclass `Learner` and pass an instance to `registry.register`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from kb.errors import Problem
+from learners.training.cases import Cases
+from learners.training.scorer import Scorer, Stored
+from learners.training.settings import Settings
+from learners.training.trainer import RefittingTrainer, Tick, Trainer
+
+
+@dataclass(frozen=True)
+class Method:
+    """A report's sentences on how a model was made."""
+
+    model: str
+    missing_values: str
+    classes: str = "The classes were neither resampled nor reweighted."  # when the costs only set a threshold
+    calibration: str = "Scores were turned into risks by Platt's calibration on inner folds."
+
+
+class Learner(ABC):
+    name: str  # as a study file gives it
+    title: str  # as it stands inside a sentence
+    about: str  # for a physician who has to choose
+    margin_unit = "log-odds"
+
+    @abstractmethod
+    def fit(self, cases: Cases, settings: Settings) -> Scorer:
+        """Learn from all of these cases' variables and advice."""
+
+    @abstractmethod
+    def read_scorer(self, data: Stored) -> Scorer: ...
+
+    @abstractmethod
+    def method(self, settings: Settings, *, has_advice: bool) -> Method: ...
+
+    def trainer(self, cases: Cases, settings: Settings, tick: Tick) -> Trainer:
+        """Override this to share work between the folds and the arms."""
+        return RefittingTrainer(self.fit, cases, settings, tick)
+
+    def problems(self, cases: int, settings: Settings) -> Iterator[Problem]:
+        """Why it could not train on so many cases with these settings."""
+        yield from ()

@@ -1,0 +1,59 @@
+"""What a learner has learnt: from findings to a margin, and to the parts that it is made of."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from learners.training.cases import Findings
+
+Stored = dict[str, Any]  # plain data, as JSON holds it
+
+
+@dataclass(frozen=True)
+class Parts:
+    """For each case, the margin is `start` plus its variables' and its advice's parts."""
+
+    start: float
+    variables: dict[str, np.ndarray]
+    advice: list[np.ndarray]  # in the order of the findings' advice
+
+
+@dataclass(frozen=True)
+class Tuned:
+    """The kernel and the C of a fit, as given or as chosen on inner folds."""
+
+    kernel: str
+    C: float
+
+
+class Scorer(ABC):
+    """A margin is any number that rises with the risk. Calibration makes a risk of it."""
+
+    @abstractmethod
+    def margin(self, findings: Findings) -> np.ndarray: ...
+
+    @abstractmethod
+    def parts(self, findings: Findings) -> Parts: ...
+
+    @abstractmethod
+    def advice_weights(self) -> np.ndarray:
+        """How far each rule's being true, and not false, moves the margin."""
+
+    @abstractmethod
+    def to_data(self) -> Stored:
+        """What the learner's `read_scorer` reads back."""
+
+    @property
+    def converged(self) -> bool:
+        return True
+
+    @property
+    def is_kernel(self) -> bool:
+        """A kernel model keeps training cases' rows, and its parts do not add up to its margin."""
+        return False
+
+    @property
+    def tuned(self) -> Tuned | None:
+        return None
