@@ -12,7 +12,8 @@ from ableapp.bedside.models import Stay, Ward, time_of
 from ableapp.bedside.queries import is_approved, policy_in_use
 from ableapp.studies.kinds import Mapping
 from kb.errors import Refusal
-from learners.monitoring.learning.policy import CAUSES, Policy
+from learners.monitoring.bedside.decisions import CAUSES
+from learners.monitoring.learning.policy import Policy
 
 _LATELY = 60  # minutes
 

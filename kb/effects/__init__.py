@@ -8,6 +8,7 @@ _HOMES = {
     "check": "kb.effects.checks",
     "expected_effects": "kb.effects.reasoner",
     "oppositions": "kb.effects.checks",
+    "with_file": "kb.effects.files",
 }
 __all__ = list(_HOMES)
 __getattr__ = exports(_HOMES)

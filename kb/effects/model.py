@@ -3,7 +3,6 @@
 import tomllib
 from functools import cache
 from importlib.resources import files
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, StringConstraints, model_validator
@@ -74,12 +73,3 @@ class Knowledge(Frozen):
     @classmethod
     def _a_file_replaces_the_starter(cls, given: Any) -> Any:
         return dict.fromkeys(TABLES, ()) | given if isinstance(given, dict) and given.get("file") else given
-
-    def with_file(self, folder: Path) -> "Knowledge":
-        """The same knowledge with the file's text among its rules, so that it stands alone."""
-        if not self.file:
-            return self
-        from kb.effects.program import rules_in_file  # the engine is slow to import
-
-        rules = rules_in_file(folder / self.file, self.rules)
-        return self.model_copy(update={"file": None, "rules": rules})

@@ -1,13 +1,11 @@
 """A study's knowledge as one program."""
 
 from functools import lru_cache
-from pathlib import Path
 
 from kb.conditions.matching import fold
-from kb.effects.model import Knowledge, KnowledgeRule
+from kb.effects.model import Knowledge
 from kb.errors import Refusal
 from kb.logic import KnowledgeBase, Source, fact_text
-from kb.logic.syntax import read_program
 from kb.records.units import spelled
 from kb.records.vocabulary import DRUGS, plain
 
@@ -96,20 +94,3 @@ def _table_facts(knowledge: Knowledge) -> str:
     vitals = [row.vital for row in knowledge.effects] + [row.follower for row in knowledge.relations]
     facts += [fact_text("vital", [fold(vital)]) for vital in dict.fromkeys(vitals)]
     return "".join(f"{fact}.\n" for fact in facts)
-
-
-def rules_in_file(path: Path, others: tuple[KnowledgeRule, ...]) -> tuple[KnowledgeRule, ...]:
-    """`others`, then the file. Each clause that concludes an effect is a rule with its own figures.
-
-    A file of facts alone is given the starter's rules.
-    """
-    source = Source(read_program(path), str(path))
-    clauses = KnowledgeBase.parse(VOCABULARY, source).rules.get(EFFECT, [])
-    rules, rest, position = [], [], 0
-    for number, clause in enumerate(clauses, 1):
-        start, end = clause.span
-        rules.append(KnowledgeRule(name=f"{path.name}, rule {number}", text=source.text[start:end]))
-        rest.append(source.text[position:start])
-        position = end
-    remainder = KnowledgeRule(name=path.name, text="".join([*rest, source.text[position:]]).strip())
-    return (*(others if others or clauses else Knowledge().rules), *rules, remainder)

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat
 
+from kb import effects
 from kb.dictionary.variable import Variable
 from kb.effects.model import Knowledge
 from kb.errors import Problem
@@ -159,4 +160,7 @@ class MonitoringDefinition(MonitoringDraft, Definition):
     task: Task
 
     def with_files(self, folder: Path) -> Self:
-        return self.model_copy(update={"knowledge": self.knowledge.with_file(folder)})
+        if not self.knowledge.file:
+            return self
+        knowledge = effects.with_file(self.knowledge, folder / self.knowledge.file)
+        return self.model_copy(update={"knowledge": knowledge})

@@ -23,7 +23,7 @@ from ableapp.studies.cases import Cases
 from ableapp.studies.kinds import Mapping, named
 from ableapp.studies.models import Iteration, Study
 from ableapp.studies.permissions import Can, require
-from kb import limits
+from kb import effects, limits
 from kb.dictionary import overlaid
 from kb.errors import Refusal
 from learners.definition import (
@@ -136,7 +136,7 @@ def _with_knowledge(definition: Any, content: bytes, folder: str | None) -> Any:
     name = f"{slugify(Path(knowledge.file).stem)[:80]}.kb"
     with TemporaryDirectory() as temporary:
         Path(temporary, name).write_bytes(_member(content, folder, knowledge.file))
-        standalone = knowledge.model_copy(update={"file": name}).with_file(Path(temporary))
+        standalone = effects.with_file(knowledge, Path(temporary, name))
     return definition.model_copy(update={"knowledge": standalone})
 
 

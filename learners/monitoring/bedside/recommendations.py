@@ -13,9 +13,10 @@ from kb.records import Records
 from learners.definition.monitoring import WAYS, Target
 from learners.definition.parts import parse_part
 from learners.metrics.estimates import Report, number
+from learners.monitoring.bedside.decisions import CAUSES, decide, overdosed, sudden
 from learners.monitoring.bedside.reasons import described, leading_way, plain, reasons
 from learners.monitoring.bedside.safety import BedTargets, against_targets, as_interventions, obstacles
-from learners.monitoring.learning.policy import CAUSES, Policy, Proposal
+from learners.monitoring.learning.policy import Policy, Proposal
 from learners.monitoring.state.values import is_running, is_unread, state_at
 
 CHECK_WORDS = {
@@ -54,7 +55,7 @@ def recommend(
     entries, parts = {}, []
     for drug in policy.definition.task.drugs:
         proposal = policy.propose(drug, state)
-        answers = policy.decide(drug, state, proposal)
+        answers = decide(policy, drug, state, proposal)
         entries[drug] = _entries(policy, drug, state, answers, _reasons(policy, drug, state, proposal))
         moves = beds.assign(sign=answers["sign"].to_numpy(), after=answers["after"].to_numpy())
         unread = pd.Series(is_unread(state, drug), name="unread")
@@ -65,7 +66,7 @@ def recommend(
         checks = _checks(policy, records, state, advised, own_targets, proofs, is_approved)
         for drug, bed, found in zip(advised["drug"], advised["bed"], checks, strict=True):
             entries[drug][bed] |= found
-    doubts = {"sudden": policy.sudden(state), "overdosed": policy.overdosed(state)}
+    doubts = {"sudden": sudden(policy, state), "overdosed": overdosed(policy, state)}
     return [
         _bed(policy, values)
         | {key: marks.columns[marks.to_numpy(bool)[at]].tolist() for key, marks in doubts.items()}

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from kb.effects import expected_effects
+from learners.monitoring.bedside.decisions import decide
 from learners.monitoring.bedside.safety import against_targets, as_interventions, obstacles
 from learners.monitoring.learning.examples import Examples
 from learners.monitoring.learning.policy import Policy
@@ -80,7 +81,7 @@ def looks_table(examples: Examples, fold: np.ndarray, policies: Mapping[int, Pol
         for drug, moves in examples.moves.items():
             if len(state) and (proposal := policy.propose(drug, state)):
                 coming = {f"coming_{way}": counts[rows] for way, counts in moves.coming.items()}
-                decided = _placed(examples, rows, label, drug).join(policy.decide(drug, state, proposal))
+                decided = _placed(examples, rows, label, drug).join(decide(policy, drug, state, proposal))
                 parts.append(decided.assign(running=is_running(state, drug), **coming))
     looks = _joined(parts, _LOOKS, ["drug"])
     return looks.assign(conflict=_conflicts(examples, looks))

@@ -9,51 +9,19 @@ import pandas as pd
 
 from kb.errors import Refusal
 from kb.records import RecordSettings
-from kb.records.vocabulary import complete_vitals
 from learners.definition import to_mapping
 from learners.definition.monitoring import WAYS, Dosing, MonitoringDefinition
 from learners.monitoring.learning.examples import state_names
 from learners.monitoring.learning.training import Models, model_name
 from learners.monitoring.state.values import is_running, is_unread, minutes_needed
-from learners.monitoring.state.variables import JUMP, StateSpec
+from learners.monitoring.state.variables import StateSpec
 from learners.training.model import Model
 
 FORMAT = 1
 _ROUNDING = 1e-9
-_SUDDEN = 2  # times the smallest relevant change
-_ADULT = 18  # years
 _SETTLING = 3  # minutes after a change of dose in which no reading shows it yet
-_OVERDOSE = 2  # times the maximum
 _ONSET = 10  # minutes in which a change of dose takes effect
 _A_YEAR = 525_600  # minutes
-
-# Why a drug gets its answer, with the answer that goes with it. The first that applies counts.
-CAUSES = {
-    "not_learned": ("none", "Too few changes of this drug were recorded to learn from."),
-    "stale": ("none", "A reading that the model needs is missing or too old."),
-    "child": ("none", "The patient is younger than any whom the model learned from."),
-    "sudden": ("none", "A reading is implausible or has only just jumped, so it may be an artefact."),
-    "overdose": (
-        "none",
-        "A dose is over twice its maximum. Check the pump, and the unit that was charted.",
-    ),
-    "both": ("keep", "The findings point both ways."),
-    "neither": ("keep", "The model sees no reason for a change."),
-    "at_maximum": ("keep", "The findings point up, but the dose has reached its maximum."),
-    "not_now": ("keep", "The findings lean towards a change, but it is not a likely time for one."),
-    "awaited": (
-        "keep",
-        "The dose has just been changed, and no pressure reading shows its effect yet.",
-    ),
-    "no_dose": ("none", "The findings point to starting this drug, but no starting dose is known to check."),
-    "start": (
-        "start",
-        "The findings point to starting this drug, and it is a likely time for a change.",
-    ),
-    "up": ("up", "The findings point up, and it is a likely time for a change."),
-    "down": ("down", "The findings point down, and it is a likely time for a change."),
-}
-ANSWERS = pd.CategoricalDtype(["up", "keep", "down", "start", "none"])
 
 
 class Proposal(NamedTuple):
@@ -124,25 +92,6 @@ class Policy:
     def is_fresh(self, state: pd.DataFrame) -> np.ndarray:
         return state[list(self.required)].notna().to_numpy().all(axis=1)
 
-    def sudden(self, state: pd.DataFrame) -> pd.DataFrame:
-        """A column per vital sign that it reads: whether its last reading has still to be confirmed."""
-        return (state[list(self._jump_limits)].abs() > list(self._jump_limits.values())).rename(
-            columns=lambda name: name.removesuffix(JUMP)
-        )
-
-    @cached_property
-    def _jump_limits(self) -> dict[str, float]:
-        return {
-            name + JUMP: _SUDDEN * vital.min_change
-            for name, vital in complete_vitals(self.definition.vitals).items()
-            if vital.min_change and name + JUMP in self.names
-        }
-
-    def overdosed(self, state: pd.DataFrame) -> pd.DataFrame:
-        """A column per drug: whether its rate is far beyond those learned from, as with a wrong unit."""
-        most = {drug: _OVERDOSE * (dosing.maximum or np.inf) for drug, dosing in self.dosing.items()}
-        return state[list(most)] > list(most.values())
-
     def awaits_effect(self, drug: str, state: pd.DataFrame) -> np.ndarray:
         since = state[f"{drug}_minutes_since_change"].to_numpy()
         return (since <= _SETTLING) | ((since <= _ONSET) & is_unread(state, drug))
@@ -157,40 +106,6 @@ class Policy:
         after = np.where(before == 0, (dosing.start or step) * (sign > 0), before + sign * step)
         highest = np.where(self.at_maximum(drug, state), np.inf, dosing.maximum or np.inf)
         return np.where(sign == 0, before, np.where(after < _ROUNDING, 0, np.minimum(after, highest)))
-
-    def decide(self, drug: str, state: pd.DataFrame, proposal: Proposal | None) -> pd.DataFrame:
-        """The bedside's `answer` for each state, with its `cause`, its `sign` and the dose `after` it."""
-        nowhere = np.zeros(len(state), bool)
-        sign, timely = proposal.sign if proposal else nowhere.astype(np.int8), nowhere.copy()
-        for way, to in WAYS.items():
-            if (gate := self.model(drug, f"time_{way}")) and (sign == to).any():
-                timely |= (sign == to) & gate.acts(gate.score(state))
-        applies = {
-            "not_learned": nowhere | (proposal is None),
-            "stale": ~self.is_fresh(state),
-            "child": state["age"].to_numpy() < min(self.youngest, _ADULT),
-            "sudden": self.sudden(state).to_numpy(bool).any(axis=1),
-            "overdose": self.overdosed(state).to_numpy(bool).any(axis=1),
-            "both": proposal.both if proposal else nowhere,
-            "neither": sign == 0,
-            "at_maximum": (sign > 0) & self.at_maximum(drug, state),
-            "not_now": ~timely,
-            "awaited": self.awaits_effect(drug, state),
-            "no_dose": ~is_running(state, drug) & np.isnan(self.dose_after(drug, state, sign)),
-            "start": ~is_running(state, drug),
-            "up": sign > 0,
-            "down": sign < 0,
-        }
-        cause = np.argmax([applies[name] for name in CAUSES], axis=0)
-        answer = np.array([answer for answer, _ in CAUSES.values()])[cause]
-        sign = np.where(np.isin(answer, ["keep", "none"]), 0, sign).astype(np.int8)
-        columns = {
-            "answer": pd.Categorical(answer, dtype=ANSWERS),
-            "cause": pd.Categorical.from_codes(cause, pd.Index(list(CAUSES))),
-            "sign": sign,
-            "after": self.dose_after(drug, state, sign),
-        }
-        return pd.DataFrame(columns, state.index)
 
     def to_data(self) -> dict[str, Any]:
         # The knowledge and the targets are spelt out, so that later defaults cannot change a frozen policy.

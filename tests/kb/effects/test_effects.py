@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.inference import FIGURE_7
 from kb import Condition, Refusal
-from kb.effects import Knowledge, Reasoner, check, expected_effects, oppositions
+from kb.effects import Knowledge, Reasoner, check, expected_effects, oppositions, with_file
 from kb.effects.context import context
 from kb.effects.model import KnowledgeRule
 from kb.effects.program import contents
@@ -99,7 +99,7 @@ def test_each_rule_that_gives_an_effect_has_its_own_proof():
 def test_a_file_takes_the_place_of_the_starter(tmp_path):
     (tmp_path / "paper.kb").write_text(FIGURE_7, encoding="utf-8")
     (tmp_path / "facts.kb").write_text("contains(x,x). drug_effect(x,hr,down).")
-    paper, facts = (Knowledge(file=name).with_file(tmp_path) for name in ("paper.kb", "facts.kb"))
+    paper, facts = (with_file(Knowledge(file=name), tmp_path / name) for name in ("paper.kb", "facts.kb"))
     table = changes(("Dobutrex", 8, 12), ("noradrenaline", 1, 2), ("x", 1, 2))
     assert check(paper) == check(facts) == []
     assert moves(table, paper) == {("hr", "up"): "paper.kb, rule 1"}
