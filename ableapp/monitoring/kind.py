@@ -107,7 +107,7 @@ class Monitoring(Kind):
         return evaluate(records.records_of(cases), definition, progress=progress)
 
     def validate(self, development: Tables, new: Tables, definition: Any, progress: Progress) -> Mapping:
-        return monitoring.validate(development, new, definition, progress=progress)
+        return monitoring.validate(development, new, definition, progress=progress).to_data()
 
     def headline(self, summary: Mapping, definition: Any) -> Mapping:
         return words.headline(summary)

@@ -9,7 +9,7 @@ from ableapp.monitoring.links import result_url
 from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import Iteration
 from learners.definition.monitoring import WAYS, MonitoringDefinition
-from learners.monitoring.evaluation.heldout import MOVES
+from learners.monitoring.summary.drugs import MOVES
 
 ANSWERS = {"direction": tuple(WAYS), "intervention": MOVES}
 GROUPS = {"rule": "By rule", "drug": "By drug", "vital": "By vital sign"}

@@ -4,12 +4,13 @@ Physicians act on extreme values, and extreme values drift back by themselves. S
 with quiet times at which its vital sign stood at the same level and had just moved as far.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from kb.conflicts.figures import ByVerdict
 from kb.levels import Abstraction, observed
 from kb.levels.abstraction import vital_rows
 from kb.records.model import moment
@@ -32,8 +33,8 @@ class Comparison:
 
     matched: int
     patients: int  # how many equal contributors they are worth
-    observed: np.ndarray  # the shares of strong, weak and contradictory among the matched effects
-    chance: np.ndarray
+    observed: ByVerdict[float]  # the shares among the matched effects
+    chance: ByVerdict[float]
     gain: float
     variance: float
 
@@ -56,7 +57,9 @@ class QuietTimes:
         self.response_minutes: dict[str, float] = {}
         self.band_of = np.full(len(effects), -1)
         acted = np.sort(moment(interventions["stay"], interventions["minute"]))
-        places, tallies, bands = vital_rows(abstraction.readings), [np.empty((0, 4), int)], 0
+        places = vital_rows(abstraction.readings)
+        tallies = [np.empty((0, 4), int)]
+        bands = 0
         assessable = np.flatnonzero(effects["observed"] != "not_assessable")
         for vital, rows in effects.iloc[assessable].groupby("vital").indices.items():
             runs = abstraction.runs[abstraction.runs["vital"] == vital]
@@ -82,23 +85,28 @@ class QuietTimes:
         self, band: np.ndarray, expected: np.ndarray, move: np.ndarray, who: np.ndarray
     ) -> Comparison:
         """The variance is by patient, and counts a patient's effects and quiet times together."""
-        size, times = len(band), self.table.sum(axis=1)
+        size = len(band)
+        times = self.table.sum(axis=1)
         shares = self.table / times[:, None]
         drift = shares[:, 2] - shares[:, 0]
         excess = expected * (move - drift[band])
         gain = float(excess.mean())
         leaning = np.bincount(band, expected, len(times)) / times
         from_quiet = leaning[self.band] * self.count * (self.move - drift[self.band])
-        influence = np.bincount(who, excess - gain, len(self.patient)) - np.bincount(
-            self.who, from_quiet, len(self.patient)
-        )
+        influence = np.bincount(who, excess - gain, len(self.patient))
+        influence -= np.bincount(self.who, from_quiet, len(self.patient))
         # One patient with most of the effects makes a sample of about one, however many others there are.
         each = np.bincount(who)
         worth = size**2 / float(each @ each)
         variance = float(influence @ influence) / size**2 * worth / max(worth - 1, 1)
-        chance = np.array([shares[band, 1 + side * expected].mean() for side in (1, 0, -1)])
-        seen = np.array([(move * expected == side).mean() for side in (1, 0, -1)])
+        chance = _by_verdict(lambda side: shares[band, 1 + side * expected].mean())
+        seen = _by_verdict(lambda side: (move * expected == side).mean())
         return Comparison(size, int(worth + 0.5), seen, chance, gain, variance)
+
+
+def _by_verdict(share: Callable[[int], float]) -> ByVerdict[float]:
+    """`share` is asked for a move as expected (1), for none (0) and for one the other way (-1)."""
+    return ByVerdict[float](strong=share(1), weak=share(0), contradictory=share(-1))
 
 
 def _keys(readings: pd.DataFrame, spread: float, tables: Iterable[pd.DataFrame]) -> list[np.ndarray]:
@@ -107,8 +115,10 @@ def _keys(readings: pd.DataFrame, spread: float, tables: Iterable[pd.DataFrame])
     The fall that prompts an intervention can look like its contradiction; quiet times must share that fall.
     """
     used = readings["used"].to_numpy()
-    when, values = moment(readings["stay"], readings["minute"])[used], readings["value"].to_numpy()[used]
-    spread, keys = spread if spread > 0 else 1.0, []
+    when = moment(readings["stay"], readings["minute"])[used]
+    values = readings["value"].to_numpy()[used]
+    spread = spread if spread > 0 else 1.0
+    keys = []
     for table in tables:
         last = values[np.searchsorted(when, moment(table["stay"], table["minute"]), side="right") - 1]
         level = table["level"].to_numpy()
@@ -127,7 +137,8 @@ def _quiet(acted: np.ndarray, runs: pd.DataFrame, margin: np.ndarray) -> pd.Data
     ends = np.cumsum(length)
     along = np.arange(0, ends[-1], _SPACING * (1 + ends[-1] // (_SPACING * _MOST_TIMES)))
     run = np.searchsorted(ends, along, side="right")
-    stay, minute = runs["stay"].to_numpy()[run], runs["end"].to_numpy()[run] - (ends[run] - along)
+    stay = runs["stay"].to_numpy()[run]
+    minute = runs["end"].to_numpy()[run] - (ends[run] - along)
     now = moment(stay, minute)
     quiet = np.searchsorted(acted, now - margin[run]) == np.searchsorted(acted, now, side="right")
     return pd.DataFrame({"stay": stay[quiet], "minute": minute[quiet]})

@@ -1,16 +1,19 @@
+"""Each expected effect, judged by what its vital sign then did."""
+
 from dataclasses import dataclass
 from math import ceil
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from kb.conditions.matching import fold
 from kb.conflicts.chance import QuietTimes
-from kb.conflicts.report import VERDICTS, conformity_report
+from kb.conflicts.figures import VERDICTS, ConflictReport, VerdictCounts
+from kb.conflicts.report import conformity_report
 from kb.effects.model import Knowledge
 from kb.effects.reasoner import Reasoner
 from kb.levels import Abstraction, observed
+from kb.patients import patient_codes
 from kb.records import Records
 from kb.records import interventions as interventions_in
 
@@ -20,11 +23,11 @@ class Conflicts:
     """`effects` are the expected effects, with `observed`, the preceding `level` and a `verdict`."""
 
     effects: pd.DataFrame
-    report: dict[str, Any]
+    report: ConflictReport
 
     @property
-    def conformity(self) -> dict[str, int]:
-        return {verdict: self.report["total"][verdict] for verdict in VERDICTS}
+    def conformity(self) -> VerdictCounts:
+        return VerdictCounts(**{verdict: self.report.total.count(verdict) for verdict in VERDICTS})
 
 
 def detect_conflicts(
@@ -53,4 +56,5 @@ def detect_conflicts(
 
 def patients_of(records: Records) -> pd.Series:
     """A number for each stay's patient, by stay."""
-    return pd.Series(pd.factorize(records.stays["patient"])[0], index=records.stays.index)
+    in_order_of_stays, _ = pd.factorize(patient_codes(records.stays["patient"]))
+    return pd.Series(in_order_of_stays, index=records.stays.index)

@@ -22,7 +22,8 @@ HISTORIES: dict[History, str] = {
     "trends": "Trends",
     "previous_intervention": "The previous intervention",
 }
-WAYS = {"up": 1, "down": -1}
+Way = Literal["up", "down"]
+WAYS: dict[str, int] = {"up": 1, "down": -1}
 
 # Figure 3 of Morik, Brockhausen and Joachims (1999).
 PAPER_DRUGS = ("dobutamine", "adrenaline", "nitroglycerin", "noradrenaline", "dopamine", "nifedipine")
@@ -56,7 +57,7 @@ class Task(TaskDraft):
 
 class Advice(Rule):
     drug: str
-    dose: Literal["up", "down"]
+    dose: Way
 
     @property
     def direction(self) -> int:

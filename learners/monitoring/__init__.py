@@ -3,10 +3,11 @@
 from kb.lazy import exports
 
 _HOMES = {
+    "MonitoringSummary": "learners.monitoring.summary",
     "Policy": "learners.monitoring.learning.policy",
     "StateSpec": "learners.monitoring.state.variables",
     "fit_final": "learners.monitoring.evaluation.run",
-    "headline": "learners.monitoring.evaluation.wording",
+    "headline": "learners.monitoring.summary.wording",
     "recommend": "learners.monitoring.bedside.recommendations",
     "state_at": "learners.monitoring.state.values",
     "validate": "learners.monitoring.evaluation.run",

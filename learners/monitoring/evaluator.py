@@ -3,6 +3,9 @@
 from learners.evaluation import Evaluator
 from learners.monitoring.evaluation.results import export
 from learners.monitoring.evaluation.run import evaluate
-from learners.monitoring.evaluation.text import describe
+from learners.monitoring.summary import MonitoringSummary
+from learners.monitoring.summary.text import describe
 
-EVALUATOR = Evaluator(read_summary=dict, evaluate=evaluate, describe=describe, export=export)
+EVALUATOR = Evaluator(
+    read_summary=MonitoringSummary.model_validate, evaluate=evaluate, describe=describe, export=export
+)

@@ -8,7 +8,8 @@ import pandas as pd
 from kb.dictionary import Dictionary
 from kb.effects import Reasoner
 from learners.metrics.estimates import Report, number
-from learners.monitoring.state.variables import YES_OR_NO, StateSpec
+from learners.monitoring.state.findings import meaning, plain_label
+from learners.monitoring.state.variables import StateSpec
 from learners.training.model import Model
 
 MOST_REASONS = 5
@@ -48,8 +49,8 @@ def _finding(name: str, value: float | str | None, dictionary: Dictionary) -> Re
         "not known" if value is None else value if isinstance(value, str) else f"{value:.3g} {unit}".strip()
     )
     words = f"{label} is {shown}"
-    if label.endswith(YES_OR_NO) and value is not None:
-        words = f"{label.removesuffix(YES_OR_NO)} ({'yes' if value else 'no'})"
+    if coded := meaning(name, value, dictionary):
+        words = f"{plain_label(name, dictionary)} ({coded})"
     return {"name": name, "label": label, "value": value, "unit": unit, "is_rule": False, "words": words}
 
 

@@ -1,110 +1,114 @@
 """Each drug's figures, from its held-out rows. A baseline stands beside every one."""
 
-from collections.abc import Mapping
-from itertools import zip_longest
-
 import numpy as np
 import pandas as pd
 
-from learners.definition.monitoring import WAYS, Advice
-from learners.metrics.estimates import Report
-from learners.metrics.multiclass import matrix_report
+from learners.definition.monitoring import WAYS
+from learners.metrics.multiclass import MatrixReport, matrix_report
 from learners.metrics.patients import Patients
-from learners.metrics.ranking import Ranking, area, auc_difference, auc_interval
+from learners.metrics.ranking import Area, Ranking, area, auc_difference, auc_interval
 from learners.metrics.rates import rate, rate_difference
-from learners.monitoring.evaluation.equivalence import SAME
-from learners.monitoring.evaluation.heldout import MOVES
-from learners.monitoring.learning.examples import Examples
-from learners.monitoring.learning.policy import Policy
-from learners.monitoring.learning.training import BASELINE, task_rows
-from learners.verdicts import advice_report, rule_verdict
+from learners.monitoring.learning.training import BASELINE
+from learners.monitoring.summary.drugs import (
+    MOVES,
+    DirectionFigures,
+    DirectionRival,
+    Equivalence,
+    InterventionFigures,
+    Rival,
+)
 
-_OTHER_ARMS = ("data", BASELINE)
 
-
-def unlearned(examples: Examples, drug: str, task: str, why: str) -> Report:
-    figures = ("auc",) if task == "direction" else ("matrix", "same_effects")
-    return {"n": int(task_rows(examples, drug, task).sum()), "too_few": why} | dict.fromkeys(
-        ("accuracy", *figures)
+def direction_figures(rows: pd.DataFrame) -> DirectionFigures:
+    patients = _patients(rows)
+    interval = auc_interval(_area(rows, "score"), _went_up(rows), patients)
+    return DirectionFigures(
+        **dict(_matrix(rows, "recommended", tuple(WAYS))),
+        data=_direction_rival(rows, "data") if _answers_all(rows, "data") else None,
+        pressure=_direction_rival(rows, BASELINE),
+        patients=patients.count,
+        too_few=None,
+        auc=interval.value,
+        auc_interval=interval,
     )
 
 
-def direction_figures(rows: pd.DataFrame) -> Report:
-    """The paper's Figure 4."""
-    report, y = _answers(rows, tuple(WAYS)), (rows["actual"] == "up").to_numpy()
-    patients = Patients(rows["patient"], len(rows))
-    main = area(Ranking(y, rows["score"].to_numpy()))
-    for arm in filter(report.get, _OTHER_ARMS):
-        other = area(Ranking(y, rows[f"score_{arm}"].to_numpy()))
-        interval = auc_interval(other, y, patients).to_data()
-        gain = auc_difference(other, main, y, patients).to_data()
-        report[arm] |= {"auc": interval["value"], "auc_interval": interval, "auc_gain": gain}
-    interval = auc_interval(main, y, patients).to_data()
-    return report | {"auc": interval["value"], "auc_interval": interval}
+def intervention_figures(rows: pd.DataFrame) -> InterventionFigures:
+    equivalence = _equivalence(rows)
+    return InterventionFigures(
+        **dict(_matrix(rows, "recommended", MOVES)),
+        data=_rival(rows, "data", MOVES) if _answers_all(rows, "data") else None,
+        pressure=_rival(rows, BASELINE, MOVES),
+        patients=_patients(rows).count,
+        too_few=None,
+        same_effects=equivalence.same_effects.count if equivalence.assessable else None,
+        equivalence=equivalence,
+    )
 
 
-def intervention_figures(rows: pd.DataFrame) -> Report:
-    """The paper's Figures 5 and 8."""
-    patients, assessable = Patients(rows["patient"], len(rows)), (rows["same_effects"] >= 0).to_numpy()
-    same = {name: (rows[name] == 1).to_numpy() for name in SAME}
-    same["same_behaviour"] = (rows["recommended"] == rows["actual"]).to_numpy()
-    rates = {name: rate(hit, assessable, patients).to_data() for name, hit in same.items()}
-    kept = (rows["actual"] == "keep").to_numpy()  # there, always saying "keep" has the same effects too
-    counts = {"assessable": int(assessable.sum()), "not_assessable": int((~assessable).sum())}
-    return _answers(rows, MOVES) | {
-        "same_effects": rates["same_effects"]["count"] if assessable.any() else None,
-        "equivalence": rates | counts | {"doctor_kept": rate(kept, assessable, patients).to_data()},
-    }
+def _equivalence(rows: pd.DataFrame) -> Equivalence:
+    patients = _patients(rows)
+    assessable = (rows["same_effects"] >= 0).to_numpy()
+    return Equivalence(
+        same_pressure=rate((rows["same_pressure"] == 1).to_numpy(), assessable, patients),
+        same_heart_rate=rate((rows["same_heart_rate"] == 1).to_numpy(), assessable, patients),
+        same_effects=rate((rows["same_effects"] == 1).to_numpy(), assessable, patients),
+        same_behaviour=rate(_agrees(rows, "recommended"), assessable, patients),
+        assessable=int(assessable.sum()),
+        not_assessable=int((~assessable).sum()),
+        doctor_kept=rate((rows["actual"] == "keep").to_numpy(), assessable, patients),
+    )
 
 
-def _answers(rows: pd.DataFrame, labels: tuple[str, ...]) -> Report:
-    patient, everyone = rows["patient"].to_numpy(), np.ones(len(rows), bool)
-    patients, right = Patients(patient, len(rows)), (rows["recommended"] == rows["actual"]).to_numpy()
-    report: Report = matrix_report(
-        rows["recommended"], rows["actual"], labels, patient, opposites=tuple(WAYS)
-    ).to_data()
-    for arm in _OTHER_ARMS:
-        report[arm] = None
-        if f"recommended_{arm}" in rows and rows[f"recommended_{arm}"].notna().all():
-            answers = rows[f"recommended_{arm}"]
-            found = matrix_report(answers, rows["actual"], labels, patient, opposites=tuple(WAYS)).to_data()
-            gain = rate_difference(
-                (answers == rows["actual"]).to_numpy(), right, everyone, patients
-            ).to_data()
-            report[arm] = {key: found[key] for key in ("accuracy", "interval", "matrix", "opposite", "kappa")}
-            report[arm]["gain"] = gain
-    return report | {"patients": patients.count, "too_few": None}
+def _rival(rows: pd.DataFrame, arm: str, labels: tuple[str, ...]) -> Rival:
+    column = f"recommended_{arm}"
+    found = _matrix(rows, column, labels)
+    everyone = np.ones(len(rows), bool)
+    return Rival(
+        accuracy=found.interval.count / found.n,
+        interval=found.interval,
+        matrix=found.matrix,
+        opposite=found.opposite,
+        kappa=found.kappa,
+        gain=rate_difference(_agrees(rows, column), _agrees(rows, "recommended"), everyone, _patients(rows)),
+    )
 
 
-def advice_figures(examples: Examples, policies: Mapping[int, Policy]) -> list[Report]:
-    """A verdict from the changes of a running infusion, and one from all minutes with an intervention."""
-    entries = {}
-    for drug, moves in examples.moves.items():
-        rules, rows = examples.definition.rules_for(drug), moves.titrated
-        names, directions = [rule.name for rule in rules], [rule.direction for rule in rules]
-        truths = examples.truths[names].to_numpy(np.int8)[rows]
-        found = advice_report(moves.sign[rows] > 0, truths, directions, names, examples["patient"][rows])
-        models = [model for policy in policies.values() if (model := policy.model(drug, "direction"))]
-        weights = np.mean([model.rule_weights() for model in models], axis=0).tolist() if models else []
-        for rule, entry, weight in zip_longest(rules, found, weights):
-            entries[rule.name] = _for(rule, entry.to_data()) | {
-                "weight": weight,
-                "against_direction": (weight or 0) * rule.direction < -1e-6,
-                "when_to_intervene": _for(rule, _followed(examples, rule)),
-            }
-    return [entries[rule.name] for rule in examples.definition.rules]
+def _direction_rival(rows: pd.DataFrame, arm: str) -> DirectionRival:
+    patients = _patients(rows)
+    went_up = _went_up(rows)
+    own = _area(rows, f"score_{arm}")
+    interval = auc_interval(own, went_up, patients)
+    return DirectionRival(
+        **dict(_rival(rows, arm, tuple(WAYS))),
+        auc=interval.value,
+        auc_interval=interval,
+        auc_gain=auc_difference(own, _area(rows, "score"), went_up, patients),
+    )
 
 
-def _followed(examples: Examples, rule: Advice) -> Report:
-    """Whether the doctors did as the rule says more often when it held."""
-    rows = examples["attended"]
-    followed = examples.moves[rule.drug].sign[rows] == rule.direction
-    patients = Patients(examples["patient"][rows], len(followed))
-    return rule_verdict(followed, examples.truths[rule.name].to_numpy()[rows], 1, patients).to_data()
+def _answers_all(rows: pd.DataFrame, arm: str) -> bool:
+    column = f"recommended_{arm}"
+    return column in rows and bool(rows[column].notna().all())
 
 
-def _for(rule: Advice, verdict: Report) -> Report:
-    return {key: value for key, value in verdict.items() if key != "risk"} | {
-        "drug": rule.drug,
-        "dose": rule.dose,
-    }
+def _matrix(rows: pd.DataFrame, column: str, labels: tuple[str, ...]) -> MatrixReport:
+    return matrix_report(
+        rows[column], rows["actual"], labels, rows["patient"].to_numpy(), opposites=tuple(WAYS)
+    )
+
+
+def _area(rows: pd.DataFrame, column: str) -> Area | None:
+    return area(Ranking(_went_up(rows), rows[column].to_numpy()))
+
+
+def _agrees(rows: pd.DataFrame, column: str) -> np.ndarray:
+    return (rows[column] == rows["actual"]).to_numpy()
+
+
+def _went_up(rows: pd.DataFrame) -> np.ndarray:
+    return (rows["actual"] == "up").to_numpy()
+
+
+def _patients(rows: pd.DataFrame) -> Patients:
+    return Patients(rows["patient"], len(rows))

@@ -17,8 +17,8 @@ from learners.monitoring.learning.examples import Examples
 from learners.monitoring.learning.policy import Policy
 from learners.monitoring.learning.training import BASELINE, task_rows
 from learners.monitoring.state.values import is_running
+from learners.monitoring.summary.drugs import MOVES
 
-MOVES = ("up", "keep", "down")
 _PLACE = {"stay": "int32", "minute": "int32", "patient": "int32", "fold": "int16", "drug": "str"}
 _SCORES = _PLACE | {"task": "str", "actual": "str", "recommended": "str"}
 _SCORES |= dict.fromkeys(("score", "score_up", "score_down", "after"), "float64")

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from kb.records.model import moment
-from learners.definition.monitoring import WAYS, Advice
+from learners.definition.monitoring import WAYS, Advice, MonitoringDefinition
 from learners.evaluation import Evaluation
+from learners.monitoring.summary import MonitoringSummary
 
 _EXPORTED = ["minute", "drug", "task", "fold", "actual", "recommended", "score", "score_up", "score_down"]
 
@@ -35,7 +36,7 @@ def contradictions(interventions: pd.DataFrame, truths: pd.DataFrame, rule: Advi
     return against[truths.loc[against.index, rule.name].to_numpy(np.int8) == 1]
 
 
-def export(evaluation: Evaluation) -> pd.DataFrame:
+def export(evaluation: Evaluation[MonitoringDefinition, MonitoringSummary]) -> pd.DataFrame:
     scores = evaluation.scores
     stay_id = evaluation.tables["stays"]["stay_id"].reindex(scores["stay"]).to_numpy()
     return scores.assign(stay=stay_id)[["stay", *_EXPORTED]].reset_index(drop=True)

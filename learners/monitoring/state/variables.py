@@ -1,6 +1,7 @@
 """The variables of a patient's state: what they are called, and which of them a study uses."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -20,40 +21,61 @@ CHANGE_MINUTES = 360  # an intervention longer ago than this is forgotten
 SINCE_ANY_CHANGE = "minutes_since_change"
 JUMP = "_jump"
 
-# A column is named after its vital sign or drug and the ending here: (its label, its unit).
+_YES_OR_NO = {1.0: "yes", 0.0: "no"}
+
+
+@dataclass(frozen=True)
+class Wording:
+    """How a numeric variable is shown. In a family of columns, {} is the subject's label, or its unit."""
+
+    label: str
+    unit: str = ""
+    codes: Mapping[float, str] = field(default_factory=dict)  # what its values mean, if they are no amounts
+
+    def of(self, label: str, unit: str = "") -> Self:
+        return replace(self, label=self.label.format(label), unit=self.unit.format(unit))
+
+    @property
+    def variable(self) -> Variable:
+        key = ", ".join(f"{code:g} {meaning}" for code, meaning in self.codes.items())
+        return Variable(type="number", label=f"{self.label} ({key})" if key else self.label, unit=self.unit)
+
+
+# A column is named after its vital sign or drug and the ending here.
 VITAL_COLUMNS = {
-    "": ("{}", "{}"),
-    "_previous": ("{}, the reading before", "{}"),
-    "_earlier": ("{}, two readings before", "{}"),
-    "_average": ("{}, average", "{}"),
-    "_trend": ("{}, trend", "{} an hour"),
-    "_age": ("{}, time since the last reading", "min"),
-    JUMP: ("{}, jump from the last few minutes", "{}"),
-    "_at_last_change": ("{} at the previous intervention", "{}"),
+    "": Wording("{}", "{}"),
+    "_previous": Wording("{}, the reading before", "{}"),
+    "_earlier": Wording("{}, two readings before", "{}"),
+    "_average": Wording("{}, average", "{}"),
+    "_trend": Wording("{}, trend", "{} an hour"),
+    "_age": Wording("{}, time since the last reading", "min"),
+    JUMP: Wording("{}, jump from the last few minutes", "{}"),
+    "_at_last_change": Wording("{} at the previous intervention", "{}"),
 }
-YES_OR_NO = " (1 yes, 0 no)"
 DRUG_COLUMNS = {
-    "": ("{} dose", "{}"),
-    "_running": ("{} running" + YES_OR_NO, ""),
-    "_last_change": ("{}, last change (1 up, -1 down, 0 none lately)", ""),
-    "_minutes_since_change": ("{}, time since its last change", "min"),
+    "": Wording("{} dose", "{}"),
+    "_running": Wording("{} running", codes=_YES_OR_NO),
+    "_last_change": Wording("{}, last change", codes={1.0: "up", -1.0: "down", 0.0: "none lately"}),
+    "_minutes_since_change": Wording("{}, time since its last change", "min"),
 }
-_HISTORY: dict[History, tuple[tuple[str, ...], tuple[str, ...]]] = {
-    "recent": (("_previous", "_earlier"), ()),
-    "averages": (("_average",), ()),
-    "trends": (("_trend",), ()),
-    "previous_intervention": (("_at_last_change",), ("_last_change", "_minutes_since_change")),
+GENERAL = {
+    "age": Wording("Age", "years"),
+    "weight_kg": Wording("Weight", "kg"),
+    "height_cm": Wording("Height", "cm"),
+    "emergency": Wording("Emergency admission", codes=_YES_OR_NO),
+    "bsa": Wording("Body surface area", "m²"),
+    "broca": Wording("Broca index"),
+    "hours_since_admission": Wording("Time since admission", "h"),
+    SINCE_ANY_CHANGE: Wording("Time since the previous intervention", "min"),
 }
-_GENERAL = {
-    "age": ("Age", "years"),
-    "weight_kg": ("Weight", "kg"),
-    "height_cm": ("Height", "cm"),
-    "emergency": ("Emergency admission" + YES_OR_NO, ""),
-    "bsa": ("Body surface area", "m²"),
-    "broca": ("Broca index", ""),
-    "hours_since_admission": ("Time since admission", "h"),
-    SINCE_ANY_CHANGE: ("Time since the previous intervention", "min"),
+# The endings that each kind of history adds.
+_HISTORY_OF_VITALS: dict[History, tuple[str, ...]] = {
+    "recent": ("_previous", "_earlier"),
+    "averages": ("_average",),
+    "trends": ("_trend",),
+    "previous_intervention": ("_at_last_change",),
 }
+_HISTORY_OF_DRUGS = ("_last_change", "_minutes_since_change")
 NOT_VARIABLES = ("stay_id", "patient", "los_min")  # the length of a stay is known only afterwards
 
 
@@ -73,16 +95,12 @@ class StateSpec(Frozen):
 
     @classmethod
     def of(cls, definition: MonitoringDefinition, records: Records) -> Self:
-        usual = complete_vitals(definition.vitals)
-        vitals = {name: (name, "") for name in records.vitals["vital"].cat.categories}
-        vitals |= {name: (settings.label, settings.unit) for name, settings in usual.items()}
-        units = {name: settings.unit for name, settings in DRUGS.items()}
-        units |= {name: own.unit or units.get(name, "") for name, own in definition.drugs.items()}
-        for drug, comparable, unit in records.doses[["drug", "comparable", "unit"]].drop_duplicates().values:
-            units[drug] = unit if comparable else units.get(drug, "")
-        drugs = {name: (name.capitalize(), unit) for name, unit in units.items() if name not in vitals}
-        dictionary = _of_stays(records.stays) | {name: _number(*words) for name, words in _GENERAL.items()}
-        dictionary |= _family(drugs, DRUG_COLUMNS) | _family(vitals, VITAL_COLUMNS)
+        vitals = _vitals(definition, records)
+        drugs = {name: drug for name, drug in _drugs(definition, records).items() if name not in vitals}
+        dictionary = _of_stays(records.stays)
+        dictionary |= {name: wording.variable for name, wording in GENERAL.items()}
+        dictionary |= _family(drugs, DRUG_COLUMNS)
+        dictionary |= _family(vitals, VITAL_COLUMNS)
         return cls(
             vitals=tuple(vitals),
             drugs=tuple(drugs),
@@ -105,29 +123,44 @@ class StateSpec(Frozen):
             drug + ending: Column(drug, ending) for ending in reversed(DRUG_COLUMNS) for drug in self.drugs
         }
 
-    def features(self, variables: Iterable[str], history: Iterable[History]) -> tuple[str, ...]:
+    def features(self, variables: Iterable[str], history: Collection[History]) -> tuple[str, ...]:
         """The chosen variables with their history. A dose brings whether the drug runs at all, since a rate
         that cannot be converted is missing."""
-        variables, chosen = list(variables), [kind for kind in _HISTORY if kind in history]
-        names = variables + [f"{name}_running" for name in variables if name in self.drugs]
-        for of_vitals, of_drugs in map(_HISTORY.__getitem__, chosen):
-            names += [name + ending for name in variables if name in self.vitals for ending in of_vitals]
-            names += [name + ending for name in variables if name in self.drugs for ending in of_drugs]
-        return tuple(dict.fromkeys(names + [SINCE_ANY_CHANGE] * ("previous_intervention" in chosen)))
+        variables = list(variables)
+        vitals = [name for name in variables if name in self.vitals]
+        drugs = [name for name in variables if name in self.drugs]
+        names = variables + [f"{drug}_running" for drug in drugs]
+        for kind, endings in _HISTORY_OF_VITALS.items():
+            if kind in history:
+                names += [vital + ending for vital in vitals for ending in endings]
+        if "previous_intervention" in history:
+            names += [drug + ending for drug in drugs for ending in _HISTORY_OF_DRUGS]
+            names.append(SINCE_ANY_CHANGE)
+        return tuple(dict.fromkeys(names))
 
     def named_in(self, conditions: Iterable[str]) -> list[str]:
         return [name for text in conditions for name in Condition.parse(text).columns(self.dictionary)]
 
 
-def _number(label: str, unit: str) -> Variable:
-    return Variable(type="number", label=label, unit=unit)
+def _vitals(definition: MonitoringDefinition, records: Records) -> dict[str, Wording]:
+    measured = {name: Wording(name) for name in records.vitals["vital"].cat.categories}
+    known = complete_vitals(definition.vitals)
+    return measured | {name: Wording(vital.label, vital.unit) for name, vital in known.items()}
 
 
-def _family(subjects: dict[str, tuple[str, str]], columns: dict[str, tuple[str, str]]) -> dict[str, Variable]:
+def _drugs(definition: MonitoringDefinition, records: Records) -> dict[str, Wording]:
+    units = {name: settings.unit for name, settings in DRUGS.items()}
+    units |= {name: own.unit or units.get(name, "") for name, own in definition.drugs.items()}
+    for drug, comparable, unit in records.doses[["drug", "comparable", "unit"]].drop_duplicates().values:
+        units[drug] = unit if comparable else units.get(drug, "")
+    return {name: Wording(name.capitalize(), unit) for name, unit in units.items()}
+
+
+def _family(subjects: Mapping[str, Wording], columns: Mapping[str, Wording]) -> dict[str, Variable]:
     return {
-        name + ending: _number(words[0].format(label), words[1].format(unit) if unit or ending else "")
-        for name, (label, unit) in subjects.items()
-        for ending, words in columns.items()
+        name + ending: column.of(subject.label, subject.unit).variable
+        for name, subject in subjects.items()
+        for ending, column in columns.items()
     }
 
 
@@ -145,7 +178,8 @@ def _of_stays(stays: pd.DataFrame) -> dict[str, Variable]:
 
 def _history_minutes(records: Records) -> int:
     """An hour, or enough for four readings of the measurement that is charted most."""
-    rows = max(vital_rows(records.vitals).values(), key=lambda rows: rows.stop - rows.start, default=slice(0))
+    by_vital = vital_rows(records.vitals).values()
+    rows = max(by_vital, key=lambda rows: rows.stop - rows.start, default=slice(0))
     gaps = np.diff(records.vitals["minute"].to_numpy()[rows])
     gaps = gaps[gaps > 0]
     return int(np.clip(4 * np.median(gaps), 60, 1440)) if len(gaps) else 60

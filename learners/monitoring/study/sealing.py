@@ -9,6 +9,7 @@ from kb.conditions import Condition
 from kb.dictionary import Dictionary, infer_dictionary
 from kb.dictionary.variable import without_levels
 from kb.errors import Refusal, placed, refusing_at
+from kb.patients import patient_codes
 from kb.records import Records
 from learners.cohort.sealing import in_share
 from learners.definition.monitoring import MonitoringDefinition
@@ -20,8 +21,8 @@ def stays_dictionary(stays: pd.DataFrame) -> Dictionary:
 
 def sealed_stays(stays: pd.DataFrame, definition: MonitoringDefinition) -> np.ndarray:
     """A mask over `Records.stays`."""
-    task, patient = definition.task, stays["patient"]
-    sealed = in_share(patient, task.sealed_share or 0)
+    task = definition.task
+    sealed = in_share(stays["patient"], task.sealed_share or 0)
     if task.sealed:
         with refusing_at("task.sealed"):
             condition = Condition.parse(task.sealed)
@@ -29,7 +30,8 @@ def sealed_stays(stays: pd.DataFrame, definition: MonitoringDefinition) -> np.nd
         unlevelled = without_levels(stays_dictionary(stays))
         Refusal.raise_if_any(placed(condition.check(unlevelled), "task.sealed"))
         sealed |= condition.truth(stays, unlevelled) == 1
-    return patient.isin(patient[sealed]).to_numpy()
+    patient = patient_codes(stays["patient"])
+    return np.isin(patient, patient[sealed])
 
 
 def only(records: Records, kept: np.ndarray) -> Records:

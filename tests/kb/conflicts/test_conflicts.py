@@ -27,7 +27,7 @@ def conflicts(pressures, starts, knowledge=ONE_EFFECT, patient=None):
     stays["patient"] = stays["stay"] if patient is None else patient
     records = load_records({"stays": stays, "vitals": vitals, "doses": doses})
     found = detect_conflicts(knowledge, records, abstract(records))
-    json.dumps(found.report, allow_nan=False)
+    json.dumps(found.report.to_data(), allow_nan=False)
     return found
 
 
@@ -40,18 +40,18 @@ def test_the_four_verdicts_and_the_response_window():
     starts = [(stay, 100) for stay in range(5)]
     found = conflicts(pressures, starts)
     assert found.effects["verdict"].tolist() == ["strong", "weak", "contradictory", "not_assessable", "weak"]
-    assert found.conformity == {"strong": 1, "weak": 2, "contradictory": 1, "not_assessable": 1}
-    total, exact = found.report["total"], binomtest(1, 4).proportion_ci()
-    assert total["verdict"] == "too_few"
-    assert (total["rates"]["strong"]["low"], total["rates"]["strong"]["high"]) == pytest.approx(exact)
+    assert found.conformity.to_data() == {"strong": 1, "weak": 2, "contradictory": 1, "not_assessable": 1}
+    total, exact = found.report.total, binomtest(1, 4).proportion_ci()
+    assert total.verdict == "too_few"
+    assert (total.rates.strong.low, total.rates.strong.high) == pytest.approx(exact)
     longer = conflicts(pressures, starts, ONE_EFFECT.model_copy(update={"response_minutes": 60}))
     assert longer.effects["verdict"].iloc[-1] == "strong"
 
 
 def test_without_effects_there_is_an_empty_report():
     found = conflicts([step(105, 90)], [(0, 100)], Knowledge(effects=[]))
-    assert sum(found.conformity.values()) == 0
-    assert found.report["by_rule"] == []
+    assert found.report.total.effects == 0
+    assert found.report.by_rule == ()
 
 
 def useless_drug(seed):
@@ -64,27 +64,27 @@ def useless_drug(seed):
 
 def test_regression_to_the_mean_does_not_beat_chance():
     pressures, starts = useless_drug(0)
-    total = conflicts(pressures, starts).report["total"]
-    assert total["strong"] > total["contradictory"]
-    assert total["chance"]["strong"] > total["chance"]["contradictory"]
-    assert total["verdict"] == "no_evidence"
+    total = conflicts(pressures, starts).report.total
+    assert total.strong > total.contradictory
+    assert total.chance.strong > total.chance.contradictory
+    assert total.verdict == "no_evidence"
 
 
 def test_a_drug_that_does_nothing_gains_nothing_on_average():
-    gains = [conflicts(*useless_drug(seed)).report["total"]["gain"] for seed in range(1, 5)]
+    gains = [conflicts(*useless_drug(seed)).report.total.gain for seed in range(1, 5)]
     assert abs(np.mean(gains)) < 0.05
 
 
 def test_many_stays_of_one_patient_are_one_patient():
-    assert conflicts(*useless_drug(0), patient="same").report["total"]["verdict"] == "too_few"
+    assert conflicts(*useless_drug(0), patient="same").report.total.verdict == "too_few"
 
 
 def test_working_drugs_beat_chance_and_reversed_rules_do_worse():
     records = load_records(simulate_ward(20, 2000, planted=False))
     levels = abstract(records)
     report = detect_conflicts(Knowledge(), records, levels).report
-    assert {row["verdict"] for row in report["by_rule"]} == {"beats_chance"}
-    for table in ("by_rule", "by_drug", "by_vital"):
-        assert sum(row["strong"] for row in report[table]) == report["total"]["strong"]
+    assert {row.verdict for row in report.by_rule} == {"beats_chance"}
+    for grouping in ("rule", "drug", "vital"):
+        assert sum(row.strong for row in report.rows(grouping)) == report.total.strong
     wrong = Knowledge(effects=[{"substance": "noradrenaline", "vital": "map", "direction": "down"}])
-    assert detect_conflicts(wrong, records, levels).report["total"]["verdict"] == "worse_than_chance"
+    assert detect_conflicts(wrong, records, levels).report.total.verdict == "worse_than_chance"

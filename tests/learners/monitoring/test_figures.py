@@ -23,11 +23,11 @@ MOVES = np.array(["up", "keep", "down"])
 def test_figure_5_from_its_counts(matrix, accuracy, commonest):
     said, done = np.divmod(np.repeat(np.arange(9), np.ravel(matrix)), 3)
     rows = pd.DataFrame({"recommended": MOVES[said], "actual": MOVES[done], "patient": np.arange(473)})
-    found = intervention_figures(rows.assign(**dict.fromkeys(SAME, -1)))
-    assert found["matrix"] == matrix
-    assert (round(found["accuracy"], 2), round(found["commonest"]["value"], 2)) == (accuracy, commonest)
-    assert found["opposite"]["value"] == pytest.approx(0.015, abs=0.003)
-    assert found["same_effects"] is None
+    found = intervention_figures(rows.assign(recommended_pressure="keep", **dict.fromkeys(SAME, -1)))
+    assert np.array_equal(found.matrix, matrix)
+    assert (round(found.accuracy, 2), round(found.commonest.value, 2)) == (accuracy, commonest)
+    assert found.opposite.value == pytest.approx(0.015, abs=0.003)
+    assert found.same_effects is None
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_bedside_figures_by_hand():
         }
     )
     found = bedside_figures(looks.rename_axis("moment"))
-    assert (found["per_bed_hour"], found["doctors_per_bed_hour"]) == (2 / 8, 3 / 8)
-    assert (found["foreseen"]["value"], found["followed"]["value"]) == (2 / 4, 1 / 2)
-    assert (found["chance"], found["plain_chance"]) == (3 * (2 / 4) / 4, 3 * (2 / 8) / 4)
-    assert (found["conflicts"], found["no_recommendation"], found["beats_chance"]) == (1, 1, False)
+    assert (found.per_bed_hour, found.doctors_per_bed_hour) == (2 / 8, 3 / 8)
+    assert (found.foreseen.value, found.followed.value) == (2 / 4, 1 / 2)
+    assert (found.chance, found.plain_chance) == (3 * (2 / 4) / 4, 3 * (2 / 8) / 4)
+    assert (found.conflicts, found.no_recommendation, found.beats_chance) == (1, 1, False)

@@ -13,12 +13,11 @@ from kb.errors import Refusal
 from learners.compare import paired
 from learners.evaluation import Evaluation
 from learners.monitoring import validate
-from learners.monitoring.evaluation.preview import rule_preview
 from learners.monitoring.evaluation.results import contradictions, export, paired_frame, rows_of
-from learners.monitoring.evaluation.text import describe
 from learners.monitoring.reasons import effects_at, reasons_at
 from learners.monitoring.study.check import parsed
 from learners.monitoring.study.sealing import only, sealed_stays
+from learners.monitoring.summary.text import describe
 
 LEARNED = ("noradrenaline", "dobutamine")
 MOVES = ["up", "keep", "down"]
@@ -70,7 +69,7 @@ def test_both_firing_is_keep_and_a_drug_that_is_off_never_goes_down(evaluation):
 def test_a_drug_with_too_few_changes_is_reported_and_the_others_run(evaluation):
     figures = evaluation.summary["intervention"]["vasopressin"]
     assert (figures["accuracy"], figures["matrix"], figures["same_effects"]) == (None, None, None)
-    assert "vasopressin: Too few changes" in describe(evaluation.summary, evaluation.definition)
+    assert "vasopressin: Too few changes" in describe(evaluation.result, evaluation.definition)
 
 
 def test_records_in_which_nothing_can_be_learned_still_check_the_knowledge_base(study):
@@ -78,7 +77,7 @@ def test_records_in_which_nothing_can_be_learned_still_check_the_knowledge_base(
     assert found.summary["headline"].startswith("No drug has enough changes")
     assert sum(found.summary["conformity"].values()) > 0
     assert export(Evaluation.from_files(found.to_files())).empty
-    assert "Too few changes" in describe(found.summary, found.definition)
+    assert "Too few changes" in describe(found.result, found.definition)
 
 
 def test_a_fold_learns_nothing_from_its_own_patients(ward, study):
@@ -90,19 +89,18 @@ def test_a_fold_learns_nothing_from_its_own_patients(ward, study):
     assert first.to_files()["models-2.json"] != second.to_files()["models-2.json"]
 
 
-def test_advice_gets_verdicts_and_contradictory_cases(evaluation, ward, study):
+def test_advice_gets_verdicts_and_contradictory_cases(evaluation):
     right, wrong = evaluation.summary["advice"]
     assert (right["verdict"], wrong["verdict"]) == ("supported", "contradicted")
     tables, rule = evaluation.tables, evaluation.definition.advice[1]
     against = contradictions(tables["interventions"], tables["truths"], rule)
     assert len(against) == wrong["contradictions"] > 0
     assert (tables["state"].loc[against.index, "map"] > 85).all()
-    preview = rule_preview(ward, study, "map > 85", "noradrenaline", "up")
-    assert preview["odds_ratio"] == wrong["odds_ratio"]
 
 
 def test_stored_files_give_a_recommendations_reasons_and_effects(evaluation, ward):
     stored = Evaluation.from_files(evaluation.to_files())
+    assert stored.result == evaluation.result
     assert stored.summary == json.loads(json.dumps(evaluation.summary))
     row = rows_of(stored.scores, "dobutamine", "intervention").nlargest(1, "score_up").iloc[0]
     first = reasons_at(stored.models[row["fold"]], row, stored.tables["state"])[0]
@@ -127,15 +125,15 @@ def test_sealed_patients_play_no_part_until_they_are_opened(ward, study):
     opened = learners.evaluate(ward, sealing, open_sealed=True)
     assert 0 < opened.summary["validation"]["stays"] == opened.summary["sealed"] == sealed.sum()
     assert not opened.scores["stay"].isin(ward.stays.index[sealed]).any()
-    tested = validate(only(ward, ~sealed), ward, smaller(study))
+    tested = validate(only(ward, ~sealed), ward, smaller(study)).to_data()
     assert tested["direction"] == opened.summary["validation"]["direction"]
     assert tested["seen"] == (~sealed).sum()
     assert set(opened.summary) - set(tested) == {"folds", "sealed", "validation", "versions"}
-    assert "Validation on the sealed stays" in describe(opened.summary, opened.definition)
+    assert "Validation on the sealed stays" in describe(opened.result, opened.definition)
 
 
-def test_sealing_one_stay_seals_its_patients_others(study):
-    stays = pd.DataFrame({"stay_id": list("abc"), "patient": list("xxy"), "age": [80.0, 60, 60]})
+def test_sealing_one_stay_seals_its_patients_others_however_the_id_is_spelt(study):
+    stays = pd.DataFrame({"stay_id": list("abc"), "patient": ["007", "7", "8"], "age": [80.0, 60, 60]})
     assert sealed_stays(stays, parsed(smaller(study, sealed="age > 70"))).tolist() == [True, True, False]
 
 
