@@ -9,11 +9,11 @@ from ableapp.meetings.models import Answer, Reading
 from ableapp.studies import sealing
 from ableapp.studies.cases import Cases, open_cases
 from ableapp.studies.kinds import Mapping
-from ableapp.web.templatetags.figures import p_value
 from kb.errors import Refusal
 from learners.metrics.multiclass import expert_report
 from learners.metrics.patients import Patients
 from learners.metrics.rates import rate_difference
+from learners.words.numbers import p_value
 
 SIGNIFICANT = 0.05
 

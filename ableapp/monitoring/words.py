@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from ableapp.studies.kinds import Mapping
-from ableapp.web.templatetags.figures import percent
 from kb.records.vocabulary import complete_vitals
 from learners.definition.monitoring import HISTORIES, MonitoringDefinition
 from learners.definition.prediction import LEARNERS
+from learners.words.numbers import percent
 
 VERDICTS = {
     "strong": "Strongly conform",

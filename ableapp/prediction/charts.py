@@ -9,7 +9,7 @@ from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import Iteration
 from ableapp.web import charts
 from ableapp.web.charts import Chart, axis, guide, line
-from ableapp.web.templatetags.figures import signed
+from learners.words.numbers import signed
 
 WHOLE = [-0.02, 1.02]
 

@@ -9,7 +9,7 @@ from ableapp.studies.kinds import Mapping, Progress
 from ableapp.studies.models import Iteration
 from kb.conditions import sources
 from learners import released
-from learners.prediction import headline
+from learners.prediction.summary import PredictionSummary
 
 SCORES_PATIENTS = True
 REQUIRED_HINT = (
@@ -37,8 +37,8 @@ def requirable(iteration: Iteration) -> dict[str, tuple[str, bool]]:
     }
 
 
-def result(summary: Mapping, arm: str) -> str | None:
-    return headline(summary, arm)
+def result(summary: Mapping, arm: Any) -> str | None:
+    return PredictionSummary.model_validate(summary).headline_of(arm)
 
 
 def freeze(

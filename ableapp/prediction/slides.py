@@ -13,9 +13,10 @@ from ableapp.studies.cases import Cases
 from ableapp.studies.forms import ItemForm
 from ableapp.studies.kinds import Mapping, Panel
 from ableapp.studies.models import DraftItem, Iteration
-from ableapp.web.templatetags.figures import cell, fixed, percent
+from ableapp.web.templatetags.figures import cell
 from kb.conditions import Condition
 from learners import contradictions
+from learners.words.numbers import fixed, percent
 
 COLUMNS = 5
 REASONS = 6

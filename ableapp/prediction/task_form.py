@@ -12,7 +12,7 @@ from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import DraftItem
 from ableapp.web.forms import pairs, ticks
 from kb.errors import Refusal
-from learners.prediction.wording import without_article
+from learners.words.grammar import without_article
 
 WRITTEN = "(a condition)"
 SIDES = [(outcome.EVENT, "Event"), (outcome.NON_EVENT, "No event"), (outcome.LEFT_OUT, "Leave out")]

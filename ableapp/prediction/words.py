@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from django.utils.text import capfirst
 
 from ableapp.studies.kinds import Mapping
-from ableapp.web.templatetags.figures import count, percent, percent_range
 from learners.definition.prediction import LEARNERS, Task
-from learners.prediction.wording import plural
+from learners.metrics.rates import Rate
+from learners.words.grammar import plural
+from learners.words.numbers import count, percent, percent_range
 
 ARMS = {"baseline": "Current practice", "data": "Data", "rules": "Advice", "data_rules": "Data + advice"}
 
@@ -70,7 +71,7 @@ def headline(summary: Mapping) -> Mapping:
             "label": label,
             "value": one["value"],
             "text": text,
-            "detail": f"{percent(one['value'])} ({percent_range(one)})",
+            "detail": f"{percent(one['value'])} ({percent_range(Rate.model_validate(one))})",
         }
 
     ranking = {

@@ -7,8 +7,8 @@ from ableapp.studies import history
 from ableapp.studies.cases import Cases
 from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import Iteration
-from ableapp.web.templatetags.figures import more_or_fewer
 from learners.compare import paired
+from learners.words.numbers import more_or_fewer
 
 _LEVEL = 0.05
 

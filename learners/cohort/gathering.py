@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ from kb.dictionary import Dictionary, infer_dictionary, typed_table
 from kb.dictionary.distinct import as_text
 from kb.errors import Problem, Refusal
 from kb.patients import patient_codes
+from learners.cohort.flow import Flow, Reason
 from learners.cohort.roles import Roles
 from learners.cohort.sealing import read_ids, sealed_cases
 from learners.definition.prediction import PredictionDefinition
@@ -20,14 +20,6 @@ from learners.training.advice import Piece, advice_values
 from learners.training.cases import Cases
 
 LARGEST_VALUE = 1e100  # beyond it, squares overflow
-LEFT_OUT = {
-    "sealed": "Sealed for validation",
-    "development": "Not sealed",
-    "seen": "Already among the development cases",
-    "outside_population": "Outside the population",
-    "population_unknown": "Not known to be in the population",
-    "outcome_unknown": "Outcome missing or on neither side",
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +29,7 @@ class Cohort(Cases):
     aside: np.ndarray  # a mask over the whole table: the rows whose outcomes were never read
     case_id: pd.Series  # text; the row's number in the table when the task names no id
     baseline: np.ndarray  # whether current practice acts
-    flow: dict[str, Any]  # the table's `rows`, those `left_out` by reason, and the `cases` that remain
+    flow: Flow
 
     @property
     def patients(self) -> int:
@@ -70,7 +62,7 @@ def prepare(table: pd.DataFrame, definition: PredictionDefinition) -> Cohort:
     return gather(table, completed, sealed, "sealed")
 
 
-def gather(table: pd.DataFrame, definition: PredictionDefinition, aside: np.ndarray, why: str) -> Cohort:
+def gather(table: pd.DataFrame, definition: PredictionDefinition, aside: np.ndarray, why: Reason) -> Cohort:
     """The cohort of a checked and completed definition, without the rows set `aside`."""
     roles, dictionary = Roles(definition, table.columns), definition.variables
     typed = _typed(table, aside, dictionary, roles.behind(roles.needed()))
@@ -86,7 +78,7 @@ def gather(table: pd.DataFrame, definition: PredictionDefinition, aside: np.ndar
     unplaced = (inside == 1) & ~kept & (truth("task.left_out_when", 1) == 0)
     if unplaced.any():
         raise on_no_side(typed.loc[unplaced, roles.uses["task.left_out_when"]].stack())
-    left_out = {
+    left_out: dict[Reason, np.ndarray] = {
         why: aside,
         "outside_population": inside == 0,
         "population_unknown": inside < 0,
@@ -114,7 +106,7 @@ def gather(table: pd.DataFrame, definition: PredictionDefinition, aside: np.ndar
         aside=aside,
         case_id=case_id,
         baseline=truth("task.baseline", 1) != 0,  # in doubt, current practice acts
-        flow=_flow(len(table), left_out, len(rows)),
+        flow=Flow.of(len(table), left_out, len(rows)),
     )
 
 
@@ -237,10 +229,3 @@ def _identify(
             where="task.case_id",
         )
     return ids["case"], patient
-
-
-def _flow(rows: int, left_out: dict[str, np.ndarray], cases: int) -> dict[str, Any]:
-    steps = [
-        {"reason": why, "words": LEFT_OUT[why], "cases": int(mask.sum())} for why, mask in left_out.items()
-    ]
-    return {"rows": rows, "left_out": [step for step in steps if step["cases"]], "cases": cases}

@@ -1,5 +1,6 @@
 """The arms of a prediction study: the ways of deciding that it sets side by side."""
 
+from collections.abc import Container
 from typing import Literal, get_args
 
 Arm = Literal["baseline", "data", "rules", "data_rules"]
@@ -12,6 +13,10 @@ PAIRS: tuple[tuple[Arm, Arm], ...] = (
     ("rules", "data"),
     *((arm, "baseline") for arm in ARMS if arm != "baseline"),
 )
+
+
+def arms_among(names: Container[str]) -> list[Arm]:
+    return [arm for arm in ARMS if arm in names]
 
 
 def pair_key(after: Arm, before: Arm) -> str:

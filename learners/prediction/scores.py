@@ -10,32 +10,32 @@
 | `rule:NAME` | 1 where the rule holds, 0 where it does not, -1 where that is unknown |
 """
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Container, Sequence
 
 import numpy as np
 import pandas as pd
 
 from learners.cohort import Cohort
+from learners.definition.prediction import PredictionDefinition
+from learners.evaluation import Evaluation
+from learners.metrics.arms import Arm
 from learners.metrics.repeats import changes_side
+from learners.prediction.summary import PredictionSummary
 from learners.training.crossval import HeldOut
 from learners.training.trainer import ARMS
-
-if TYPE_CHECKING:
-    from learners.evaluation import Evaluation
 
 
 def rule_column(name: str) -> str:
     return f"rule:{name}"
 
 
-def main_arm(scores: pd.DataFrame | dict) -> str:
+def main_arm(arms: Container[str]) -> Arm:
     """The arm that the headline speaks of: data and rules, or the data alone while there is no advice."""
-    return "data_rules" if "data_rules" in scores else "data"
+    return "data_rules" if "data_rules" in arms else "data"
 
 
 def arm_scores(scores: pd.DataFrame, arm: str | None = None) -> pd.DataFrame:
-    """One arm's `event`, `score`, `act` and `patient`, as `learners.compare.paired` takes them."""
+    """One arm's `event`, `score`, `act` and `patient`, as `learners.compare` takes them."""
     arm = arm or main_arm(scores)
     return scores[["event", "patient"]].assign(score=scores[arm], act=scores[f"act_{arm}"])
 
@@ -51,15 +51,15 @@ def scores_table(cohort: Cohort, repeats: Sequence[HeldOut]) -> pd.DataFrame:
         suffix = f".{number}" if number > 1 else ""
         columns[f"fold{suffix}"] = held.fold.astype(np.int16)
         for arm, score in held.scores.items():
-            columns |= {f"{arm}{suffix}": score, f"act_{arm}{suffix}": held.acts(arm)}
+            columns[f"{arm}{suffix}"] = score
+            columns[f"act_{arm}{suffix}"] = held.acts(arm)
     if len(repeats) > 1:
-        columns["changes_side"] = changes_side(
-            np.array([held.acts(main_arm(held.scores)) for held in repeats])
-        )
+        acts = np.array([held.acts(main_arm(held.scores)) for held in repeats])
+        columns["changes_side"] = changes_side(acts)
     columns |= {rule_column(name): truth for name, truth in zip(cohort.rules, cohort.truths.T, strict=True)}
     return pd.DataFrame(columns, cohort.table.index)
 
 
-def export(evaluation: "Evaluation") -> pd.DataFrame:
+def export(evaluation: Evaluation[PredictionDefinition, PredictionSummary]) -> pd.DataFrame:
     """The first repeat's scores. Without advice, the rule arms' columns are blank."""
     return evaluation.scores.reindex(columns=["case_id", "fold", *ARMS])

@@ -1,160 +1,119 @@
-"""What is reported of held-out scores, whether they come from cross-validation or from new cases."""
+"""The summary of a prediction study's results, as it is stored, served and printed by `--json`.
 
-from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+Summaries that earlier versions stored are read into these classes, so a new field needs a default.
+"""
 
-import numpy as np
+from typing import Literal, Self
 
-from learners.cohort import Cohort
-from learners.metrics.arms import ARMS, Arm
-from learners.metrics.cohort_table import cohort_table
-from learners.metrics.confusion import classification
-from learners.metrics.patients import Patients
-from learners.metrics.ranking import Ranking, area, auc_difference
-from learners.metrics.report import arms_report
-from learners.metrics.subgroups import subgroup_report
-from learners.prediction.scores import main_arm
-from learners.prediction.wording import headline
-from learners.training.crossval import HeldOut
-from learners.training.model import Model
-from learners.verdicts import advice_report
-
-Report = dict[str, Any]
-NEGLIGIBLE_WEIGHT = 0.01  # moves the odds by 1%
+from kb.frozen import Result
+from learners.cohort.flow import Flow
+from learners.evaluation import Summary
+from learners.metrics.arms import Arm
+from learners.metrics.cohort_table import CohortVariable
+from learners.metrics.confusion import Classification
+from learners.metrics.estimates import Difference
+from learners.metrics.giveaways import Giveaway
+from learners.metrics.repeats import Steadiness
+from learners.metrics.report import ArmResult, ArmsReport
+from learners.metrics.sample_size import SampleSize
+from learners.metrics.subgroups import Subgroups
+from learners.verdicts import AdviceVerdict
+from learners.words.study import StudyWords
 
 
-def summarise(cohort: Cohort, held: HeldOut) -> Report:
-    task, parameters = cohort.definition.task, cohort.definition.parameters
-    y, arm, is_risk = cohort.y, main_arm(held.scores), parameters.cost_method == "threshold"
-    scores = {name: held.scores[name] for name in ARMS if name in held.scores}
-    acts: dict[Arm, np.ndarray] = {"baseline": cohort.baseline}
-    acts |= {name: held.acts(name) for name in scores}
-    ratio = _cost_ratio(cohort, held.threshold)
-    fold = held.fold if len(held.models) > 1 else None
-    report = arms_report(
-        y,
-        scores,
-        acts,
-        fold,
-        cohort.clusters,
-        is_risk=is_risk,
-        threshold=held.threshold,
-        cost_ratio=ratio,
-    ).to_data()
-    models = [by_arm[arm] for by_arm in held.models.values()]
-    summary = {
-        "kind": "prediction",
-        "name": cohort.definition.name,
-        "words": {"event": task.event, "non_event": task.non_event, "action": task.action},
-        "cases": len(y),
-        "events": int(y.sum()),
-        "patients": cohort.patients,
-        "flow": cohort.flow,
-        "learner": parameters.learner,
-        "cost_method": parameters.cost_method,
-        "is_risk": is_risk,
-        "cost_ratio": ratio,
-        "threshold": held.threshold,
-        "arm": arm,
-        **report,
-        "at_sensitivity": _at_sensitivity(cohort, held),
-        "advice": _advice(cohort, held, models),
-        "uses_suggested": any(rule.suggested for rule in cohort.definition.rules),
-        "settings": _settings(models),
-        "notes": list(_notes(cohort, held, models)),
-        "subgroups": [
-            one.to_data()
-            for one in subgroup_report(
-                cohort.table[list(dict.fromkeys(task.subgroups))],
-                y,
-                held.scores[arm],
-                held.acts(arm),
-                cohort.clusters,
-            )
-        ],
-        "cohort": [one.to_data() for one in cohort_table(cohort.table[list(cohort.variables)], y)],
-    }
-    return {"headline": headline(summary)} | summary
+class WithoutRule(Result):
+    """What the model loses when it is trained without one rule."""
+
+    auc_lost: Difference
+    more_missed: int
+    fewer_spared: int
 
 
-def _cost_ratio(cohort: Cohort, threshold: float) -> float | None:
-    parameters = cohort.definition.parameters
-    if isinstance(parameters.cost_ratio, float):
-        return parameters.cost_ratio
-    if parameters.cost_method == "threshold":
-        return (1 - threshold) / threshold
-    return float((~cohort.y).sum() / cohort.y.sum()) if cohort.y.any() else None
+class AdviceResult(AdviceVerdict):
+    """What the cases say of one rule, and what the model makes of it."""
+
+    when: str
+    risk: Literal["raises", "lowers"]
+    suggested: bool
+    weight: float  # on the log-odds, averaged over the folds
+    against_direction: bool
+    without: WithoutRule | None  # None in a validation
+
+    @property
+    def direction(self) -> int:
+        return 1 if self.risk == "raises" else -1
 
 
-def _at_sensitivity(cohort: Cohort, held: HeldOut) -> Report:
+class ArmAtSensitivity(Classification):
+    thresholds: tuple[float, ...]  # one for each fold
+
+
+class AtSensitivity(Result):
     """What each arm achieves at the thresholds that its training folds picked for the target sensitivity."""
-    patients = Patients(cohort.clusters, len(cohort))
-    arms = {
-        arm: classification(cohort.y, acts, patients).to_data()
-        | {"thresholds": [models[arm].sensitivity_threshold for models in held.models.values()]}
-        for arm, acts in held.at_sensitivity.items()
-    }
-    return {"target": cohort.definition.parameters.target_sensitivity, "arms": arms}
+
+    target: float
+    arms: dict[Arm, ArmAtSensitivity]
 
 
-def _advice(cohort: Cohort, held: HeldOut, models: list[Model]) -> list[Report]:
-    entries = advice_report(cohort.y, cohort.truths, cohort.directions, list(cohort.rules), cohort.clusters)
-    weights = np.mean([model.rule_weights() for model in models], axis=0)
-    losses: list[Report | None] = [*_losses(cohort, held)] or [None] * len(entries)
-    return [
-        entry.to_data()
-        | {
-            "when": rule.when,
-            "risk": rule.risk,
-            "suggested": rule.suggested,
-            "weight": float(weight),
-            "against_direction": bool(weight * rule.direction < -NEGLIGIBLE_WEIGHT),
-            "without": loss,
-        }
-        for entry, rule, weight, loss in zip(entries, cohort.definition.rules, weights, losses, strict=True)
-    ]
+class SettingUsed(Result):
+    kernel: str
+    C: float
+    folds: int  # how many used it
 
 
-def _losses(cohort: Cohort, held: HeldOut) -> Iterator[Report]:
-    """For each rule, what the model loses when it is trained without it."""
-    if not len(held.without):
-        return
-    y, patients = cohort.y, Patients(cohort.clusters, len(cohort))
-    full, acts = area(Ranking(y, held.scores["data_rules"])), held.acts("data_rules")
-    for score in held.without:
-        more_acts = (score >= held.threshold).astype(np.int8) - acts
-        yield {
-            "auc_lost": auc_difference(area(Ranking(y, score)), full, y, patients).to_data(),
-            "more_missed": -int(more_acts[y].sum()),
-            "fewer_spared": int(more_acts[~y].sum()),
-        }
+class DevelopmentFacts(Result):
+    """The fields that only a cross-validation fills in."""
+
+    folds: int = 0
+    sealed: int = 0
+    repeats: dict[Arm, Steadiness] | None = None
+    sample_size: SampleSize | None = None
+    giveaways: tuple[Giveaway, ...] = ()
 
 
-def _settings(models: list[Model]) -> list[Report]:
-    """The kernels and values of C that were used, and by how many folds."""
-    used = Counter(model.scorer.tuned for model in models if model.scorer.tuned)
-    return [
-        {"kernel": setting.kernel, "C": setting.C, "folds": folds} for setting, folds in used.most_common()
-    ]
+class ValidationFacts(Result):
+    """The fields that only a test on sealed or new cases fills in."""
+
+    source: Literal["sealed", "table"] | None = None
+    trained_on: int = 0
+    caveats: tuple[str, ...] = ()  # the notes without any cell, for a release or a report to carry
+    one_sided: bool = False  # all the cases have the same outcome
 
 
-def _notes(cohort: Cohort, held: HeldOut, models: list[Model]) -> Iterator[str]:
-    """What a reader must know before trusting the figures."""
-    folded = len(held.models) > 1
+class PredictionSummary(ValidationFacts, DevelopmentFacts, ArmsReport, Summary):
+    kind: Literal["prediction"]
+    name: str
+    words: StudyWords
+    cases: int
+    events: int
+    patients: int
+    flow: Flow
+    learner: str
+    cost_method: Literal["threshold", "reweight"]
+    is_risk: bool
+    cost_ratio: float | None
+    threshold: float
+    arm: Arm
+    at_sensitivity: AtSensitivity
+    advice: tuple[AdviceResult, ...]
+    uses_suggested: bool
+    settings: tuple[SettingUsed, ...]
+    notes: tuple[str, ...]  # what a reader must know before trusting the figures
+    subgroups: tuple[Subgroups, ...]
+    cohort: tuple[CohortVariable, ...]
+    validation: "PredictionSummary | None" = None  # of the sealed cases, once they are opened
 
-    def where(count: int) -> str:
-        return f" in {count} of {len(models)} folds" if folded else ""
+    @property
+    def main(self) -> ArmResult:
+        """The results of the arm that the headline speaks of."""
+        return self.evaluated[self.arm]
 
-    if flat := sum(model.is_flat for model in models):
-        yield (
-            f"The model found nothing that separates the outcomes{where(flat)}, "
-            "and gave each such case the same risk: the share of events among its training cases."
-        )
-    if stuck := sum(not all(m.scorer.converged for m in by_arm.values()) for by_arm in held.models.values()):
-        yield f"Training did not converge{where(stuck)}, so the scores are approximate. Try a smaller C."
-    if folded and any(rule.suggested for rule in cohort.definition.rules):
-        yield (
-            "A suggested rule is in use. It was mined from these same cases, so these results flatter it; "
-            "only sealed or new cases can test it."
-        )
+    def headline_of(self, arm: Arm) -> str:
+        result = self.evaluated[arm]
+        return self.words.headline(result, result.intervals.sensitivity, self.baseline)
+
+    def with_facts(self, facts: DevelopmentFacts | ValidationFacts) -> Self:
+        return self.model_copy(update=dict(facts))
+
+    def with_validation(self, validation: "PredictionSummary") -> Self:
+        return self.model_copy(update={"validation": validation})

@@ -12,6 +12,7 @@ from kb.conditions.write import write
 from kb.dictionary import Variable
 from learners.cohort import Cohort
 from learners.cohort.roles import Roles
+from learners.definition.prediction import PredictionDefinition
 from learners.estimators.columns import as_numbers
 from learners.prediction.check import checked_cohort
 from learners.prediction.validation import Study, fit_final
@@ -30,7 +31,10 @@ def freeze(
     progress: Progress | None = None,
 ) -> ReleasedModel:
     """`required` names the columns without which nobody is scored; by default, all that the model reads."""
-    model, cohort = fit_final(table, definition, arm, progress=progress), checked_cohort(table, definition)
+    model, cohort = (
+        fit_final(table, definition, arm, progress=progress),
+        checked_cohort(table, PredictionDefinition.parse(definition)),
+    )
     task, known = cohort.definition.task, cohort.dictionary
     roles = Roles(cohort.definition, table.columns)
     population = _population(roles, cohort)

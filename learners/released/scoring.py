@@ -15,11 +15,11 @@ from kb.dictionary.distinct import as_text
 from kb.dictionary.levels import fold
 from kb.errors import Problem, Refusal, nearest
 from learners.estimators.columns import as_numbers
-from learners.prediction.wording import without_article
 from learners.progress import Progress, silent
 from learners.released.model import ReleasedModel
 from learners.released.reading import NOTHING_STATED, Column, lacking, read_cells, read_value
 from learners.training.model import Explanation
+from learners.words.grammar import without_article
 
 ANSWERS = ("act", "do_not_act", "current_practice")
 ROWS_AT_ONCE = 20_000

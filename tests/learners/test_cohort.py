@@ -23,7 +23,7 @@ def test_the_flow_counts_everyone_who_is_left_out_once():
     task = {"variables": ["age"], "population": "age > 50", "sealed": "site is y"}
     cohort = cohort_of(table, task=task | {"non_event_when": "result is benign"}, advice=[])
     assert dict(zip(cohort.case_id, cohort.y, strict=True)) == {"a": True, "f": False}
-    assert {step["reason"]: step["cases"] for step in cohort.flow["left_out"]} == {
+    assert {step.reason: step.cases for step in cohort.flow.left_out} == {
         "sealed": 1,
         "outside_population": 1,
         "population_unknown": 1,

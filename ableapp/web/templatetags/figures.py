@@ -1,72 +1,49 @@
 """Numbers and charts, written the same way on every page."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
+from functools import wraps
+from types import SimpleNamespace
 from typing import Any
 
 import pandas as pd
 from django import template
 
 from ableapp.web.charts import Chart
+from learners.words import numbers
+from learners.words.numbers import NO_FIGURE
 
 register = template.Library()
-NO_FIGURE = "–"
 
 
 def _absent(value: Any) -> bool:
     return bool(pd.isna(value)) or value == ""
 
 
-@register.filter
-def count(value: Any) -> str:
-    return NO_FIGURE if _absent(value) else f"{value:,.0f}"
+def _register_format(write: Callable[..., str]) -> None:
+    """A template gives "" for a value that is not there, and a table NaN; the formats expect None."""
+
+    @wraps(write)
+    def shown(value: object, *digits: int) -> str:
+        if isinstance(value, Mapping):
+            value = SimpleNamespace(**value)
+        return write(None if _absent(value) else value, *digits)
+
+    register.filter(shown)
 
 
-@register.filter
-def percent(value: Any, digits: int = 0) -> str:
-    """A share as a percentage. Rounding never turns "nearly all" into all, or "a few" into none."""
-    if _absent(value):
-        return NO_FIGURE
-    step = 10.0**-digits
-    shown = round(100 * value, digits)
-    if 0 < value < 1 and shown in (0, 100):
-        return f"<{step:.{digits}f}%" if shown == 0 else f">{100 - step:.{digits}f}%"
-    return f"{shown:.{digits}f}%".replace("-", "−")
-
-
-@register.filter
-def fixed(value: Any, digits: int = 2) -> str:
-    return NO_FIGURE if _absent(value) else f"{value:z,.{digits}f}".replace("-", "−")
-
-
-@register.filter
-def signed(value: Any, digits: int = 3) -> str:
-    return NO_FIGURE if _absent(value) else f"{value:+z.{digits}f}".replace("-", "−")
-
-
-@register.filter
-def p_value(value: Any) -> str:
-    return NO_FIGURE if _absent(value) else "<0.001" if value < 0.001 else f"{value:.3f}"
-
-
-@register.filter
-def percent_range(estimate: Any, digits: int = 0) -> str:
-    """The interval of an estimate: `{"value", "low", "high"}`."""
-    if not estimate or estimate["low"] is None:
-        return NO_FIGURE
-    low, high = (percent(estimate[end], digits) for end in ("low", "high"))
-    if not {low[0], high[0]}.isdisjoint("<>"):
-        return percent_range(estimate, 1) if not digits else f"{low} to {high}"
-    return f"{low.rstrip('%')}–{high}"
-
-
-@register.filter
-def fixed_range(estimate: Any, digits: int = 2) -> str:
-    if not estimate or estimate["low"] is None:
-        return NO_FIGURE
-    high = "∞" if estimate["high"] is None else fixed(estimate["high"], digits)
-    return f"{fixed(estimate['low'], digits)} to {high}"
+for _format in (
+    numbers.count,
+    numbers.percent,
+    numbers.fixed,
+    numbers.signed,
+    numbers.p_value,
+    numbers.percent_range,
+    numbers.fixed_range,
+):
+    _register_format(_format)
+register.filter(numbers.more_or_fewer)
 
 
 @register.filter
@@ -85,11 +62,6 @@ def cell(value: Any) -> str:
 @register.filter(expects_localtime=True)
 def when(moment: datetime | None) -> str:
     return f"{moment.day} {moment:%b %Y, %H:%M}" if moment else ""
-
-
-@register.filter
-def more_or_fewer(difference: int) -> str:
-    return f"{abs(difference):,} {'more' if difference > 0 else 'fewer'}" if difference else "no more"
 
 
 @register.filter

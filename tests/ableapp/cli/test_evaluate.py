@@ -40,7 +40,7 @@ def test_the_table_shows_validation_only_when_opened(write, capsys):
     closed = capsys.readouterr().out
     main([path, "--open-sealed"])
     assert all(
-        words in closed for words in ("Misses", "Data + rules", "changed side", "66 cases stay sealed")
+        words in closed for words in ("Misses", "Data + advice", "changed side", "66 cases stay sealed")
     )
     assert (closed.count("Sensitivity"), capsys.readouterr().out.count("Sensitivity")) == (1, 2)
 
@@ -105,4 +105,4 @@ def test_the_manuals_study_file_runs(tmp_path, capsys):
     (tmp_path / "study.toml").write_text(page.split("```toml")[1].split("```")[0])
     simulated().to_csv(tmp_path / "masses.csv", index=False)
     main([str(tmp_path / "study.toml")])
-    assert "Acts at a risk of 10.0% or more" in capsys.readouterr().out
+    assert "Acts at a risk of 10% or more" in capsys.readouterr().out

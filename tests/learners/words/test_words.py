@@ -1,25 +1,33 @@
+import numpy as np
 import pytest
 
-from learners.metrics.rates import exact_rate
-from learners.prediction import headline
-from learners.prediction.wording import plural, with_article
+from learners.metrics.confusion import classification
+from learners.metrics.patients import Patients
+from learners.words.grammar import plural, with_article
+from learners.words.study import StudyWords
 
 
-def summary(**baseline):
-    arm = {"tp": 10, "fn": 0, "tn": 12, "fp": 38, "intervals": {"sensitivity": exact_rate(10, 10).to_data()}}
-    words = {"event": "malignant", "non_event": "benign", "action": "biopsy"}
-    return {"arm": "data", "words": words, "arms": {"data": arm, "baseline": baseline}}
+def matrix(missed, spared):
+    """Of 10 events and 50 non-events."""
+    act = np.append(np.arange(10) >= missed, np.arange(50) >= spared)
+    return classification(np.arange(60) < 10, act, Patients(None, 60))
+
+
+def headline(baseline):
+    words = StudyWords(event="malignant", non_event="benign", action="biopsy")
+    model = matrix(missed=0, spared=12)
+    return words.headline(model, model.intervals.sensitivity, baseline)
 
 
 def test_the_headline_puts_misses_first():
-    assert headline(summary(fn=0, tn=0)) == (
+    assert headline(matrix(missed=0, spared=0)) == (
         "Misses 0 of 10 malignant cases (the true rate could be up to 31%) "
         "and spares 12 of 50 benign cases a biopsy."
     )
 
 
 def test_the_headline_takes_no_credit_for_what_current_practice_does():
-    assert headline(summary(fn=1, tn=20)).endswith("; current practice misses 1 and spares 20.")
+    assert headline(matrix(missed=1, spared=20)).endswith("; current practice misses 1 and spares 20.")
 
 
 @pytest.mark.parametrize(
