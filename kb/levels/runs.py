@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -20,14 +21,22 @@ def fewest_readings(window: np.ndarray, sampling: np.ndarray) -> np.ndarray:
     return np.maximum(window / sampling // 2, 2).astype(np.int64)
 
 
-def every(
-    stride: np.ndarray, first: np.ndarray, stop: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Evenly spaced positions in each range, the range of each, and how many each range has."""
+class Spaced(NamedTuple):
+    """Evenly spaced positions in several ranges, laid end to end."""
+
+    positions: np.ndarray
+    range_of: np.ndarray  # for each position
+    counts: np.ndarray  # for each range
+
+
+def evenly_spaced(stride: np.ndarray, first: np.ndarray, stop: np.ndarray) -> Spaced:
+    """`range(first, stop, stride)` for many ranges at once."""
     counts = (stop - first + stride - 1) // stride
-    group = np.arange(len(first)).repeat(counts)
-    origin = first - (counts.cumsum() - counts) * stride
-    return origin[group] + np.arange(len(group)) * stride[group], group, counts
+    range_of = np.arange(len(first)).repeat(counts)
+    in_earlier_ranges = counts.cumsum() - counts
+    origin = first - in_earlier_ranges * stride
+    positions = origin[range_of] + np.arange(len(range_of)) * stride[range_of]
+    return Spaced(positions, range_of, counts)
 
 
 def typical(
@@ -38,13 +47,16 @@ def typical(
     if len(first) == 1 and first[0] < stop[0]:  # no groups to keep apart
         sample = np.sort(measure(np.arange(first[0], stop[0], stride[0])))
         return np.array([sample[(len(sample) - 1) // 2]], float)
-    places, group, counts = every(stride, first, stop)
-    sample = measure(places)
-    order = sample.argsort()
-    order = order[group[order].astype(np.min_scalar_type(len(first))).argsort(kind="stable")]
-    result, filled = np.full(len(first), float(otherwise)), counts > 0
-    result[filled] = sample[order[(counts.cumsum() - counts // 2 - 1)[filled]]]
-    return result
+    positions, range_of, counts = evenly_spaced(stride, first, stop)
+    sample = measure(positions)
+    by_value = sample.argsort()
+    ranges = range_of[by_value].astype(np.min_scalar_type(len(first)))  # small integers sort in linear time
+    by_range_and_value = by_value[ranges.argsort(kind="stable")]
+    middles = counts.cumsum() - counts // 2 - 1
+    filled = counts > 0
+    medians = np.full(len(first), float(otherwise))
+    medians[filled] = sample[by_range_and_value[middles[filled]]]
+    return medians
 
 
 @dataclass(frozen=True)
@@ -54,25 +66,32 @@ class Runs:
     stop: np.ndarray  # one past its last reading
     sampling: np.ndarray  # the usual minutes between readings
     window: np.ndarray
-    fewest: np.ndarray
+    fewest: np.ndarray  # the readings that establish a level
 
     @classmethod
-    def of(cls, minutes: np.ndarray, series: np.ndarray, window: int | None) -> "Runs":
-        """`series` holds the first reading of each stay and source."""
-        ends = np.append(series[1:], len(minutes))
-        sampling = typical(lambda at: minutes[at] - minutes[at - 1], series + 1, ends, otherwise=60)
-        windows = np.full(len(series), window) if window else default_window(sampling).astype(np.int64)
-        gaps = minutes[1:] - minutes[:-1]
-        resumed = np.flatnonzero(gaps > _LONGEST_GAP) + 1
-        long = gaps[resumed - 1] > 2 * windows[series.searchsorted(resumed, side="right") - 1]
-        first = np.union1d(series, resumed[long]) if long.any() else series
-        stop, own = np.append(first[1:], len(minutes)), series.searchsorted(first, side="right") - 1
-        clock = (np.arange(len(first)) * _APART).repeat(stop - first) + minutes
-        return cls(clock, first, stop, sampling[own], windows[own], fewest_readings(windows, sampling)[own])
+    def of(cls, minutes: np.ndarray, series_starts: np.ndarray, window: int | None) -> Self:
+        """Cut each series, the readings of one stay from one source, at its long gaps."""
 
-    def holding(self, places: np.ndarray) -> np.ndarray:
+        def series_of(readings: np.ndarray) -> np.ndarray:
+            return series_starts.searchsorted(readings, side="right") - 1
+
+        series_stops = np.append(series_starts[1:], len(minutes))
+        gaps = minutes[1:] - minutes[:-1]
+        sampling = typical(gaps.take, series_starts, series_stops - 1, otherwise=60)
+        windows = np.full(len(sampling), window) if window else default_window(sampling).astype(np.int64)
+        fewest = fewest_readings(windows, sampling)
+
+        after_gap = np.flatnonzero(gaps > _LONGEST_GAP) + 1
+        is_long = gaps[after_gap - 1] > 2 * windows[series_of(after_gap)]
+        first = np.union1d(series_starts, after_gap[is_long]) if is_long.any() else series_starts
+        stop = np.append(first[1:], len(minutes))
+        clock = (np.arange(len(first)) * _APART).repeat(stop - first) + minutes
+        series = series_of(first)
+        return cls(clock, first, stop, sampling[series], windows[series], fewest[series])
+
+    def holding(self, readings: np.ndarray) -> np.ndarray:
         """The run of each reading."""
-        return self.stop.searchsorted(places, side="right")
+        return self.stop.searchsorted(readings, side="right")
 
     def spread(self, per_run: np.ndarray) -> np.ndarray:
         """A run's figure for each of its readings."""

@@ -7,32 +7,42 @@ from kb.records.infusions import PAUSE, continues, joined
 from kb.records.model import Records, starts_group
 
 CHANGES = pd.CategoricalDtype(["start", "stop", "up", "down"])
+_COLUMNS = ["stay", "minute", "drug", "before", "after", "change", "comparable"]
+_COLUMNS += ["previous_start", "end", "unit", "known"]
 _MINUTES = dict.fromkeys(("minute", "previous_start", "end", "known"), np.int32)
+_TYPES = _MINUTES | {"change": CHANGES, "unit": "str"}
 
 
-def _beginnings(doses: pd.DataFrame, running: np.ndarray, first: np.ndarray) -> pd.DataFrame:
-    earlier = doses[["start", "end", "rate"]].shift()
-    same_unit = ~starts_group(doses["unit"].cat.codes)
-    before = earlier["rate"].where(running, 0.0)
-    off_since = earlier["end"].mask(first, np.minimum(doses["start"], 0))
-    rows = doses.assign(
+def _beginnings(doses: pd.DataFrame, was_running: np.ndarray, is_first: np.ndarray) -> pd.DataFrame:
+    """The starts, rises and falls with which doses begin."""
+    previous = doses[["start", "end", "rate"]].shift()
+    before = previous["rate"].where(was_running, 0.0)
+    off_since = previous["end"].mask(is_first, np.minimum(doses["start"], 0))
+    beginnings = doses.assign(
         minute=doses["start"],
         before=before,
         after=doses["rate"],
-        change=np.select([~running, doses["rate"] > before], ["start", "up"], "down"),
-        previous_start=earlier["start"].where(running, off_since),
+        change=np.select([~was_running, doses["rate"] > before], ["start", "up"], "down"),
+        previous_start=previous["start"].where(was_running, off_since),
         known=doses["start"],
     )
-    lapsed = ~first & ~doses["end_known"].shift(fill_value=True)
-    charted_again = lapsed & same_unit & (doses["rate"] == earlier["rate"])
-    # Across a change of unit nobody can tell up from down.
-    return rows[np.where(running, same_unit, ~charted_again)]
+    same_unit = ~starts_group(doses["unit"].cat.codes)
+    after_assumed_end = ~is_first & ~doses["end_known"].shift(fill_value=True)
+    charted_again = after_assumed_end & same_unit & (doses["rate"] == previous["rate"])
+    is_change = was_running & same_unit  # across a change of unit nobody can tell up from down
+    is_start = ~was_running & ~charted_again
+    return beginnings[is_change | is_start]
 
 
-def _stops(doses: pd.DataFrame, running: np.ndarray, first: np.ndarray, records: Records) -> pd.DataFrame:
-    discharge = records.stays["los_min"].reindex(doses["stay"]).to_numpy()
-    off_until = doses["start"].shift(-1).mask(np.roll(first, -1), np.fmax(discharge, doses["end"]))
-    rows = doses.assign(
+def _stops(
+    doses: pd.DataFrame, was_running: np.ndarray, is_first: np.ndarray, stays: pd.DataFrame
+) -> pd.DataFrame:
+    """The recorded ends, before discharge, after which the drug is off."""
+    discharge = stays["los_min"].reindex(doses["stay"]).to_numpy()
+    is_last = np.roll(is_first, -1)
+    runs_on = np.roll(was_running, -1)
+    off_until = doses["start"].shift(-1).mask(is_last, np.fmax(discharge, doses["end"]))
+    stops = doses.assign(
         minute=doses["end"],
         before=doses["rate"],
         after=0.0,
@@ -41,7 +51,8 @@ def _stops(doses: pd.DataFrame, running: np.ndarray, first: np.ndarray, records:
         end=off_until,
         known=doses["end"] + PAUSE,
     )
-    return rows[doses["end_known"] & ~np.roll(running, -1) & ~(doses["end"] >= discharge)]
+    until_discharge = doses["end"] >= discharge
+    return stops[doses["end_known"] & ~runs_on & ~until_discharge]
 
 
 def interventions(records: Records) -> pd.DataFrame:
@@ -53,8 +64,9 @@ def interventions(records: Records) -> pd.DataFrame:
     whatever feeds a recommendation may use only the rows whose `known` minute has passed.
     """
     doses = joined(records.doses.astype({"drug": "category", "unit": "category"}), PAUSE)
-    running, first = continues(doses, PAUSE), starts_group(doses["stay"], doses["drug"].cat.codes)
-    rows = pd.concat([_beginnings(doses, running, first), _stops(doses, running, first, records)])
-    columns = ["stay", "minute", "drug", "before", "after", "change", "comparable", "previous_start", "end"]
-    rows = rows[[*columns, "unit", "known"]].astype(_MINUTES | {"change": CHANGES, "unit": "str"})
-    return rows.sort_values(["stay", "minute", "drug"], ignore_index=True)
+    was_running = continues(doses, PAUSE)
+    is_first = starts_group(doses["stay"], doses["drug"].cat.codes)
+    beginnings = _beginnings(doses, was_running, is_first)
+    stops = _stops(doses, was_running, is_first, records.stays)
+    found = pd.concat([beginnings, stops])[_COLUMNS].astype(_TYPES)
+    return found.sort_values(["stay", "minute", "drug"], ignore_index=True)

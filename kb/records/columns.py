@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -131,8 +132,13 @@ def _check(name: str, table: pd.DataFrame, columns: Columns) -> None:
             )
 
 
-def checked_columns(tables: Tables, chosen: Mapping[str, Columns]) -> tuple[str, dict[str, Columns]]:
-    """The name of the table of stays, and every table's columns."""
+class Layout(NamedTuple):
+    stays: str  # the name of the table of stays
+    columns: dict[str, Columns]  # of every table
+
+
+def checked_columns(tables: Tables, chosen: Mapping[str, Columns]) -> Layout:
+    """Which column is which, or a refusal if a table lacks one that it needs."""
     mapping = propose_columns(tables, chosen)
     stays = [name for name, columns in mapping.items() if columns.holds == "stays"]
     if not stays:
@@ -145,4 +151,4 @@ def checked_columns(tables: Tables, chosen: Mapping[str, Columns]) -> tuple[str,
         )
     for name, columns in mapping.items():
         _check(name, tables[name], columns)
-    return stays[0], mapping
+    return Layout(stays[0], mapping)

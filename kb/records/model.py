@@ -1,7 +1,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import overload
 
 import numpy as np
 import pandas as pd
@@ -66,7 +66,11 @@ def moment(stay: ArrayLike, minute: ArrayLike) -> np.ndarray:
     return (np.asarray(stay, dtype=np.int64) << 32) + np.asarray(minute, dtype=np.int64)
 
 
-def split_moment(moments: Any) -> tuple[Any, Any]:
+@overload
+def split_moment(moments: int) -> tuple[int, int]: ...
+@overload
+def split_moment(moments: np.ndarray | pd.Index) -> tuple[np.ndarray, np.ndarray]: ...
+def split_moment(moments: int | np.ndarray | pd.Index) -> tuple[int | np.ndarray, int | np.ndarray]:
     """The stay and the minute, which may lie before admission, of one `moment` or of an array of them."""
     stay, shifted = divmod(moments + 2**31, 2**32)
     return stay, shifted - 2**31

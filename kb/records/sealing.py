@@ -14,6 +14,8 @@ _DEFAULTS = RecordSettings()
 
 
 class StaysTable(NamedTuple):
+    """The name of the raw table that lists the stays, and its columns of ids."""
+
     name: str
     stay: str
     patient: str | None
@@ -24,14 +26,10 @@ def stays_table(tables: Tables, settings: RecordSettings = _DEFAULTS) -> StaysTa
     if database := native.recognise(tables):
         name = database.stays_name(tables)
         headers = native.headers(tables[name])
-        return StaysTable(name, headers[database.ids[0]], headers[database.ids[-1]])
-    name, mapping = checked_columns(tables, settings.columns)
-    return StaysTable(name, str(mapping[name].stay), mapping[name].patient or None)
-
-
-def _without(table: pd.DataFrame, column: str, ids: set[str]) -> pd.DataFrame:
-    codes, texts = cells.distinct(table[column])
-    return table[~texts.isin(ids).to_numpy()[codes]]
+        return StaysTable(name, headers[database.ids.stay], headers[database.ids.patient])
+    layout = checked_columns(tables, settings.columns)
+    columns = layout.columns[layout.stays]
+    return StaysTable(layout.stays, str(columns.stay), columns.patient or None)
 
 
 def without_stays(
@@ -41,18 +39,36 @@ def without_stays(
 
     A row about a patient or a hospital admission goes when the last of its stays does.
     """
-    name, stay, _ = stays_table(tables, settings)
-    listed = keyed(tables[name])
-    remaining = dict(tables) | {name: listed}
-    ids = set(cells.names(listed[stay])[listed.index.isin(list(stays))])
-    database = native.recognise(tables)
-    if not database:
-        mapping = checked_columns(tables, settings.columns)[1]
-        return {key: _without(table, str(mapping[key].stay), ids) for key, table in remaining.items()}
-    before, after = native.lowered(listed), native.lowered(_without(listed, stay, ids))
-    for column in database.ids:
-        gone = set(cells.names(before[column])) - set(cells.names(after[column])) - {""}
-        for key, table in remaining.items():
-            if header := native.headers(table).get(column):
-                remaining[key] = _without(table, header, gone)
-    return remaining
+    listing = stays_table(tables, settings)
+    listed = keyed(tables[listing.name])
+    tables = {**tables, listing.name: listed}
+    is_removed = listed.index.isin(list(stays))
+    removed_ids = set(cells.names(listed[listing.stay])[is_removed])
+    if database := native.recognise(tables):
+        remaining = _without_rows(listed, listing.stay, removed_ids)
+        for id_column in database.ids:
+            gone = _native_ids(listed, id_column) - _native_ids(remaining, id_column)
+            tables = {name: _without_native_rows(table, id_column, gone) for name, table in tables.items()}
+        return tables
+    columns = checked_columns(tables, settings.columns).columns
+    return {
+        name: _without_rows(table, str(columns[name].stay), removed_ids) for name, table in tables.items()
+    }
+
+
+def _without_rows(table: pd.DataFrame, column: str, ids: set[str]) -> pd.DataFrame:
+    """The table without the rows that have one of these ids in that column."""
+    codes, texts = cells.distinct(table[column])
+    is_removed = texts.isin(ids).to_numpy()[codes]
+    return table[~is_removed]
+
+
+def _native_ids(table: pd.DataFrame, id_column: str) -> set[str]:
+    header = native.headers(table)[id_column]
+    return set(cells.names(table[header])) - {""}
+
+
+def _without_native_rows(table: pd.DataFrame, id_column: str, ids: set[str]) -> pd.DataFrame:
+    """A database's file without the rows of these ids. A file that lacks the column stays whole."""
+    header = native.headers(table).get(id_column)
+    return _without_rows(table, header, ids) if header else table

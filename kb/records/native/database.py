@@ -1,5 +1,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -31,11 +32,17 @@ def renamed(column: pd.Series, name_for: Callable[[str], str | None]) -> pd.Seri
     return pd.Series(pd.Categorical([name_for(text) for text in texts])[codes], index=column.index)
 
 
+class IdColumns(NamedTuple):
+    stay: str
+    admission: str  # to the hospital
+    patient: str
+
+
 @dataclass(frozen=True)
 class Database:
     name: str
     files: Mapping[str, str]  # each file's name and the columns that identify it; the first lists the stays
-    ids: tuple[str, ...]  # the columns that name a stay, a hospital admission and a patient
+    ids: IdColumns
     rewrite: Callable[[Tables, RecordSettings, Dropped], dict[str, pd.DataFrame]]
 
     def _found(self, tables: Tables) -> dict[str, list[str]]:

@@ -8,7 +8,7 @@ import pandas as pd
 from kb.records import cells
 from kb.records.columns import Tables
 from kb.records.model import Dropped
-from kb.records.native.database import Database, looked_up, renamed
+from kb.records.native.database import Database, IdColumns, looked_up, renamed
 from kb.records.settings import RecordSettings
 from kb.records.vocabulary import listed_drug, plain
 
@@ -80,6 +80,6 @@ EICU = Database(
         "lab": " ".join(_LAB),
         "apachePredVar": f"{_STAY} electivesurgery",
     },
-    ids=(_STAY, "patienthealthsystemstayid", "uniquepid"),
+    ids=IdColumns(_STAY, "patienthealthsystemstayid", "uniquepid"),
     rewrite=_rewrite,
 )

@@ -8,7 +8,7 @@ import pandas as pd
 from kb.records import cells
 from kb.records.columns import Tables
 from kb.records.model import Dropped
-from kb.records.native.database import Database, looked_up, renamed
+from kb.records.native.database import Database, IdColumns, looked_up, renamed
 from kb.records.settings import DrugSettings, RecordSettings, VitalSettings
 from kb.records.vocabulary import plain
 
@@ -138,6 +138,6 @@ MIMIC = Database(
         "patients": "subject_id gender anchor_age anchor_year",
         "admissions": "subject_id hadm_id admission_type",
     },
-    ids=("stay_id", "hadm_id", "subject_id"),
+    ids=IdColumns("stay_id", "hadm_id", "subject_id"),
     rewrite=_rewrite,
 )
