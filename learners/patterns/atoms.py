@@ -16,9 +16,14 @@ from learners.patterns.cutoffs import round_cutoffs
 FEWEST_CASES = 5
 MOST_LEVELS = 40
 
-# A column is reduced to small codes, the last of which means missing. A test lists the codes that meet it.
-Tests = list[tuple[str, np.ndarray]]
-_PRESENCE = ("is missing", "is not missing")
+
+class Test(NamedTuple):
+    """A column is reduced to small codes, the last of which means missing. `meets` marks some of them."""
+
+    text: str  # as it follows the column's name
+    meets: np.ndarray
+    negated: bool = False
+    of_value: bool = True  # or of whether there is one
 
 
 class Atom(NamedTuple):
@@ -26,7 +31,7 @@ class Atom(NamedTuple):
     text: str
     meets: np.ndarray
     negated: bool
-    of_value: bool  # or of whether there is one
+    of_value: bool
 
 
 @dataclass(frozen=True)
@@ -42,10 +47,11 @@ class Atoms:
         codes = np.empty((len(names), len(table)), np.uint8)
         atoms = []
         for place, name in enumerate(names):
-            codes[place], tests = (_numbers if is_ordered(table[name]) else _levels)(table[name])
+            coded = _numbers if is_ordered(table[name]) else _levels
+            codes[place], tests = coded(table[name])
             atoms += [
-                Atom(place, f"{quote(name)} {text}", meets, text.startswith("is not "), text not in _PRESENCE)
-                for text, meets in _useful(codes[place], tests)
+                Atom(place, f"{quote(name)} {test.text}", test.meets, test.negated, test.of_value)
+                for test in _useful(codes[place], tests)
             ]
         return cls(names, codes, atoms)
 
@@ -64,10 +70,18 @@ class Atoms:
         atom = self.all[place]
         return self.codes[atom.column] < len(atom.meets) - atom.of_value
 
+    def needing_values(self, conjunction: Iterable[int]) -> list[str]:
+        """The columns whose values these atoms test, other than those whose presence they test as well."""
+        atoms = [self.all[place] for place in conjunction]
+        presence_tested = {atom.column for atom in atoms if not atom.of_value}
+        columns = dict.fromkeys(atom.column for atom in atoms)
+        return [self.names[column] for column in columns if column not in presence_tested]
+
     def bitsets(self, places: np.ndarray, words: int) -> np.ndarray:
         """Atoms × words, with each case at the bit that `places` gives it."""
         bits = np.empty((len(self.all), words), np.uint64)
-        laid_out, column = np.full(words * 64, 255, np.uint8), -1
+        laid_out = np.full(words * 64, 255, np.uint8)
+        column = -1
         for row, atom in zip(bits, self.all, strict=True):
             if atom.column != column:
                 column = atom.column
@@ -78,48 +92,67 @@ class Atoms:
         return bits
 
 
-def _numbers(column: pd.Series) -> tuple[np.ndarray, Tests]:
+def _numbers(column: pd.Series) -> tuple[np.ndarray, list[Test]]:
+    """A number's code counts the cut-offs that it reaches."""
     values = as_numbers(column)
-    cutoffs, known = round_cutoffs(values), ~np.isnan(values)
-    each = np.arange(len(cutoffs) + 2)
-    tests: Tests = []
-    if len(cutoffs) == 1 and column.dtype.kind == "b":
-        tests += [("is no", each == 0), ("is yes", each == 1)]
-    elif len(cutoffs) == 1 and len(both := np.unique(values[known])) == 2 and np.isfinite(both).all():
-        tests += [(f"= {value_text(value)}", each == code) for code, value in enumerate(both)]
+    known = ~np.isnan(values)
+    cutoffs = round_cutoffs(values)
+    missing = len(cutoffs) + 1
+    each = np.arange(missing + 1)
+    tests = []
+    if len(cutoffs) == 1:
+        tests += [Test(text, each == code) for code, text in enumerate(_either_value(column, values[known]))]
     for code, cutoff in enumerate(map(value_text, cutoffs)):
-        tests += [(f">= {cutoff}", (each > code) & (each < each[-1])), (f"< {cutoff}", each <= code)]
-    codes = np.where(known, np.searchsorted(cutoffs, values, side="right"), each[-1])
+        tests.append(Test(f">= {cutoff}", (each > code) & (each < missing)))
+        tests.append(Test(f"< {cutoff}", each <= code))
+    codes = np.where(known, np.searchsorted(cutoffs, values, side="right"), missing)
     return codes, tests + _presence(each)
 
 
-def _levels(column: pd.Series) -> tuple[np.ndarray, Tests]:
+def _either_value(column: pd.Series, known: np.ndarray) -> list[str]:
+    """Where a column takes just two values, naming one reads better than a cut-off between them."""
+    if column.dtype.kind == "b":
+        return ["is no", "is yes"]
+    distinct = np.unique(known)
+    if len(distinct) == 2 and np.isfinite(distinct).all():
+        return [f"= {value_text(value)}" for value in distinct]
+    return []
+
+
+def _levels(column: pd.Series) -> tuple[np.ndarray, list[Test]]:
+    """Each common level has a code of its own, and the rarer ones share the next."""
     codes, levels = as_levels(column)
     counts = np.bincount(codes + 1, minlength=len(levels) + 1)[1:]
     common = np.sort(np.argsort(-counts, kind="stable")[:MOST_LEVELS])
-    each = np.arange(len(common) + 2)
-    recode = np.append(np.full(len(levels), len(common)), each[-1])
-    recode[common] = each[:-2]
+    rarer = len(common)
+    missing = rarer + 1
+    each = np.arange(missing + 1)
+    recode = np.append(np.full(len(levels), rarer), missing)
+    recode[common] = each[:rarer]
     words = [quote_value(level) for level in levels[common]]
-    tests = [(f"is {word}", each == code) for code, word in enumerate(words)]
+    tests = [Test(f"is {word}", each == code) for code, word in enumerate(words)]
     tests += [
-        (f"is not {word}", (each != code) & (each < each[-1]))
+        Test(f"is not {word}", (each != code) & (each < missing), negated=True)
         for code, word in enumerate(words)
         if counts[common[code]] >= FEWEST_CASES
     ]
     return recode[codes], tests + _presence(each)
 
 
-def _presence(each: np.ndarray) -> Tests:
-    return list(zip(_PRESENCE, (each == each[-1], each < each[-1]), strict=True))
+def _presence(each: np.ndarray) -> list[Test]:
+    is_missing = each == each[-1]
+    return [
+        Test("is missing", is_missing, of_value=False),
+        Test("is not missing", ~is_missing, negated=True, of_value=False),
+    ]
 
 
-def _useful(codes: np.ndarray, tests: Tests) -> Iterator[tuple[str, np.ndarray]]:
+def _useful(codes: np.ndarray, tests: list[Test]) -> Iterator[Test]:
     """Those with enough cases on both sides; of two that pick the same cases, the first."""
-    counts = np.bincount(codes, minlength=len(tests[0][1]))
+    counts = np.bincount(codes, minlength=len(tests[0].meets))
     seen = set()
-    for text, meets in tests:
-        picked = counts * meets
+    for test in tests:
+        picked = counts * test.meets
         if FEWEST_CASES <= picked.sum() <= len(codes) - FEWEST_CASES and picked.tobytes() not in seen:
             seen.add(picked.tobytes())
-            yield text, meets
+            yield test

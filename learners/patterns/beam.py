@@ -23,8 +23,9 @@ class Beam:
         words = counts // 64 + 1
         self.starts = np.cumsum(words) - words
         order = np.argsort(cell, kind="stable")
+        padding_before = self.starts * 64 - (np.cumsum(counts) - counts)
         places = np.empty(len(cell), np.intp)
-        places[order] = np.arange(len(cell)) + (self.starts * 64 - np.cumsum(counts) + counts)[cell[order]]
+        places[order] = np.arange(len(cell)) + padding_before[cell[order]]
         self.bits = atoms.bitsets(places, int(words.sum()))
         self.subject = np.array([2 * atom.column + atom.of_value for atom in atoms.all])
         self.scores: dict[Conjunction, np.ndarray] = {}
@@ -51,8 +52,7 @@ class Beam:
         parents: list[Conjunction] = [()]
         for _ in range(depth):
             best = self._best_children(parents, sign)
-            others = [c[:i] + c[i + 1 :] for c in best[:RETUNED] for i in range(len(c))]
-            best = self._best_children(parents + others, sign)
+            best = self._best_children(parents + _each_shortened(best[:RETUNED]), sign)
             found += best[: 2 * WIDTH]
             parents = best[:WIDTH]
         return found
@@ -65,28 +65,44 @@ class Beam:
             to_beat = max(scores[parent[0]], 0) if parent else 0
             order = np.argsort(-scores, kind="stable")
             order = order[scores[order] > to_beat + 1e-9]
-            firsts = np.sort(np.unique(self.subject[order], return_index=True)[1])[: 2 * WIDTH]
-            children += [(-scores[atom], tuple(sorted((*parent, atom)))) for atom in order[firsts].tolist()]
+            first_of_subject = np.unique(self.subject[order], return_index=True)[1]
+            for atom in order[np.sort(first_of_subject)[: 2 * WIDTH]].tolist():
+                children.append((-scores[atom], tuple(sorted((*parent, atom)))))
         best: dict[tuple[int, ...], Conjunction] = {}
         for _, child in sorted(children):
-            best.setdefault(tuple(sorted(self.subject[list(child)].tolist())), child)
+            subjects = tuple(sorted(self.subject[list(child)].tolist()))
+            best.setdefault(subjects, child)
         return list(best.values())
 
     def _extend(self, parent: Conjunction) -> np.ndarray:
         """The z of the parent joined with each atom; zero where either side has too few cases."""
         if parent not in self.scores:
-            held = np.bitwise_and.reduce(self.bits[list(parent)], axis=0)
-            cells = np.concatenate(
-                [
-                    np.add.reduceat(np.bitwise_count(block & held), self.starts, axis=1, dtype=np.int32)
-                    for block in np.array_split(self.bits, self.bits.size // 2**16 + 1)
-                ]
-            )
-            inside = (cells[:, ::2] + cells[:, 1::2]).astype(float)
-            sizes, rates = self.sample.sizes, self.sample.rates
-            excess = cells[:, 1::2].sum(axis=1) - inside @ rates
-            variance = (inside * (sizes - inside)) @ (rates * (1 - rates) / np.maximum(sizes - 1, 1))
-            total = inside.sum(axis=1)
-            enough = np.minimum(total, sizes.sum() - total) >= FEWEST_CASES
-            self.scores[parent] = enough * excess / np.sqrt(variance + 1e-9)
+            self.scores[parent] = self._z_scores(self._cell_counts(parent))
         return self.scores[parent]
+
+    def _cell_counts(self, parent: Conjunction) -> np.ndarray:
+        """Atoms × cells: the cases that meet both the parent and the atom."""
+        held = np.bitwise_and.reduce(self.bits[list(parent)], axis=0)
+        blocks = np.array_split(self.bits, self.bits.size // 2**16 + 1)
+        counts = [
+            np.add.reduceat(np.bitwise_count(block & held), self.starts, axis=1, dtype=np.int32)
+            for block in blocks
+        ]
+        return np.concatenate(counts)
+
+    def _z_scores(self, cells: np.ndarray) -> np.ndarray:
+        sizes = self.sample.sizes
+        rates = self.sample.rates
+        non_events = cells[:, ::2]
+        events = cells[:, 1::2]
+        inside = (non_events + events).astype(float)
+        excess = events.sum(axis=1) - inside @ rates
+        variance = (inside * (sizes - inside)) @ (rates * (1 - rates) / np.maximum(sizes - 1, 1))
+        total = inside.sum(axis=1)
+        enough = np.minimum(total, sizes.sum() - total) >= FEWEST_CASES
+        return enough * excess / np.sqrt(variance + 1e-9)
+
+
+def _each_shortened(conjunctions: list[Conjunction]) -> list[Conjunction]:
+    """Each conjunction without each of its conditions in turn."""
+    return [whole[:place] + whole[place + 1 :] for whole in conjunctions for place in range(len(whole))]

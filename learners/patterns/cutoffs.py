@@ -25,14 +25,17 @@ def round_cutoffs(values: np.ndarray) -> np.ndarray:
     distinct, counts = np.unique(known, return_counts=True)
     edges = distinct
     if len(distinct) > STRETCHES + 1:
-        places = np.searchsorted(distinct, known[(_SHARES * (len(known) - 1)).round().astype(int)])
+        quantiles = known[(_SHARES * (len(known) - 1)).round().astype(int)]
+        places = np.searchsorted(distinct, quantiles)
         # A value that very many cases share, such as a count of zero, is cut off from its neighbours.
         heavy = np.flatnonzero(counts > 0.15 * len(known))
         edges = distinct[np.unique(np.r_[places, heavy - 1, heavy + 1].clip(0, len(distinct) - 1))]
     cutoffs = [roundest(low, high) for low, high in pairwise(edges.tolist())]
     if cutoffs:
         cutoffs += _ticks(float(edges[0]), float(edges[-1]))
-    return np.array(cutoffs)[np.unique(np.searchsorted(distinct, cutoffs), return_index=True)[1]]
+    values_below = np.searchsorted(distinct, cutoffs)
+    first_of_each_split = np.unique(values_below, return_index=True)[1]
+    return np.array(cutoffs)[first_of_each_split]
 
 
 def roundest(low: float, high: float) -> float:
@@ -49,7 +52,8 @@ def _ticks(low: float, high: float) -> list[float]:
 
 def _multiples(low: float, high: float) -> Iterator[tuple[Decimal, range]]:
     """Ever finer steps (100, 50, 10, 5…), each with its multiples above `low` and at most `high`."""
-    bottom, top = Decimal(repr(low)), Decimal(repr(high))
+    bottom = Decimal(repr(low))
+    top = Decimal(repr(high))
     power = Decimal(10) ** (max(abs(bottom), abs(top)).adjusted() + 1)
     while True:
         for step in (power, power / 2):

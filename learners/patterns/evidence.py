@@ -29,9 +29,8 @@ class Sample:
     patient: np.ndarray | None
 
     def take(self, rows: np.ndarray) -> Self:
-        return type(self)(
-            self.y[rows], self.strata[rows], None if self.patient is None else self.patient[rows]
-        )
+        patient = None if self.patient is None else self.patient[rows]
+        return type(self)(self.y[rows], self.strata[rows], patient)
 
     def given(self, group: np.ndarray) -> Self:
         """The same cases, with whatever `group` explains taken out of every comparison."""
@@ -56,8 +55,10 @@ class Sample:
         tails, where a corrected p-value lives and the normal approximation fails for rare events.
         """
         repeats = self._repeats
-        members, weights = self.strata[group], None if repeats is None else repeats.weights[group]
-        sizes, events = (self.sizes, self.events) if repeats is None else (repeats.sizes, repeats.events)
+        members = self.strata[group]
+        weights = repeats.weights[group] if repeats else None
+        sizes = repeats.sizes if repeats else self.sizes
+        events = repeats.events if repeats else self.events
         inside = np.bincount(members, weights, len(sizes))
         hit = self.y[group] == (sign > 0)
         hits = np.bincount(members, hit if weights is None else hit * weights, len(sizes))
@@ -65,7 +66,7 @@ class Sample:
         informs = np.min([inside, sizes - inside, all_hits, sizes - all_hits], axis=0) > 1e-7
         if not informs.any():
             return Evidence()
-        inflation = 1.0 if repeats is None else repeats.design_effect(group, inside)
+        inflation = repeats.design_effect(group, inside) if repeats else 1.0
         margins = (part[informs] / inflation for part in (sizes, inside, all_hits))
         return _likelihood_ratio(*margins, observed=hits[informs].sum() / inflation - 0.5)
 
@@ -88,7 +89,8 @@ def _likelihood_ratio(
         return np.maximum([both, inside - both, hits - both, sizes - inside - hits + both], 1e-12)
 
     odds = 1.0
-    null = fitted = cells(odds)
+    null = cells(odds)
+    fitted = null
     if observed <= null[0].sum():
         return Evidence()
     for _ in range(50):

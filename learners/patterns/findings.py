@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from math import comb, exp
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -44,6 +44,18 @@ class Search:
     findings: list[Finding]
 
 
+class _Candidate(NamedTuple):
+    """Candidates sort from the best. A group and its complement tie in their evidence, and then the one
+    without a negation, or else the smaller, is named."""
+
+    log_p: float  # corrected
+    negations: int
+    cases: int
+    conjunction: Conjunction
+    sign: int
+    level: float  # the corrected significance level
+
+
 def search(
     table: pd.DataFrame,
     y: np.ndarray,
@@ -62,13 +74,10 @@ def search(
     >>> search(table, table["age"] >= 75).findings[0].condition
     'age >= 75'
     """
-    sample = Sample(
-        np.asarray(y, bool),
-        np.zeros(len(table), np.intp)
-        if strata is None
-        else pd.factorize(pd.Series(strata), use_na_sentinel=False)[0],
-        Patients(patient, len(table)).codes,
-    )
+    stratum = np.zeros(len(table), np.intp)
+    if strata is not None:
+        stratum = pd.factorize(pd.Series(strata), use_na_sentinel=False)[0]
+    sample = Sample(np.asarray(y, bool), stratum, Patients(patient, len(table)).codes)
     return search_atoms(Atoms.of(table), sample, direction, alpha)[0]
 
 
@@ -76,66 +85,89 @@ def search_atoms(
     atoms: Atoms, sample: Sample, direction: Direction, alpha: float
 ) -> tuple[Search, list[Conjunction]]:
     """`search` on prepared atoms, which folds can share. Also gives each finding's conjunction."""
-    count, signs = len(atoms.all), SIGNS[direction]
+    count = len(atoms.all)
     possible = sum(comb(count, length) for length in range(1, DEPTH + 1))
     if not count or sample.y.all() or not sample.y.any():
         return Search(0, possible, []), []
     beam = Beam(atoms, sample)
-    candidates = []
-    for sign in signs:
-        for conjunction in beam.shortlist(sign, DEPTH):
-            # The outcome steers the beam, so the correction is for all that it could have reached.
-            tries = len(signs) * DEPTH * comb(count, len(conjunction))
-            group = atoms.mask(conjunction)
-            evidence = sample.evidence(group, sign)
-            if evidence.holds(alpha / tries):
-                # A group and its complement tie; the one without a negation, or else the smaller, is named.
-                log_p = round(evidence.log_p + np.log(tries), 4)
-                negations = sum(atoms.all[place].negated for place in conjunction)
-                candidates.append((log_p, negations, np.count_nonzero(group), conjunction, sign, tries))
-    chosen: dict[Conjunction, tuple[Finding, np.ndarray]] = {}
+    candidates = [
+        candidate
+        for sign in SIGNS[direction]
+        for conjunction in beam.shortlist(sign, DEPTH)
+        if (candidate := _candidate(atoms, sample, conjunction, sign, direction, alpha))
+    ]
+    chosen = _distinct(sorted(candidates), atoms, sample, alpha)
+    findings = [_finding(atoms, sample, candidate) for candidate in chosen]
+    return Search(beam.tested, possible, findings), [candidate.conjunction for candidate in chosen]
+
+
+def _candidate(
+    atoms: Atoms, sample: Sample, conjunction: Conjunction, sign: int, direction: Direction, alpha: float
+) -> _Candidate | None:
+    """None unless it is significant. The outcome steers the beam, so the correction is for all that the
+    beam could have reached."""
+    tries = len(SIGNS[direction]) * DEPTH * comb(len(atoms.all), len(conjunction))
+    group = atoms.mask(conjunction)
+    evidence = sample.evidence(group, sign)
+    if not evidence.holds(alpha / tries):
+        return None
+    return _Candidate(
+        log_p=round(evidence.log_p + np.log(tries), 4),
+        negations=sum(atoms.all[place].negated for place in conjunction),
+        cases=int(np.count_nonzero(group)),
+        conjunction=conjunction,
+        sign=sign,
+        level=alpha / tries,
+    )
+
+
+def _distinct(candidates: list[_Candidate], atoms: Atoms, sample: Sample, alpha: float) -> list[_Candidate]:
+    """Those that are unlike the better ones, and still hold after allowing for them."""
+    chosen = []
+    groups: list[np.ndarray] = []
     unexplained = sample
-    for log_p, _, _, conjunction, sign, tries in sorted(candidates):
-        group = atoms.mask(conjunction)
-        if (
-            not any(alike(group, other) or alike(~group, other) for _, other in chosen.values())
-            and unexplained.evidence(group, sign).holds(alpha / tries)
-            and _each_earns_its_place(atoms, sample, conjunction, sign, alpha / count)
-        ):
-            chosen[conjunction] = _finding(atoms, sample, conjunction, sign, exp(log_p)), group
-            unexplained = unexplained.given(group)
-            if len(chosen) == MOST_FINDINGS:
-                break
-    return Search(beam.tested, possible, [finding for finding, _ in chosen.values()]), list(chosen)
+    for candidate in candidates:
+        group = atoms.mask(candidate.conjunction)
+        if any(alike(group, other) or alike(~group, other) for other in groups):
+            continue
+        if not unexplained.evidence(group, candidate.sign).holds(candidate.level):
+            continue
+        if not _each_earns_its_place(atoms, sample, candidate, alpha / len(atoms.all)):
+            continue
+        chosen.append(candidate)
+        groups.append(group)
+        unexplained = unexplained.given(group)
+        if len(chosen) == MOST_FINDINGS:
+            break
+    return chosen
 
 
-def _each_earns_its_place(
-    atoms: Atoms, sample: Sample, conjunction: Conjunction, sign: int, level: float
-) -> bool:
+def _each_earns_its_place(atoms: Atoms, sample: Sample, candidate: _Candidate, level: float) -> bool:
     """Among the cases that meet the other conditions, each one must still separate.
 
     Unknown values take no side, or `size < 900` would earn its place by meaning that a size was recorded.
     """
-    for atom in conjunction:
-        rest = atoms.mask(set(conjunction) - {atom}) & atoms.decided(atom)
-        if not sample.take(rest).evidence(atoms.mask([atom])[rest], sign).holds(level):
+    for atom in candidate.conjunction:
+        rest = atoms.mask(set(candidate.conjunction) - {atom}) & atoms.decided(atom)
+        if not sample.take(rest).evidence(atoms.mask([atom])[rest], candidate.sign).holds(level):
             return False
     return True
 
 
-def _finding(atoms: Atoms, sample: Sample, conjunction: Conjunction, sign: int, p_value: float) -> Finding:
-    group = atoms.mask(conjunction)
-    inside, outside = sample.take(group), sample.y[~group]
-    parts = [atoms.all[place] for place in conjunction]
+def _finding(atoms: Atoms, sample: Sample, candidate: _Candidate) -> Finding:
+    group = atoms.mask(candidate.conjunction)
+    inside = sample.take(group)
+    outside = sample.y[~group]
+    parts = [atoms.all[place] for place in candidate.conjunction]
     return Finding(
         condition=" and ".join(part.text for part in parts),
         parts=tuple(part.text for part in parts),
         columns=tuple(dict.fromkeys(atoms.names[part.column] for part in parts)),
-        direction="more" if sign > 0 else "fewer",
+        direction="more" if candidate.sign > 0 else "fewer",
         cases=len(inside.y),
         events=int(inside.y.sum()),
         patients=len(inside.y if inside.patient is None else np.unique(inside.patient)),
         other_cases=len(outside),
         other_events=int(outside.sum()),
-        p_value=p_value,
+        p_value=exp(candidate.log_p),
     )

@@ -38,14 +38,18 @@ def moves(
         # Cut-offs are the lowest values of the upper side; after > and <=, the highest of the lower.
         side = -1 if _stays_below(test, number) else 1
         for cutoff in side * round_cutoffs(side * values.to_numpy()) + 0.0:
-            if _keeps_order(test, number, cutoff):
-                start, end = number.span
-                text = rule.source[:start] + value_text(cutoff) + rule.source[end:]
-                moved = Condition.parse(text)
-                changed = next(islice(_limits(moved.tree), place, None))[0]
-                truth = Condition.parse(write(changed)).truth(table, dictionary)
-                if np.count_nonzero(truth == 1) <= VACUOUS * np.count_nonzero(truth >= 0):
-                    yield Move(place, str(moved), write(changed), moved.truth(table, dictionary) == 1)
+            if not _keeps_order(test, number, cutoff):
+                continue
+            start, end = number.span
+            moved = Condition.parse(rule.source[:start] + value_text(cutoff) + rule.source[end:])
+            changed_test, _, _ = next(islice(_limits(moved.tree), place, None))
+            change = write(changed_test)
+            if not _is_vacuous(Condition.parse(change).truth(table, dictionary)):
+                yield Move(place, str(moved), change, moved.truth(table, dictionary) == 1)
+
+
+def _is_vacuous(truth: np.ndarray) -> bool:
+    return bool(np.count_nonzero(truth == 1) > VACUOUS * np.count_nonzero(truth >= 0))
 
 
 def _limits(node: Node) -> Iterator[tuple[Node, Node, Node]]:
@@ -72,4 +76,6 @@ def _keeps_order(test: Node, number: Node, cutoff: float) -> bool:
     if not isinstance(test, Between):
         return True
     other = literal(test.high if number is test.low else test.low) or ""
-    return not is_number(other) or (cutoff <= float(other) if number is test.low else cutoff >= float(other))
+    if not is_number(other):
+        return True
+    return cutoff <= float(other) if number is test.low else cutoff >= float(other)

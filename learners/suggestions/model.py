@@ -11,13 +11,13 @@ from scipy.special import logit
 from learners.patterns.atoms import Atoms
 from learners.patterns.evidence import Sample, alike
 from learners.patterns.findings import Direction, search_atoms
-from learners.suggestions.proposal import ALPHA, Kind, Proposal, Round
+from learners.suggestions.proposal import ALPHA, Proposal, ProposalKind, Round
 
 MOST_SUBGROUPS = 2  # of each kind of error
 
 
 class _Question(NamedTuple):
-    kind: Kind
+    kind: ProposalKind
     cases: np.ndarray
     sample: Sample
     direction: Direction
@@ -35,7 +35,9 @@ class ModelSearch:
         act: np.ndarray,
         advice: Sequence[tuple[int, np.ndarray]],
     ):
-        self.atoms, self.act, self.advice = Atoms.of(table), act, advice
+        self.atoms = Atoms.of(table)
+        self.act = act
+        self.advice = advice
         self.rank = np.unique(score, return_inverse=True)[1]
 
     def propose(self, sample: Sample, rows: np.ndarray) -> Round:
@@ -46,19 +48,40 @@ class ModelSearch:
             _Question("missed", ~self.act, sample, "more", ALPHA / 4, MOST_SUBGROUPS),
             _Question("needless", self.act, sample, "fewer", ALPHA / 4, MOST_SUBGROUPS),
         ]
-        tested, proposals = 0, []
-        for kind, cases, outcomes, direction, alpha, most in questions:
-            shown = cases & rows
-            found, conjunctions = search_atoms(self.atoms.take(shown), outcomes.take(shown), direction, alpha)
-            tested += found.tested
-            for finding, conjunction in zip(found.findings[:most], conjunctions, strict=False):
-                holds, sign = self.atoms.mask(conjunction), 1 if finding.direction == "more" else -1
-                if kind != "new_rule" or not self._is_advice(sign, holds):
-                    when, group, others = finding.condition, cases & holds, cases & ~holds
-                    proposals.append(Proposal(kind, when, when, sign, holds, group, others, finding.p_value))
+        tested = 0
+        proposals = []
+        for question in questions:
+            tested_here, proposed = self._answer(question, rows)
+            tested += tested_here
+            proposals += proposed
         training = banded.take(rows)
         risk = (training.events + training.y.mean()) / (training.sizes + 1)  # never quite 0 or 1
         return Round(tested, proposals, logit(risk.clip(1e-9, 1 - 1e-9))[banded.strata])
+
+    def _answer(self, question: _Question, rows: np.ndarray) -> tuple[int, list[Proposal]]:
+        """How many patterns were tested, and the proposals that come of them."""
+        shown = question.cases & rows
+        found, conjunctions = search_atoms(
+            self.atoms.take(shown), question.sample.take(shown), question.direction, question.alpha
+        )
+        proposals = []
+        for finding, conjunction in zip(found.findings[: question.most], conjunctions, strict=False):
+            holds = self.atoms.mask(conjunction)
+            sign = 1 if finding.direction == "more" else -1
+            if question.kind == "new_rule" and self._is_advice(sign, holds):
+                continue
+            proposal = Proposal(
+                kind=question.kind,
+                when=finding.condition,
+                change=finding.condition,
+                sign=sign,
+                holds=holds,
+                group=question.cases & holds,
+                others=question.cases & ~holds,
+                p_value=finding.p_value,
+            )
+            proposals.append(proposal)
+        return found.tested, proposals
 
     def _is_advice(self, sign: int, holds: np.ndarray) -> bool:
         return any(alike(holds, old if sign == old_sign else ~old) for old_sign, old in self.advice)

@@ -1,12 +1,15 @@
 """What a search proposes, before it is judged on unseen cases and put into words."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-Kind = Literal["exception", "added_condition", "moved_cutoff", "new_rule", "missed", "needless"]
-REFINEMENTS = ("exception", "added_condition", "moved_cutoff")
+from learners.patterns.evidence import Sample
+
+ProposalKind = Literal["exception", "added_condition", "moved_cutoff", "new_rule", "missed", "needless"]
+
 
 # A rule's page and the model's each spend half, so that noise suggests anything in under 5% of studies.
 ALPHA = 0.025
@@ -16,7 +19,7 @@ ALPHA = 0.025
 class Proposal:
     """The masks cover the whole cohort, whichever rows the search was shown."""
 
-    kind: Kind
+    kind: ProposalKind
     when: str  # the whole condition
     change: str  # the part of it that is new
     sign: int  # +1 if it raises the risk
@@ -25,6 +28,10 @@ class Proposal:
     others: np.ndarray  # and those with which they are compared
     p_value: float
 
+    @property
+    def refines_rule(self) -> bool:
+        return self.kind in ("exception", "added_condition", "moved_cutoff")
+
 
 class Round(NamedTuple):
     """One search's proposals, best first. `before` is what predicts the outcome without them."""
@@ -32,3 +39,7 @@ class Round(NamedTuple):
     tested: int
     proposals: list[Proposal]
     before: np.ndarray
+
+
+# One search, of the rows that a mask shows it.
+Propose = Callable[[Sample, np.ndarray], Round]

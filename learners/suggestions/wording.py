@@ -1,12 +1,12 @@
 """Suggestions in the study's own words."""
 
-from typing import Any
-
 from kb.conditions import Condition
 from learners.definition.prediction import PredictionDefinition
-from learners.suggestions.proposal import REFINEMENTS, Proposal
+from learners.suggestions.proposal import Proposal, ProposalKind
+from learners.suggestions.results import Counts
+from learners.words.numbers import percent
 
-_TITLES = {
+_TITLES: dict[ProposalKind, str] = {
     "exception": "Make an exception where {change}",
     "added_condition": "Apply the rule only where {change}",
     "moved_cutoff": "Move the cut-off, so that {change}",
@@ -15,7 +15,7 @@ _TITLES = {
     "needless": "The model advises needless {action} more often where {change}",
 }
 _WITHIN = "{event} was found in {group} where {change}, against {others} otherwise."
-_SENTENCES = {
+_SENTENCES: dict[ProposalKind, str] = {
     "exception": "Among the cases that meet the rule, " + _WITHIN,
     "added_condition": "Among the cases that meet the rule, " + _WITHIN,
     "moved_cutoff": "Among the cases that the rule would {move}, {event} was found in {group}, "
@@ -27,35 +27,31 @@ _SENTENCES = {
 }
 
 
-def describe(proposal: Proposal, counts: dict[str, int], definition: PredictionDefinition) -> dict[str, str]:
-    widens, raises = proposal.holds[proposal.group].all(), proposal.sign > 0
+def title_and_sentence(
+    proposal: Proposal, counts: Counts, definition: PredictionDefinition
+) -> tuple[str, str]:
+    widens = proposal.holds[proposal.group].all()
+    raises = proposal.sign > 0
     words = {
         "change": Condition.parse(proposal.change).words(definition.variables),
         "event": definition.task.event,
         "action": definition.task.action,
-        "group": _rate(counts["events"], counts["cases"]),
-        "others": _rate(counts["other_events"], counts["other_cases"]),
+        "group": _rate(counts.events, counts.cases),
+        "others": _rate(counts.other_events, counts.other_cases),
         "higher": "higher" if raises else "lower",
         "more": "more" if raises else "less",
         "move": "take in" if widens else "let go",
         "stay": "stay outside it" if widens else "stay in it",
     }
-    return {
-        "title": _TITLES[proposal.kind].format(**words),
-        "sentence": _SENTENCES[proposal.kind].format(**words),
-    }
+    return _TITLES[proposal.kind].format(**words), _SENTENCES[proposal.kind].format(**words)
 
 
-def gain_sentence(proposal: Proposal, gain: dict[str, Any]) -> str:
-    whose = "the rule's" if proposal.kind in REFINEMENTS else "the model's"
-    effect = (
-        f"cut {whose} prediction error by {gain['share']:.0%}"
-        if gain["share"] > 0.005
-        else f"did not lower {whose} prediction error"
-    )
+def gain_sentence(proposal: Proposal, share: float, found_in: int, folds: int) -> str:
+    error = "the rule's prediction error" if proposal.refines_rule else "the model's prediction error"
+    effect = f"cut {error} by {percent(share)}" if share > 0.005 else f"did not lower {error}"
     return (
-        f"Searching again with some patients set aside found much the same in {gain['found_in']} of "
-        f"{gain['folds']} tries. On those set aside, what it found {effect}."
+        f"Searching again with some patients set aside found much the same in {found_in} of "
+        f"{folds} tries. On those set aside, what it found {effect}."
     )
 
 
@@ -69,4 +65,4 @@ def overall_sentence(suggestions: int, tested: int) -> str:
 
 
 def _rate(events: int, cases: int) -> str:
-    return f"{events:,} of {cases:,} ({events / cases:.0%})" if cases else "no case"
+    return f"{events:,} of {cases:,} ({percent(events / cases)})" if cases else "no case"
