@@ -35,8 +35,8 @@ class Summary(Result):
 
 F = TypeVar("F", bound=Definition)
 F_co = TypeVar("F_co", bound=Definition, covariant=True)
-S = TypeVar("S")
-S_co = TypeVar("S_co", covariant=True)
+S = TypeVar("S", bound=Summary)
+S_co = TypeVar("S_co", bound=Summary, covariant=True)
 Fold = int | str
 
 
@@ -51,8 +51,7 @@ class Evaluation(Generic[F_co, S_co]):
     @cached_property
     def summary(self) -> dict[str, Any]:
         """`result` as plain data, which is what `able evaluate --json` prints."""
-        result: Any = self.result
-        return result if isinstance(result, dict) else result.to_data()
+        return self.result.to_data()
 
     def to_files(self) -> dict[str, bytes]:
         """Parquet and JSON, split so that a page reads only what it shows."""
@@ -92,7 +91,7 @@ class _Run(Protocol[F, S_co]):
 class Evaluator(Generic[F, S]):
     """How one kind of study is evaluated. `learners.definition.KINDS` says where each kind keeps its own."""
 
-    read_summary: Callable[[Any], S]
+    read_summary: Callable[[object], S]
     evaluate: _Run[F, S]
     describe: Callable[[S, F], str]  # the results as plain text
     export: Callable[[Evaluation[F, S]], pd.DataFrame]  # what `able evaluate --scores` writes
@@ -125,9 +124,7 @@ def evaluate(
 
 def with_versions(evaluation: Evaluation[F, S]) -> Evaluation[F, S]:
     """With a record of the libraries that computed it."""
-    result: Any = evaluation.result
-    versions = {"versions": dict(library_versions())}
-    result = result | versions if isinstance(result, dict) else result.model_copy(update=versions)
+    result = evaluation.result.model_copy(update={"versions": dict(library_versions())})
     return replace(evaluation, result=result)
 
 

@@ -12,6 +12,7 @@ from ableapp.studies.actions.iterations import start_iteration
 from ableapp.studies.actions.studies import create_study
 from ableapp.studies.actions.versions import add_cases
 from ableapp.studies.models import Iteration
+from ableapp.studies.results import open_results
 
 PASSWORD = "four unrelated simple words"
 
@@ -85,3 +86,7 @@ def run(study, by=None, **how):
     iteration = Iteration.objects.get(pk=started.pk)
     assert iteration.job.is_done, iteration.job.error
     return iteration
+
+
+def held_out(iteration):
+    return open_results(iteration, by=iteration.study.author).require_held_out("a test")

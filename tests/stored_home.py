@@ -50,8 +50,8 @@ def read():
     from ableapp.access.actions import first_admin
     from ableapp.releases.actions.scoring import score_patient
     from ableapp.releases.models import Release
-    from ableapp.studies import results
     from ableapp.studies.models import Iteration
+    from ableapp.studies.results import for_counting
     from tests import factories
     from tests.crawl import crawl
 
@@ -64,9 +64,9 @@ def read():
     patient = {"age": 50, "size": 20, "margin": "smooth"}
     found = {
         "rows": rows,
-        "headlines": [one.headline["sentence"] for one in Iteration.objects.order_by("pk")],
+        "headlines": [one.headline.sentence for one in Iteration.objects.order_by("pk")],
         "scores": [
-            round(results.scores(one).select_dtypes("float").sum().sum(), 6)
+            round(for_counting(one).scores.select_dtypes("float").sum().sum(), 6)
             for one in Iteration.objects.order_by("pk")
         ],
         "risks": [

@@ -8,9 +8,12 @@ from ableapp.datasets.models import Correction
 from ableapp.datasets.protocol import uploads_of
 from ableapp.studies import tables
 from ableapp.studies.cases import Cases
-from ableapp.studies.kinds import Kind, Mapping
+from ableapp.studies.layout import Layout, layout_of
 from ableapp.studies.models import DataVersion, Study
-from ableapp.studies.tables import Stored, Tables
+from ableapp.studies.tables import Tables
+from ableapp.studies.values import Stored
+from kb.dictionary import Variable
+from learners.definition import Draft
 
 
 def of_study(study: Study) -> QuerySet[Correction]:
@@ -40,24 +43,22 @@ def in_force(made: Iterable[Correction]) -> list[Correction]:
     return [one for place, one in last.items() if one.excludes or one.after != first[place].before]
 
 
-def applied(kind: Kind, everything: Tables, mapping: Mapping, corrections: list[Correction]) -> Tables:
-    main = kind.main_table(everything, mapping)
+def applied(layout: Layout[Draft], everything: Tables, draft: Draft, corrections: list[Correction]) -> Tables:
+    main = layout.main_table(everything, draft)
     cells = everything[main].copy(deep=False)
     for column in {correction.column for correction in corrections} - {""}:
         values = {one.key: one.after for one in corrections if one.column == column}
         cells.loc[list(values), column] = list(values.values())
     excluded = [correction.key for correction in corrections if correction.excludes]
     corrected = everything | {main: cells}
-    return kind.only(corrected, mapping, cells.index[~cells.index.isin(excluded)]) if excluded else corrected
+    return layout.only(corrected, draft, cells.index[~cells.index.isin(excluded)]) if excluded else corrected
 
 
-def stored_with(
-    folder: str, export: Stored, study: Study, mapping: Mapping, made: list[Correction]
-) -> Stored:
+def stored_with(folder: str, export: Stored, study: Study, draft: Draft, made: list[Correction]) -> Stored:
     """Store the export as corrected. A table that stays as it is shares the export's file."""
     before = tables.load(export)
-    after = applied(study.kind, before, mapping, in_force(made))
-    main = study.kind.main_table(before, mapping)
+    after = applied(layout_of(study), before, draft, in_force(made))
+    main = layout_of(study).main_table(before, draft)
     changed = {
         name: cells for name, cells in after.items() if name == main or len(cells) != len(before[name])
     }
@@ -68,12 +69,12 @@ def visible(cases: Cases, **only: object) -> list[Correction]:
     """The corrections ever made in the study, except to cases that are sealed now."""
     found = [one for one in of_study(cases.study).filter(**only) if one.key not in cases.sealed_keys]
     for one in found:
-        one.codes = cases.mapping.get("variables", {}).get(one.column, {}).get("codes", {})
+        one.codes = cases.draft.stated_variables.get(one.column, Variable()).codes
     return found
 
 
 def outcome_columns(cases: Cases) -> set[str]:
-    return uploads_of(cases.study).outcome_columns(cases.tables, cases.mapping)
+    return uploads_of(cases.study).outcome_columns(cases.tables, cases.draft)
 
 
 def excluded_keys(cases: Cases) -> set[int]:

@@ -12,9 +12,11 @@ from ableapp.datasets.protocol import uploads_of
 from ableapp.studies import sealing, tables
 from ableapp.studies.actions.versions import next_key
 from ableapp.studies.kinds import Mapping
-from ableapp.studies.models import DataVersion, Seal, Study
+from ableapp.studies.layout import layout_of
+from ableapp.studies.models import DataVersion, Study
 from ableapp.studies.tables import Tables
 from kb.dictionary.versions import Comparison, compare_versions, new_values, returning
+from learners.definition import Draft
 
 LISTED = 200
 
@@ -29,44 +31,31 @@ class Arrival:
     sealed_corrections: tuple[int, ...] = ()  # carried over unseen
 
 
-def _without(study: Study, everything: Tables, mapping: Mapping, hidden: np.ndarray) -> Tables:
-    keys = everything[study.kind.main_table(everything, mapping)].index
-    return study.kind.only(everything, mapping, keys[~hidden]) if hidden.any() else everything
+def _without(study: Study, everything: Tables, draft: Draft, hidden: np.ndarray) -> Tables:
+    keys = everything[layout_of(study).main_table(everything, draft)].index
+    return layout_of(study).only(everything, draft, keys[~hidden]) if hidden.any() else everything
 
 
-def _numbered(study: Study, new: Tables, mapping: Mapping) -> Tables:
-    main, first = study.kind.main_table(new, mapping), next_key(study)
+def _numbered(study: Study, new: Tables, draft: Draft) -> Tables:
+    main, first = layout_of(study).main_table(new, draft), next_key(study)
     return new | {main: new[main].set_axis(range(first, first + len(new[main])))}
 
 
-def for_validation(study: Study, new: Tables, mapping: Mapping) -> Arrival:
+def for_validation(study: Study, new: Tables, draft: Draft) -> Arrival:
     """The study's sealed patients are taken out, or an upload would open the seal with no record of it."""
-    new = _numbered(study, new, mapping)
-    hidden = np.zeros(len(new[study.kind.main_table(new, mapping)]), dtype=bool)
-    for seal in study.seals.exclude(file=""):
-        if (owners := sealing.patients(study.kind, new, sealing.reading(seal, mapping))) is not None:
-            hidden |= (owners.isin(tables.read(seal.file)["patient"]) & (owners != "")).to_numpy()
-    visible = _without(study, new, mapping, hidden)
+    new = _numbered(study, new, draft)
+    visible = _without(study, new, draft, sealing.of_sealed_patients(study, new, draft))
     return Arrival(visible, visible)
 
 
-def _hidden(study: Study, everything: Tables, mapping: Mapping) -> np.ndarray:
-    """Which cases would be sealed if these tables became the study's data."""
-    seals = list(study.seals.all()) or [Seal(study=study, mapping=mapping)] * bool(sealing.rule_of(mapping))
-    hidden = np.zeros(len(everything[study.kind.main_table(everything, mapping)]), dtype=bool)
-    for seal in seals:
-        hidden |= sealing.covered(seal, everything, mapping)
-    return hidden
-
-
-def for_version(study: Study, new: Tables, mapping: Mapping) -> Arrival:
+def for_version(study: Study, new: Tables, draft: Draft) -> Arrival:
     export = corrections.latest_export(study)
     if export is None:
-        new = _numbered(study, new, mapping)
-        return Arrival(new, _without(study, new, mapping, _hidden(study, new, mapping)))
-    kind, old = study.kind, tables.load(export.tables)
-    main, before = kind.main_table(new, mapping), old[kind.main_table(old, mapping)]
-    case_id = kind.id_columns(new, mapping)[0]
+        new = _numbered(study, new, draft)
+        return Arrival(new, _without(study, new, draft, sealing.would_be_sealed(study, new, draft)))
+    layout, old = layout_of(study), tables.load(export.tables)
+    main, before = layout.main_table(new, draft), old[layout.main_table(old, draft)]
+    case_id = layout.id_columns(new, draft)[0]
     case_id = case_id if case_id in new[main] else None
     found = compare_versions(
         before, new[main], case_id if case_id in before else None, next_key=next_key(study)
@@ -74,15 +63,15 @@ def for_version(study: Study, new: Tables, mapping: Mapping) -> Arrival:
     back, left_behind = _returned(export, found, main, case_id) if case_id else ({}, [])
     found = replace(found, cells=found.cells.rename(index=back), added=[back.get(k, k) for k in found.added])
     new = new | {main: found.cells}
-    hidden = _hidden(study, new, mapping)
+    hidden = sealing.would_be_sealed(study, new, draft)
     sealed = sealing.keys_of(study).union(found.cells.index[hidden])
     standing = [(one, before) for one in corrections.in_force(corrections.since(export))]
     offers = [_offer(one, cells, found.cells) for one, cells in left_behind + standing]
     part = uploads_of(study)
-    outcome, sealed_by = part.outcome_columns(old, mapping), _sealed_by(study, found.cells.columns)
+    outcome, sealed_by = part.outcome_columns(old, draft), sealing.columns_read(study, found.cells.columns)
     was, now = (cells[~cells.index.isin(sealed)] for cells in (before, found.cells))
-    used = {*mapping["task"].get("variables", ()), *sealed_by}
-    changes = _changes(found, sealed, outcome, was.index[~part.awaits_outcome(was, mapping)]) | {
+    used = {*part.predictor_columns(draft), *sealed_by}
+    changes = _changes(found, sealed, outcome, was.index[~part.awaits_outcome(was, draft)]) | {
         "returned": len(pd.Index(list(back.values())).difference(sealed)),
         "new_outcomes": _new_values(was, now, outcome),
         "new_levels": [one | {"seals": one["column"] in sealed_by} for one in _new_values(was, now, used)],
@@ -93,7 +82,7 @@ def for_version(study: Study, new: Tables, mapping: Mapping) -> Arrival:
         "corrections": [offer for offer in offers if offer["key"] not in sealed],
     }
     unseen = tuple(offer["id"] for offer in offers if offer["key"] in sealed and offer["state"] == "applies")
-    return Arrival(new, _without(study, new, mapping, hidden), changes, unseen)
+    return Arrival(new, _without(study, new, draft, hidden), changes, unseen)
 
 
 def _returned(
@@ -115,11 +104,6 @@ def _returned(
             back, added = back | keys.to_dict(), added.drop(keys.index)
         present = present.union(ids.index)
     return back, left_behind
-
-
-def _sealed_by(study: Study, columns: pd.Index) -> set[str]:
-    rules = filter(None, (seal.mapping["task"].get("sealed") for seal in study.seals.all()))
-    return {name for rule in rules for name in sealing.named_by(rule, columns)}
 
 
 def _changes(found: Comparison, sealed: pd.Index, outcome: set[str], settled: pd.Index) -> Mapping:

@@ -13,12 +13,15 @@ from ableapp.datasets.models import Upload
 from ableapp.datasets.protocol import has_dictionary, uploads_of
 from ableapp.files import Table
 from ableapp.studies import draft, permissions, sealing, storage, tables
-from ableapp.studies.kinds import Mapping, Progress
+from ableapp.studies.kinds import Mapping
+from ableapp.studies.layout import layout_of
 from ableapp.studies.permissions import Can
 from ableapp.studies.tables import Tables
 from kb.dictionary import Dictionary, Variable, infer_dictionary, overlaid, read_column
 from kb.dictionary.personal import personal_columns
 from kb.errors import Refusal
+from learners.definition import Draft
+from learners.progress import Progress
 
 FILE = "preview.json"
 ROWS = 8
@@ -27,6 +30,10 @@ SAMPLE = 2000
 
 def mapping_of(upload: Upload) -> Mapping:
     return upload.iteration.mapping if upload.iteration else draft.mapping(upload.study)
+
+
+def draft_of(upload: Upload) -> Draft:
+    return upload.iteration.written if upload.iteration else draft.of(upload.study)
 
 
 def basis(upload: Upload) -> str:
@@ -61,7 +68,7 @@ def _read_all(upload: Upload, progress: Progress) -> list[tuple[Table, str]]:
 def _joined(upload: Upload, read: list[Table], dropped: Mapping) -> Tables:
     """The upload's tables. Sets each file's `table`."""
     part, version = uploads_of(upload.study), upload.iteration.data if upload.iteration else upload.study.data
-    present = tables.load(version.tables) if version and part.SEVERAL_FILES else {}
+    present = tables.load(version.tables) if version and part.several_files else {}
     names = naming.table_names(
         [
             (part.table_name(file["name"]), frozenset(one.cells))
@@ -79,8 +86,9 @@ def _joined(upload: Upload, read: list[Table], dropped: Mapping) -> Tables:
 def build(upload: Upload, progress: Progress) -> tuple[Mapping, Tables]:
     """The preview and, once nothing is left to ask, the tables to stage."""
     study, mapping = upload.study, mapping_of(upload)
+    drafted = draft_of(upload)
     preview: Mapping = {"format": 1, "basis": basis(upload), "main": None, "blocked": "", "misfits": []}
-    guarded = study.seals.exists() or bool(sealing.rule_of(mapping))
+    guarded = study.seals.exists() or drafted.task.seals_cases
     read = _read_all(upload, progress)
     earlier = study.uploads.filter(dropped__isnull=False, iteration=None).last()
     dropped = earlier.dropped if earlier else {}
@@ -89,17 +97,17 @@ def build(upload: Upload, progress: Progress) -> tuple[Mapping, Tables]:
     if not any(table.questions for table, _ in read):
         progress(0.7, "Looking at the cases")
         try:
-            arrival = _arrive(upload, new, mapping)
+            arrival = _arrive(upload, new, drafted)
         except Refusal as refusal:  # other column names, or another sheet, may mend it
             preview["blocked"] = " ".join(problem.message for problem in refusal.problems)
     visible = {name: cells.iloc[:0] for name, cells in new.items()} if guarded else new
     if arrival:
         visible = arrival.visible
         preview |= {
-            "main": study.kind.main_table(new, mapping),
+            "main": layout_of(study).main_table(new, drafted),
             "changes": arrival.changes,
             "sealed_corrections": arrival.sealed_corrections,
-            "misfits": uploads_of(study).misfits(visible, mapping),
+            "misfits": uploads_of(study).misfits(visible, drafted),
         }
     preview["files"] = [
         {
@@ -123,10 +131,10 @@ def _declared(table: Table) -> Mapping:
     return {name: one.model_dump(mode="json", exclude_defaults=True) for name, one in table.variables.items()}
 
 
-def _arrive(upload: Upload, new: Tables, mapping: Mapping) -> exports.Arrival:
+def _arrive(upload: Upload, new: Tables, drafted: Draft) -> exports.Arrival:
     place = exports.for_validation if upload.iteration else exports.for_version
-    arrival = place(upload.study, new, mapping)
-    main = upload.study.kind.main_table(new, mapping)
+    arrival = place(upload.study, new, drafted)
+    main = layout_of(upload.study).main_table(new, drafted)
     if new[main].empty:
         raise Refusal(
             "The table has column names but no cases.", "Check that it is the right file and sheet."

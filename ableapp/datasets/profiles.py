@@ -75,7 +75,7 @@ class Described:
 
 def described(cases: Cases, name: str) -> Described:
     variable, given = cases.dictionary[name], cases.mapping.get("variables", {})
-    is_case_id, is_patient_id = (name == one for one in cases.kind.id_columns(cases.tables, cases.mapping))
+    is_case_id, is_patient_id = (name == one for one in cases.layout.id_columns(cases.tables, cases.draft))
 
     def work() -> Described:
         if variable.formula is None:
@@ -110,5 +110,5 @@ def attention(cases: Cases) -> Attention:
         constant = [one for one in every if one.profile and one.profile.constant and not one.stops_a_run]
         return Attention(blocking + doubted, constant)
 
-    ids = cases.kind.id_columns(cases.tables, cases.mapping)
+    ids = cases.layout.id_columns(cases.tables, cases.draft)
     return cases.remember("attention", [cases.mapping.get("variables"), ids], work)

@@ -8,9 +8,10 @@ from django.core.files.storage import default_storage
 from ableapp.datasets.models import Upload
 from ableapp.datasets.protocol import uploads_of
 from ableapp.files import ReadOptions, Table, read_table
-from ableapp.studies.kinds import Mapping, Progress
+from ableapp.studies.kinds import Mapping
 from kb.doubts import Question
 from kb.errors import Refusal
+from learners.progress import Progress
 
 # The reader also serves the command line, where a sentence may name the study file's keys.
 _ABOUT_KEYS = re.compile(r" ?(?:(?<=\. )|^)In a study file.*")
@@ -24,7 +25,7 @@ def _read(upload: Upload, file: Mapping, options: Mapping, progress: Progress) -
         name=file["name"],
         options=settings,
         redcap_dictionary=Path(default_storage.path(upload.redcap)) if upload.redcap else None,
-        max_rows=uploads_of(upload.study).MAX_ROWS,
+        max_rows=uploads_of(upload.study).max_rows,
         progress=progress,
     )
     if settings.header is False and not settings.names:

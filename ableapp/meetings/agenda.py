@@ -11,11 +11,12 @@ from ableapp.access.models import User
 from ableapp.meetings import parts
 from ableapp.meetings.models import Item, Meeting, Topic
 from ableapp.studies import draft
-from ableapp.studies.cases import open_cases
-from ableapp.studies.kinds import Mapping
+from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Iteration, Study, Subject
 from ableapp.studies.pages import latest_iteration
+from ableapp.studies.results import Withheld, open_results
 from kb.errors import Refusal
+from learners.definition import Rule
 
 NEWEST_ITERATIONS = 6  # the history's slide speaks for the others
 TITLES = {
@@ -36,18 +37,21 @@ def items(meeting: Meeting) -> list[Item]:
     return parts.unsealed(meeting.study, meeting.items.all())
 
 
-def rule_of(study: Study, key: str, iteration: Iteration) -> Mapping:
-    """As the iteration has it, or else the draft. Empty if neither does."""
-    return iteration.rules.get(key) or draft.item(study, "advice", key).value
+def rule_of(study: Study, key: str, iteration: Iteration) -> Rule | None:
+    """As the iteration has it, or else the draft."""
+    if key in iteration.rules:
+        return iteration.rules[key]
+    item = draft.item(study, "advice", key)
+    return item.rule if item.revision else None
 
 
 def name_of(study: Study, subject: str, key: str, iteration: Iteration) -> str:
     if subject == Subject.CASE:
-        return study.kind.case_label(int(key))
+        return kind_of(study).links.case_label(int(key))
     if subject == Subject.ITERATION:
         return f"Iteration {key}"
     rule = rule_of(study, key, iteration)
-    return f"“{rule['name'][:250]}”" if rule else "A removed rule"
+    return f"“{rule.name[:250]}”" if rule else "A removed rule"
 
 
 def of_iteration(topic: Topic, iteration: Iteration, why: str = "", title: str = "") -> Item:
@@ -83,8 +87,11 @@ def identity(item: Item) -> tuple[object, ...]:
 def _last_misses(iterations: list[Iteration], by: User) -> Iterator[Item]:
     """Of the first of these iterations that missed anything."""
     for iteration in iterations:
-        cases = open_cases(iteration.study, by=by, why="agenda", iteration=iteration)
-        if missed := parts.slides(iteration.study).missed(iteration, cases, 0)["total"]:
+        held_out = open_results(iteration, by=by).held_out("agenda")
+        if isinstance(held_out, Withheld):
+            yield of_iteration(Topic.MISSED, iteration, "Its cases are withheld until a new run")
+            return
+        if missed := kind_of(iteration.study).slides.missed(held_out, 0).total:
             yield of_iteration(Topic.MISSED, iteration, f"{missed:,} missed")
             return
 
@@ -119,12 +126,10 @@ def _faults(iteration: Iteration, others: list[Iteration], shown: QuerySet[Item]
     reviewed = set(shown.filter(iteration=iteration).values_list("topic", "key"))
     if (Topic.MISSED, str(iteration.number)) not in reviewed:
         yield from _last_misses([iteration, *reversed(others)], by)
-    verdicts = study.kind.verdicts(iteration.summary)
+    verdicts = kind_of(study).results.verdicts(iteration.result)
     for key, rule in iteration.rules.items():
-        if (
-            verdicts.get(rule["name"], {}).get("verdict") == "contradicted"
-            and (Topic.RULE, key) not in reviewed
-        ):
+        verdict = verdicts.get(rule.name)
+        if verdict and verdict.verdict == "contradicted" and (Topic.RULE, key) not in reviewed:
             yield of_subject(study, Subject.RULE, key, iteration, "The cases contradict it")
 
 

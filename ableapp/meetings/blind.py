@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 
 from ableapp.access.models import User
-from ableapp.meetings import parts
-from ableapp.meetings.models import Answer, Reading
-from ableapp.studies import sealing
-from ableapp.studies.cases import Cases, open_cases
-from ableapp.studies.kinds import Mapping
+from ableapp.meetings.models import Reading
+from ableapp.studies.kinds import Mapping, kind_of
+from ableapp.studies.parts.blind import BlindQuestion
+from ableapp.studies.results import HeldOutCases, open_results
 from kb.errors import Refusal
+from learners.definition import Definition
+from learners.evaluation import Summary
 from learners.metrics.multiclass import expert_report
 from learners.metrics.patients import Patients
 from learners.metrics.rates import rate_difference
@@ -24,18 +25,13 @@ def sample(held_out: pd.DataFrame, size: int, seed: int) -> pd.DataFrame:
     return shuffled.drop_duplicates("patient").head(size)
 
 
-def question(reading: Reading) -> Mapping:
-    return parts.blind(reading.study).questions(reading.iteration)[reading.question]
+def question(reading: Reading, by: User) -> BlindQuestion:
+    return kind_of(reading.study).blind.questions(open_results(reading.iteration, by=by))[reading.question]
 
 
-def answers(reading: Reading) -> list[Answer]:
-    sealed = sealing.keys_of(reading.study)
-    return [answer for answer in reading.answers.all() if answer.case not in sealed]
-
-
-def cases(reading: Reading, by: User) -> Cases:
+def held_out(reading: Reading, by: User) -> HeldOutCases[Definition, Summary]:
     # An owner can read the audit trail, so it names no case either.
-    return open_cases(reading.study, by=by, why=str(reading).lower(), iteration=reading.iteration)
+    return open_results(reading.iteration, by=by).require_held_out(str(reading).lower())
 
 
 def _verdict(difference: Mapping) -> str:
@@ -49,11 +45,9 @@ def results(reading: Reading, by: User) -> Mapping:
     """`learners.metrics.multiclass.expert_report` on the answered cases, arranged for its page."""
     if not reading.closed_at:
         raise Refusal("The results stay hidden until the expert has finished.")
-    study, labels, sealed = reading.study, question(reading)["labels"], cases(reading, by).sealed_keys
-    given = {one.key: one.label for one in reading.answers.exclude(label="") if one.case not in sealed}
-    if not given:
-        return {}
-    rows = parts.blind(study).held_out(reading.iteration, reading.question).loc[list(given)]
+    study, labels = reading.study, question(reading, by).labels
+    given = {one.key: one.label for one in reading.answers.exclude(label="")}
+    rows = kind_of(study).blind.answers(held_out(reading, by), reading.question).loc[list(given)]
     model, actual = rows["model"].to_numpy(str), rows["actual"].to_numpy(str)
     expert = np.array([*given.values()])
     report: Mapping = expert_report(model, expert, actual, list(labels)).to_data()
@@ -74,8 +68,8 @@ def results(reading: Reading, by: User) -> Mapping:
         ],
         "differ": [
             {
-                "name": study.kind.case_label(key := int(rows.index[at])),
-                "url": study.kind.case_url(study, key, reading.iteration),
+                "name": kind_of(study).links.case_label(key := int(rows.index[at])),
+                "url": kind_of(study).links.case_url(study, key, reading.iteration),
                 "model": labels[model[at]][0],
                 "expert": labels[expert[at]][0],
                 "actual": labels[actual[at]][1],

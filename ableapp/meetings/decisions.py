@@ -9,11 +9,13 @@ import pandas as pd
 
 from ableapp.meetings import parts
 from ableapp.meetings.models import Action, Decision
-from ableapp.studies import kinds, tables
-from ableapp.studies.kinds import Mapping
+from ableapp.studies import tables
+from ableapp.studies.kinds import Mapping, kind_of
+from ableapp.studies.layout import layout_named
 from ableapp.studies.models import Iteration, Study, Subject
 from kb.conditions import Condition
 from kb.errors import Refusal
+from learners.definition import parse_draft
 
 SUBJECTS = {
     Action.KEEP: Subject.RULE,
@@ -56,8 +58,11 @@ def _wording(rule: Mapping) -> Mapping:
 @lru_cache(maxsize=1024)
 def _case_changed(kind_name: str, case: int, mapping: str, was: str, now: str) -> bool:
     """The arguments are JSON, to be cached: versions never change, and only this yes or no leaves here."""
-    kind, keys = kinds.named(kind_name), pd.Index([case])
-    old, new = (kind.only(tables.load(json.loads(one)), json.loads(mapping), keys) for one in (was, now))
+    layout, keys = layout_named(kind_name), pd.Index([case])
+    old, new = (
+        layout.only(tables.load(json.loads(one)), parse_draft(json.loads(mapping)), keys)
+        for one in (was, now)
+    )
     for name in old.keys() & new.keys():
         shared = old[name].columns.intersection(new[name].columns)
         if old[name][shared].to_numpy().tolist() != new[name][shared].to_numpy().tolist():
@@ -66,23 +71,21 @@ def _case_changed(kind_name: str, case: int, mapping: str, was: str, now: str) -
 
 
 def _carries_out(study: Study, iteration: Iteration, decision: Decision) -> bool:
-    slides, basis = parts.slides(study), decision.basis
+    kind, basis = kind_of(study), decision.basis
     if decision.action == Action.COSTS:  # a batch only tries costs out, and leaves the draft's as they were
-        return not iteration.batch_id and slides.costs(iteration.mapping) != slides.costs(basis.mapping)
+        return not iteration.batch_id and kind.slides.costs_differ(iteration.written, basis.written)
     if decision.action == Action.CHECK:
         return iteration.data_id != basis.data_id and _case_changed(
             study.kind_name,
-            slides.case_of(int(decision.key)),
+            kind.links.case_of(int(decision.key)),
             *map(json.dumps, (basis.mapping, basis.data.tables, iteration.data.tables)),
         )
     rule = iteration.rules.get(decision.key)
-    if rule is None or not rule.get("enabled", True):
+    if rule is None or not rule.enabled:
         return decision.action == Action.DROP
-    return (
-        decision.action == Action.REWORD
-        and rule != decision.rule
-        and _wording(rule) != _wording(decision.rule)
-    )
+    if decision.action != Action.REWORD:
+        return False
+    return _wording(rule.model_dump()) != _wording(type(rule).model_validate(decision.rule).model_dump())
 
 
 def standings(study: Study, **only: object) -> list[Standing]:

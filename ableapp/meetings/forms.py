@@ -6,9 +6,9 @@ from django import forms
 from ableapp.meetings import agenda
 from ableapp.meetings.decisions import SUBJECTS
 from ableapp.meetings.models import Action, Item, Topic
-from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import Study, Subject
 from ableapp.studies.pages import finished_iteration
+from ableapp.studies.parts.blind import BlindQuestion
 from ableapp.web.forms import Form, long_text
 
 
@@ -183,6 +183,6 @@ class SampleForm(Form):
         max_value=2**31 - 1,
     )
 
-    def __init__(self, data: Any, questions: dict[str, Mapping]) -> None:
+    def __init__(self, data: Any, questions: dict[str, BlindQuestion]) -> None:
         super().__init__(data)
-        self.fields["question"].choices = [(name, one["title"]) for name, one in questions.items()]  # type: ignore[attr-defined]
+        self.fields["question"].choices = [(name, one.title) for name, one in questions.items()]  # type: ignore[attr-defined]

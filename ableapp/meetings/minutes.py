@@ -21,8 +21,10 @@ def comparisons(meeting: Meeting) -> dict[int, Mapping]:
         before, after = item.before, item.iteration
         if before and after.headline:
             found[item.pk] = {
-                "changes": history.changes_in_words(before, after.mapping, after.data),
-                "flags": history.misses_in_words(before, history.lost_misses(before, after)),
+                "changes": [
+                    one.to_data() for one in history.changes_in_words(before, after.written, after.data)
+                ],
+                "flags": history.lost_misses(before, after),
             }
     return found
 
@@ -31,10 +33,8 @@ def _item(item: Item, compared: Mapping) -> Mapping:
     entry: Mapping = {name: getattr(item, name) for name in ("subject", "key", "title", "why", "shown")}
     if item.topic in (Topic.ITERATION, Topic.COMPARISON):
         iteration = item.iteration
-        entry["sentence"] = (
-            iteration.headline["sentence"] if iteration.headline else "The run did not finish."
-        )
-        entry["changes"] = compared.get("changes", iteration.changes)
+        entry["sentence"] = iteration.headline.sentence if iteration.headline else "The run did not finish."
+        entry["changes"] = compared.get("changes", [one.to_data() for one in iteration.changes])
     return entry
 
 
@@ -54,7 +54,7 @@ def _flags(meeting: Meeting, compared: dict[int, Mapping]) -> list[str]:
             | Q(pk__in=meeting.items.values("iteration"))
             | Q(pk=agenda.standing(study).pk)
         )
-    flags = [flag["words"] for own in finished.values_list("headline__flags", flat=True) for flag in own]
+    flags = [flag.words for one in finished.listed() if one.headline for flag in one.headline.flags]
     return list(dict.fromkeys(flags + [flag for one in compared.values() for flag in one["flags"]]))
 
 
@@ -66,7 +66,7 @@ def write(meeting: Meeting, compared: dict[int, Mapping]) -> Mapping:
         "study": study.name,
         "present": meeting.present,
         "iteration": latest.number,
-        "headline": latest.headline,
+        "headline": latest.headline.to_data() if latest.headline else None,
         "flags": _flags(meeting, compared),
         "items": [_item(item, compared.get(item.pk, {})) for item in agenda.items(meeting)],
         "decisions": list(map(_decision, own)),

@@ -4,13 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from ableapp.access.models import User
-from ableapp.meetings import agenda, decisions, parts
+from ableapp.meetings import agenda, decisions
 from ableapp.meetings.models import Item, Topic
 from ableapp.studies import comparison, history
-from ableapp.studies.cases import Cases, open_cases
-from ableapp.studies.kinds import Mapping, Panel
+from ableapp.studies.kinds import Mapping, kind_of
 from ableapp.studies.models import Subject
+from ableapp.studies.parts.base import Panel
+from ableapp.studies.parts.slides import CaseList
+from ableapp.studies.results import HeldOutCases, Withheld, open_results
 from kb.conditions import Condition
+from learners.definition import Definition
+from learners.evaluation import Summary
 
 LISTED_CASES = 25
 CHANGED_CASES = 6
@@ -28,14 +32,18 @@ class Slide:
         return Panel(f"meetings/slides/{self.template}.html", self.context)
 
 
-def _cases(item: Item, by: User, why: str) -> Cases:
-    return open_cases(item.meeting.study, by=by, why=f"{why} in a meeting", iteration=item.iteration)
+def _held_out(item: Item, by: User, why: str) -> HeldOutCases[Definition, Summary] | Withheld:
+    return open_results(item.iteration, by=by).held_out(f"{why} in a meeting")
 
 
-def _listing(item: Item, template: str, listing: Mapping, **context: object) -> Slide:
-    name_of = item.meeting.study.kind.case_label
-    rows = [row | {"name": name_of(row["key"]), "url": item.url(row["key"])} for row in listing["rows"]]
-    return Slide(template, context | {"listing": listing | {"rows": rows}}, [row["key"] for row in rows])
+def _withheld(withheld: Withheld) -> Slide:
+    return Slide("withheld", {"withheld": withheld})
+
+
+def _listing(item: Item, template: str, listing: CaseList, **context: object) -> Slide:
+    name_of = kind_of(item.meeting.study).links.case_label
+    rows = [{"cells": row.cells, "name": name_of(row.key), "url": item.url(row.key)} for row in listing.rows]
+    return Slide(template, context | {"listing": listing, "rows": rows}, [row.key for row in listing.rows])
 
 
 def _history(item: Item, by: User) -> Slide:
@@ -46,7 +54,8 @@ def _history(item: Item, by: User) -> Slide:
 def _iteration(item: Item, by: User) -> Slide:
     study, iteration = item.meeting.study, item.iteration
     context = {
-        "brief": study.kind.brief(iteration.summary, iteration.definition),
+        "brief": kind_of(study).results.brief(iteration.result, iteration.definition),
+        "withheld": open_results(iteration, by=by).withheld,
         "is_old": iteration.number < agenda.standing(study).number,
     }
     return Slide("iteration", context)
@@ -55,25 +64,29 @@ def _iteration(item: Item, by: User) -> Slide:
 def _comparison(item: Item, by: User) -> Slide:
     study, before, after = item.meeting.study, item.before, item.iteration
     assert before is not None
-    briefs = [(one, study.kind.brief(one.summary, one.definition)) for one in (before, after) if one.headline]
+    briefs = [
+        (one, kind_of(study).results.brief(one.result, one.definition))
+        for one in (before, after)
+        if one.headline
+    ]
     if not after.headline:
         return Slide("running", {"briefs": briefs})
-    pairing = comparison.pair(_cases(item, by, "comparison"), before, after)
-    name_of, tests, opened = study.kind.case_label, [], []
-    differing = {row["title"]: row["test"] for row in pairing.rows}
-    for title, test in (differing if len(pairing.tests) > 1 else pairing.tests).items():
+    pairing = comparison.pair(open_results(before, by=by), open_results(after, by=by))
+    name_of = kind_of(study).links.case_label
+    tests = []
+    opened: list[int] = []
+    for test in pairing.differing if len(pairing.tests) > 1 else pairing.tests:
         lists = []
-        for words, keys in comparison.case_lists(test).values():
+        for words, keys in test.lists.values():
             opened += keys[:CHANGED_CASES]
             links = [(name_of(key), item.url(key)) for key in keys[:CHANGED_CASES]]
             lists.append({"words": words, "count": len(keys), "links": links})
-        verdict = comparison.verdict(test, before, after)
-        tests.append({"title": title, "verdict": verdict, "lists": lists})
+        tests.append({"title": test.title, "verdict": test.verdict, "lists": lists})
     context = {
         "briefs": briefs,
         "pairing": pairing,
         "tests": tests,
-        "flags": list(dict.fromkeys([*pairing.flags, *(flag["words"] for flag in after.headline["flags"])])),
+        "flags": list(dict.fromkeys([*pairing.flags, *(flag.words for flag in after.headline.flags)])),
         "labels": history.figure_labels([before, after]),
         "totals": [(one, history.figures_by_label(one)) for one in (before, after)],
     }
@@ -81,39 +94,47 @@ def _comparison(item: Item, by: User) -> Slide:
 
 
 def _missed(item: Item, by: User) -> Slide:
-    listing = parts.slides(item.meeting.study).missed(
-        item.iteration, _cases(item, by, "missed"), LISTED_CASES
-    )
-    return _listing(item, "missed", listing)
+    held_out = _held_out(item, by, "missed")
+    if isinstance(held_out, Withheld):
+        return _withheld(held_out)
+    return _listing(item, "missed", kind_of(item.meeting.study).slides.missed(held_out, LISTED_CASES))
 
 
 def _rule(item: Item, by: User) -> Slide:
-    study, iteration = item.meeting.study, item.iteration
-    rule = agenda.rule_of(study, item.key, iteration)
-    verdict = (
-        study.kind.verdicts(iteration.summary).get(rule["name"]) if item.key in iteration.rules else None
-    )
+    iteration = item.iteration
+    kind = kind_of(item.meeting.study)
+    rule = agenda.rule_of(item.meeting.study, item.key, iteration)
+    if rule is None:
+        return Slide("rule")
+    verdict = kind.results.verdicts(iteration.result).get(rule.name) if item.key in iteration.rules else None
     context = {
         "rule": rule,
         "verdict": verdict,
-        "direction": study.kind.direction_words(rule, iteration.mapping),
+        "direction": kind.drafting.direction_words(rule, iteration.written),
     }
     if not verdict:
-        return Slide("rule", context | {"said": rule.get("when")})
-    cases = _cases(item, by, f"rule {item.key}")
-    said = Condition.parse(rule["when"]).words(study.kind.advice_dictionary(cases))
-    listing = parts.slides(study).against(iteration, cases, rule, LISTED_CASES)
-    return _listing(item, "rule", listing, said=said, **context)
+        return Slide("rule", context | {"said": rule.when})
+    held_out = _held_out(item, by, f"rule {item.key}")
+    if isinstance(held_out, Withheld):
+        return Slide("rule", context | {"said": rule.when, "withheld": held_out})
+    said = Condition.parse(rule.when).words(kind.drafting.advice_dictionary(held_out.cases))
+    return _listing(
+        item, "rule", kind.slides.against(held_out, rule.name, LISTED_CASES), said=said, **context
+    )
 
 
 def case(item: Item, key: int, by: User, *, identified: bool = False) -> Slide:
     """Only when `identified` does the slide know the hospital's ids."""
-    part = parts.slides(item.meeting.study)
-    cases = _cases(item, by, f"case {key}{' with identifiers' if identified else ''}")
-    if part.case_of(key) not in cases.cells.index:
+    kind = kind_of(item.meeting.study)
+    held_out = _held_out(item, by, f"case {key}{' with identifiers' if identified else ''}")
+    if isinstance(held_out, Withheld):
+        return _withheld(held_out)
+    cases = held_out.cases
+    case_key = kind.links.case_of(key)
+    if case_key not in cases.cells.index:
         return Slide("case")
-    context = {"shown": part.case(item.iteration, cases, key), "has_ids": bool(cases.ids)}
-    ids = cases.cells.loc[part.case_of(key), list(dict.fromkeys(cases.ids))]
+    context = {"shown": kind.slides.case(held_out, key), "has_ids": bool(cases.ids)}
+    ids = cases.cells.loc[case_key, list(dict.fromkeys(cases.ids))]
     return Slide("case", context | {"ids": list(ids.items()) if identified else []})
 
 

@@ -13,7 +13,9 @@ from ableapp.studies import draft
 from ableapp.studies.actions.drafts import change_item, remove_item, save_item
 from ableapp.studies.actions.versions import add_cases
 from ableapp.studies.cases import open_cases
+from ableapp.studies.conflicts import Conflict
 from ableapp.studies.kinds import Mapping
+from ableapp.studies.layout import layout_of
 from ableapp.studies.models import Study
 from ableapp.studies.permissions import Can, begin_change
 from kb.conditions import Condition, formula_problems
@@ -22,11 +24,6 @@ from kb.effects.model import Knowledge
 from kb.errors import Problem, Refusal
 from kb.records.vocabulary import refuse_shared_sources
 from learners.definition import parse_part
-
-
-class Stale(Refusal):
-    def __init__(self) -> None:
-        super().__init__("Someone changed this while you were editing it, so your version is not saved yet.")
 
 
 def fingerprint(whole: Mapping, parts: Iterable[str]) -> str:
@@ -39,7 +36,7 @@ def _is_change(whole: Mapping, parts: Mapping, seen: str) -> bool:
     if all(whole.get(name) == value for name, value in parts.items()):
         return False
     if seen != fingerprint(whole, parts):
-        raise Stale
+        raise Conflict
     return True
 
 
@@ -57,7 +54,7 @@ def save_sections(*, study: Study, sections: Mapping, seen: str, by: User) -> No
     refuse_shared_sources("drugs", definition.drugs)
     Refusal.raise_if_any(p for p in definition.problems() if p.where.partition(".")[0] in sections)
     for section, entries in sections.items():
-        if section not in study.kind.sections:
+        if section not in layout_of(study).sections:
             change_item(study=study, section="", changes={section: entries}, by=by)
             continue
         for name in before[section].keys() - entries.keys():

@@ -1,4 +1,3 @@
-import pandas as pd
 from django.db import transaction
 from rest_framework import serializers
 
@@ -6,19 +5,13 @@ from ableapp.access.api.base import operation
 from ableapp.access.api.errors import ProblemSerializer
 from ableapp.access.api.parsing import Input
 from ableapp.monitoring import actions, approval, questions
-from ableapp.studies import results
-from ableapp.studies.api.base import Outdated, StudyEndpoint, of_study
-from ableapp.studies.api.checks import check_types
-from ableapp.studies.cases import Cases, open_cases
+from ableapp.studies.api.base import StudyEndpoint, of_study
+from ableapp.studies.cases import open_cases
+from ableapp.studies.conflicts import Conflict
+from ableapp.studies.draft_checks import check_types
 from ableapp.studies.kinds import Mapping
-from ableapp.studies.models import Iteration
 from ableapp.studies.permissions import Can, begin_change
 from kb.effects import checks
-
-
-def held_out(iteration: Iteration, cases: Cases) -> pd.DataFrame:
-    scores = results.scores(iteration)
-    return scores[~scores["stay"].isin(cases.sealed_keys)].set_index("stay")
 
 
 def _table() -> serializers.ListField:
@@ -69,7 +62,7 @@ class _Knowledge(StudyEndpoint):
 
     def require_revision(self, revision: str | None) -> None:
         if revision not in (None, approval.digest(actions.knowledge_of(self.study))):
-            raise Outdated(KnowledgeSerializer(self.current()).data)
+            raise Conflict(KnowledgeSerializer(self.current()).data)
 
 
 class KnowledgeBase(_Knowledge):

@@ -5,7 +5,6 @@ class MonitoringConfig(AppConfig):
     name = "ableapp.monitoring"
 
     def ready(self) -> None:
-        from ableapp.monitoring.kind import Monitoring
-        from ableapp.studies import kinds
+        from ableapp.monitoring.kind import KIND
 
-        kinds.register(Monitoring())
+        self.kind = KIND

@@ -1,6 +1,7 @@
 """Ready-made batches: the comparisons of sections 3.2.1 and 3.2.2 of the intensive care paper."""
 
-from ableapp.studies.kinds import Preset, Variant
+from ableapp.studies.draft import Variant
+from ableapp.studies.parts.drafting import Preset
 from kb.records import DRUGS, VITALS
 from learners.definition.monitoring import HISTORIES, PAPER_VARIABLES, MonitoringDefinition
 from learners.definition.prediction import LEARNERS

@@ -6,8 +6,7 @@ from functools import cached_property
 import pandas as pd
 
 from ableapp.monitoring import records, words
-from ableapp.monitoring.judged import Judged
-from ableapp.studies import results
+from ableapp.monitoring.doors import MonitoringHeldOut
 from ableapp.studies.cases import Cases
 from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import Iteration
@@ -26,11 +25,15 @@ class Stay:
 
     key: int
     cases: Cases
-    iteration: Iteration | None
+    held_out: MonitoringHeldOut | None
+
+    @property
+    def iteration(self) -> Iteration | None:
+        return self.held_out.iteration if self.held_out else None
 
     @cached_property
     def definition(self) -> MonitoringDefinition:
-        return self.iteration.definition if self.iteration else records.drafted(self.cases.mapping)
+        return self.held_out.definition if self.held_out else records.drafted(self.cases.mapping)
 
     @cached_property
     def records(self) -> Records:
@@ -49,8 +52,8 @@ class Stay:
         return words.vital_labels(self.definition)
 
     def _stored(self, name: str) -> pd.DataFrame:
-        assert self.iteration
-        table = results.table(self.iteration, name)
+        assert self.held_out
+        table = self.held_out.table(name)
         return table[table["stay"] == self.key]
 
     @cached_property
@@ -92,18 +95,18 @@ class Stay:
 
     def answers(self, minute: int) -> pd.DataFrame:
         """The held-out answers for that minute: a row for each drug and task."""
-        assert self.iteration
-        scores = Judged(self.iteration, self.cases).scores
+        assert self.held_out
+        scores = self.held_out.scores
         return scores[(scores["stay"] == self.key) & (scores["minute"] == minute)]
 
     def reasons(self, answer: pd.Series) -> list[Mapping]:
-        assert self.iteration
-        models = results.models(self.iteration, int(answer["fold"]))
-        return reasons.reasons_at(models, answer, results.table(self.iteration, "state"))
+        assert self.held_out
+        models = self.held_out.models(int(answer["fold"]))
+        return reasons.reasons_at(models, answer, self.held_out.table("state"))
 
     def expected_of(self, answer: pd.Series) -> list[Mapping]:
-        assert self.iteration
-        state = results.table(self.iteration, "state")
+        assert self.held_out
+        state = self.held_out.table("state")
         return [
             effect | {"proof": words.proof_in_words(effect["proof"], self.labels)}
             for effect in reasons.effects_at(self.definition, self.records, answer, state)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.utils.text import get_text_list
 
 from ableapp.monitoring import words
+from ableapp.monitoring.doors import MonitoringResults
 from ableapp.monitoring.links import result_url
 from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import Iteration
@@ -83,9 +84,10 @@ def findings(summary: Mapping, definition: MonitoringDefinition) -> list[Mapping
     ]
 
 
-def compared(iterations: Sequence[Iteration]) -> Mapping:
+def compared(results: Sequence[MonitoringResults]) -> Mapping:
     """The context of templates/monitoring/comparison.html: the rows that are not the same throughout."""
-    names = dict.fromkeys(drug for one in iterations for drug in one.definition.task.drugs)
+    iterations = [one.iteration for one in results]
+    names = dict.fromkeys(drug for one in results for drug in one.definition.task.drugs)
     by_rule = [{row["name"]: row for row in one.summary["conflicts"]["by_rule"]} for one in iterations]
     rules = dict.fromkeys(name for rows in by_rule for name in rows)
     tables = {

@@ -1,21 +1,12 @@
-import pandas as pd
 from rest_framework import serializers
 
 from ableapp.access.api.base import IDEMPOTENCY_KEY, operation
 from ableapp.prediction import presets
-from ableapp.prediction.scored import Scored
 from ableapp.studies import draft
 from ableapp.studies.actions.iterations import BATCH_LIMIT
 from ableapp.studies.api.base import Reason, of_study
-from ableapp.studies.api.comparisons import BatchSerializer, Comparing
-from ableapp.studies.cases import Cases
-from ableapp.studies.kinds import Mapping
-from ableapp.studies.models import Iteration
+from ableapp.studies.api.comparisons import BatchSerializer, ComparedBatch, Comparing
 from learners.definition.prediction import LEARNERS
-
-
-def held_out(iteration: Iteration, cases: Cases) -> pd.DataFrame:
-    return Scored(iteration, cases).scores
 
 
 class NewSweep(Reason):
@@ -27,7 +18,7 @@ class Sweeps(Comparing):
     kind = "prediction"
 
     @operation(takes=NewSweep, gives=BatchSerializer, status=202, headers=(IDEMPOTENCY_KEY,))
-    def post(self, cost_ratios: list[float], learners: list[str], reason: str) -> Mapping:
+    def post(self, cost_ratios: list[float], learners: list[str], reason: str) -> ComparedBatch:
         """Run each cost ratio with each learner, as a batch
 
         A list that is left out leaves that setting as the draft has it.

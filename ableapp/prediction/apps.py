@@ -5,7 +5,6 @@ class PredictionConfig(AppConfig):
     name = "ableapp.prediction"
 
     def ready(self) -> None:
-        from ableapp.prediction.kind import Prediction
-        from ableapp.studies import kinds
+        from ableapp.prediction.kind import KIND
 
-        kinds.register(Prediction())
+        self.kind = KIND

@@ -1,13 +1,14 @@
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
 from ableapp.prediction.words import own_words
 from ableapp.studies.forms import ItemForm, RuleForm, RunForm, condition_field
 from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import DraftItem
 from ableapp.web.forms import Form, pairs
-from learners.definition.prediction import Parameters
+from learners.definition.prediction import Parameters, PredictionDraft
 
 LEARNER_CHOICES = [
     ("naive_bayes", "Naive Bayes: adds up the evidence of each finding. Simple, and good with few cases."),
@@ -20,9 +21,9 @@ PERCENTAGES = ("threshold", "target_sensitivity")
 class AdviceForm(RuleForm):
     risk = forms.ChoiceField(label="Which way does it point?", widget=forms.RadioSelect)
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        event = own_words(self.mapping)["event"]
+    def __init__(self, data: QueryDict | None, item: DraftItem, draft: PredictionDraft) -> None:
+        super().__init__(data, item)
+        event = draft.task.event
         ways = [
             ("raises", f"It raises the risk: {event} is more likely"),
             ("lowers", f"It lowers the risk: {event} is less likely"),

@@ -5,7 +5,9 @@ from itertools import product
 
 from django.utils.text import capfirst
 
-from ableapp.studies.kinds import Mapping, Preset, Variant
+from ableapp.studies.draft import Variant
+from ableapp.studies.kinds import Mapping
+from ableapp.studies.parts.drafting import Preset
 from learners.definition.prediction import LEARNERS
 
 AS_IN_THE_PAPER = {

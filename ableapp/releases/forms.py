@@ -2,9 +2,11 @@ from typing import Any
 
 from django import forms
 
-from ableapp.releases.parts import release_part
-from ableapp.studies.models import Iteration
+from ableapp.studies.kinds import kind_of
+from ableapp.studies.results import Results
 from ableapp.web.forms import Form, long_text
+from learners.definition import Definition
+from learners.evaluation import Summary
 from learners.released import ReleasedModel
 from learners.released.scoring import LONGEST_VALUE
 
@@ -23,18 +25,18 @@ class ReleaseForm(Form):
         label="Required variables", required=False, widget=forms.CheckboxSelectMultiple
     )
 
-    def __init__(self, data: Any, iteration: Iteration) -> None:
-        part = release_part(iteration.study)
-        arms, variables = part.arms(iteration), part.requirable(iteration)
+    def __init__(self, data: Any, results: Results[Definition, Summary]) -> None:
+        part = kind_of(results.iteration.study).release
+        arms, variables = part.arms(results), part.requirable(results)
         ticked = [name for name, (_, by_default) in variables.items() if by_default]
         super().__init__(data, initial={"arm": next(iter(arms)), "required": ticked})
         fields: Any = self.fields
         fields["arm"].choices = [
-            (arm, ". ".join(filter(None, [title, part.result(iteration.summary, arm)])))
+            (arm, f"{title}. {result.sentence}" if (result := part.result(results.summary, arm)) else title)
             for arm, title in arms.items()
         ]
         fields["required"].choices = [(name, label) for name, (label, _) in variables.items()]
-        fields["required"].help_text = part.REQUIRED_HINT
+        fields["required"].help_text = part.required_hint
 
 
 class WithdrawalForm(Form):

@@ -8,8 +8,8 @@ from typing import Any
 from django.shortcuts import get_object_or_404
 
 from ableapp.releases.models import Release
-from ableapp.releases.parts import release_part
-from ableapp.studies import kinds, storage
+from ableapp.studies import storage
+from ableapp.studies.kinds import kind_named, kind_of
 from ableapp.studies.models import Iteration, Study, Validation
 from kb.errors import Refusal
 
@@ -30,7 +30,7 @@ def require_in_use(release: Release) -> None:
 
 @lru_cache(maxsize=16)
 def _loaded(kind_name: str, file: str) -> Any:
-    return kinds.named(kind_name).part("release").load(json.loads(storage.read(file)))
+    return kind_named(kind_name).release.load(json.loads(storage.read(file)))
 
 
 def frozen_model(release: Release) -> Any:
@@ -57,13 +57,11 @@ class Standing:
 
 def standing(iteration: Iteration, arm: str) -> Standing:
     """Whether this arm has been tried on unseen cases, with every result: a poor one is never left out."""
-    part, validated, sentences = release_part(iteration.study), False, []
+    part, validated, sentences = kind_of(iteration.study).release, False, []
     for trial in trials(iteration):
-        if result := part.result(trial.summary, arm):
-            validated |= not (trial.doubt or trial.summary.get("one_sided"))
+        if result := part.result(trial.result, arm):
+            validated |= not (trial.doubt or result.one_sided)
             doubt = f" This is no independent test. {trial.doubt}" if trial.doubt else ""
-            sentences.append(
-                " ".join([f"On {trial.cases}: {result}{doubt}", *trial.summary.get("caveats", ())])
-            )
+            sentences.append(" ".join([f"On {trial.cases}: {result.sentence}{doubt}", *result.caveats]))
     lead = "Validated on unseen cases." if validated else "Not validated on unseen cases."
     return Standing(validated, " ".join([lead, *dict.fromkeys(sentences)]))

@@ -1,32 +1,68 @@
 """Trying a condition on the cases while it is being written."""
 
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from django.urls import reverse
 
 from ableapp.studies.cases import Cases
-from ableapp.studies.kinds import Mapping, Step
-from ableapp.studies.models import Study
+from ableapp.studies.kinds import kind_of
+from ableapp.studies.parts.drafting import AdviceCases
 from kb.conditions import OPERATORS, Condition, quote
 from kb.dictionary import Variable
-from kb.errors import Refusal, refusing_at
+from kb.errors import Problem, Refusal, refusing_at
+from kb.frozen import Result
+from learners.definition import Draft, Rule
 
 OFFERED_LEVELS = 1000
+OFTEN_UNKNOWN = 0.25
 
 
-def advice_step(study: Study, mapping: Mapping) -> Step:
-    names = [rule["name"] for rule in mapping["advice"] if rule.get("enabled", True)]
-    more = [f"and {len(names) - 5} more"] if len(names) > 5 else []
-    hint = "None yet. Write down what you know, or run without advice."
-    url = reverse("studies:advice", args=[study.pk])
-    return Step("Advice", url, names[:5] + more, done=True, todo="", hint=hint, covers=("advice",))
+@dataclass(frozen=True)
+class Group:
+    """The cases for which a condition holds, does not hold, or is unknown."""
+
+    label: str
+    cases: int
+    events: int | None  # None until the task has an outcome
+
+    @property
+    def rate(self) -> float | None:
+        return self.events / self.cases if self.cases and self.events is not None else None
 
 
-def checked_condition(cases: Cases, text: str) -> Condition:
+@dataclass(frozen=True)
+class Trial:
+    words: str
+    groups: tuple[Group, ...]
+    tried: AdviceCases
+    never: bool  # it holds for no case
+    blank: list[str]  # columns whose blanks may mean "there is none" rather than "not recorded"
+
+
+class Offer(Result):
+    """A variable as the builder offers it, with its real levels or range."""
+
+    name: str
+    written: str  # the name as a condition spells it
+    label: str
+    type: str | None
+    levels: tuple[str, ...] = ()
+    written_levels: tuple[str, ...] = ()
+    middle: str = ""
+    high: str = ""
+    range: str = ""
+
+
+class Vocabulary(Result):
+    takes: dict[str, int | None]  # how many values each operator takes
+    variables: tuple[Offer, ...]
+
+
+def checked_condition(cases: Cases[Draft], text: str) -> Condition:
     """The condition of a rule, or a Refusal whose problems point into the text."""
-    usable = cases.kind.advice_dictionary(cases)
+    usable = kind_of(cases.study).drafting.advice_dictionary(cases)
     with refusing_at("when"):
         condition = Condition.parse(text)
         for name in condition.columns(cases.dictionary):
@@ -39,71 +75,59 @@ def checked_condition(cases: Cases, text: str) -> Condition:
     return condition
 
 
-def try_out(cases: Cases, condition: Condition, rule: Mapping) -> dict[str, Any]:
+def condition_problems(cases: Cases[Draft], rule: Rule) -> tuple[Problem, ...]:
+    try:
+        checked_condition(cases, rule.when)
+    except Refusal as refusal:
+        return refusal.problems
+    return ()
+
+
+def try_out(cases: Cases[Draft], condition: Condition, fields: Mapping[str, str]) -> Trial:
     """For how many cases the condition is true, false and unknown, and how often each group had the event."""
-    dictionary = cases.kind.advice_dictionary(cases)
+    drafting = kind_of(cases.study).drafting
+    dictionary = drafting.advice_dictionary(cases)
     columns = condition.columns(dictionary)
-    tried = cases.kind.advice_cases(cases, columns, rule)
+    tried = drafting.advice_cases(cases, columns, fields)
     truth = condition.truth(tried.table, dictionary)
-    groups: list[dict[str, Any]] = []
-    for label, value in (("Holds", 1), ("Does not hold", 0), ("Unknown: a value is missing", -1)):
-        chosen = truth == value
-        size = int(np.count_nonzero(chosen))
-        events = None if tried.outcome is None else int(np.count_nonzero(chosen & tried.outcome.to_numpy()))
-        groups.append(
-            {
-                "label": label,
-                "cases": size,
-                "events": events,
-                "rate": events / size if size and events is not None else None,
-            }
-        )
-    held, failed, unknown = (group["cases"] for group in groups)
-    doubtful = unknown > 0.25 * len(truth) or (unknown and not failed)
-    return {
-        "words": condition.words(dictionary),
-        "groups": groups,
-        "tried": tried,
-        "never": not held,
-        # A blank may mean "there is none" rather than "not recorded".
-        "blank": [
-            name for name in columns if doubtful and name in cases.cells and tried.table[name].isna().any()
-        ],
-    }
+
+    held = _group("Holds", truth == 1, tried)
+    failed = _group("Does not hold", truth == 0, tried)
+    unknown = _group("Unknown: a value is missing", truth == -1, tried)
+    blank = []
+    if unknown.cases > OFTEN_UNKNOWN * len(truth) or (unknown.cases and not failed.cases):
+        blank = [name for name in columns if name in cases.cells and tried.table[name].isna().any()]
+    return Trial(condition.words(dictionary), (held, failed, unknown), tried, not held.cases, blank)
 
 
-def vocabulary(cases: Cases) -> dict[str, Any]:
-    """What the builder offers: the real variables, levels and ranges."""
-
-    def work() -> dict[str, Any]:
-        dictionary = cases.kind.advice_dictionary(cases)
-        table = cases.kind.advice_cases(cases, dictionary, {}).table
-        return {
-            "takes": OPERATORS,
-            "variables": [_offer(name, entry, table[name]) for name, entry in dictionary.items()],
-        }
-
-    return cases.remember("vocabulary", cases.mapping | {"advice": None}, work)
+def _group(label: str, chosen: np.ndarray, tried: AdviceCases) -> Group:
+    events = None if tried.outcome is None else int(np.count_nonzero(chosen & tried.outcome.to_numpy()))
+    return Group(label, int(np.count_nonzero(chosen)), events)
 
 
-def _offer(name: str, variable: Variable, values: pd.Series) -> dict[str, Any]:
-    offer: dict[str, Any] = {
-        "name": name,
-        "written": quote(name),
-        "label": variable.label or name,
-        "type": variable.type,
-    }
+def vocabulary(cases: Cases[Draft]) -> Vocabulary:
+    """What the builder offers."""
+    drafting = kind_of(cases.study).drafting
+
+    def work() -> Vocabulary:
+        dictionary = drafting.advice_dictionary(cases)
+        table = drafting.advice_cases(cases, dictionary, {}).table
+        offers = (_offer(name, variable, table[name]) for name, variable in dictionary.items())
+        return Vocabulary(takes=dict(OPERATORS), variables=tuple(offers))
+
+    return cases.remember("vocabulary", cases.draft.model_dump(exclude={"advice"}), work)
+
+
+def _offer(name: str, variable: Variable, values: pd.Series) -> Offer:
+    offer = Offer(name=name, written=quote(name), label=variable.label or name, type=variable.type)
     if variable.type == "category":
-        levels = list(variable.levels or ())[:OFFERED_LEVELS]
-        return offer | {"levels": levels, "written_levels": list(map(quote, levels))}
+        levels = (variable.levels or ())[:OFFERED_LEVELS]
+        return offer.model_copy(update={"levels": levels, "written_levels": tuple(map(quote, levels))})
     if variable.type == "text" or values.isna().all():
         return offer
-    points = values.quantile([0, 0.5, 1], interpolation="lower")
+    spelling = ".6g" if variable.type == "number" else "%Y-%m-%d"
     low, middle, high = (
-        f"{point:.6g}" if variable.type == "number" else f"{point:%Y-%m-%d}" for point in points
+        format(point, spelling) for point in values.quantile([0, 0.5, 1], interpolation="lower")
     )
-    return offer | {
-        "middle": middle,
-        "high": high,
-        "range": f"{low} to {high} {variable.unit}".strip(),
-    }
+    span = f"{low} to {high} {variable.unit}".strip()
+    return offer.model_copy(update={"middle": middle, "high": high, "range": span})

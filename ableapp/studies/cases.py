@@ -1,27 +1,31 @@
 """The one door to the cases: it checks permission, removes sealed patients and audits."""
 
 import json
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import pandas as pd
+from pydantic_core import to_json
 
 from ableapp.access import audit
 from ableapp.access.models import User
-from ableapp.studies import draft, kinds, permissions, sealing, tables
-from ableapp.studies.kinds import Kind, Mapping
+from ableapp.studies import draft, permissions, sealing, tables
+from ableapp.studies.layout import layout_named, layout_of
 from ableapp.studies.models import DataVersion, Iteration, Study
 from ableapp.studies.permissions import Can
 from ableapp.studies.tables import Tables
 from kb.conditions import complete_formulas, sources, with_derived
 from kb.dictionary import Variable, infer_dictionary, read_column
+from kb.dictionary.reading import Reading
 from kb.errors import Refusal
-from learners.definition import parse_part
+from learners.definition import Definition, Draft, parse_draft
 
 T = TypeVar("T")
+D = TypeVar("D", bound=Draft)
+D_co = TypeVar("D_co", bound=Draft, covariant=True)
 
 
 @dataclass
@@ -30,52 +34,60 @@ class _Unsealed:
 
     tables: Tables
     sealed: int
-    memo: dict[str, dict[Hashable, Any]] = field(default_factory=dict)
+    memo: dict[str, dict[bytes, Any]] = field(default_factory=dict)
     lock: Lock = field(default_factory=Lock)
 
 
 @lru_cache(maxsize=4)
-def _unsealed(kind_name: str, stored: str, seal_files: tuple[str, ...], layout: str) -> _Unsealed:
+def _unsealed(stored: str, seal_files: tuple[str, ...], table_settings: str) -> _Unsealed:
+    """`stored` and `table_settings` are JSON, so that they can be the cache's key."""
     everything = tables.load(json.loads(stored))
     if not seal_files:
         return _Unsealed(everything, 0)
-    kind, mapping = kinds.named(kind_name), json.loads(layout)
-    every_key = everything[kind.main_table(everything, mapping)].index
+    settings = parse_draft(json.loads(table_settings))
+    layout = layout_named(settings.kind)
+    every_key = layout.cells(everything, settings).index
     kept = every_key[~every_key.isin(sealing.keys(seal_files))]
-    return _Unsealed(kind.only(everything, mapping, kept), len(every_key) - len(kept))
+    return _Unsealed(layout.only(everything, settings, kept), len(every_key) - len(kept))
 
 
-class Cases:
+class Cases(Generic[D_co]):
     """A data version's unsealed cases, as one draft or iteration defines them. Never change its tables."""
 
-    def __init__(
-        self, study: Study, version: DataVersion, mapping: Mapping, lifted: Iterable[str] = ()
-    ) -> None:
-        """`lifted` names seals to apply besides those in force."""
-        self.study, self.version, self.mapping = study, version, mapping
-        self.kind: Kind = study.kind
+    def __init__(self, study: Study, version: DataVersion, draft: D_co, lifted: Iterable[str] = ()) -> None:
+        """`lifted` names the files of seals to apply besides those in force."""
+        self.study = study
+        self.version = version
+        self.draft = draft
+        self.layout = layout_of(study)
         self.seal_files = tuple(dict.fromkeys([*sealing.files(study), *lifted]))
-        layout = {section: mapping[section] for section in self.kind.layout if self.seal_files}
-        self._shared = _unsealed(
-            study.kind_name, json.dumps(version.tables), self.seal_files, json.dumps(layout)
-        )
-        self.tables, self.sealed = self._shared.tables, self._shared.sealed
+        sections = self.layout.table_sections if self.seal_files else ()
+        table_settings = draft.model_dump_json(include={"kind", *sections})
+        self._shared = _unsealed(json.dumps(version.tables), self.seal_files, table_settings)
+        self.tables = self._shared.tables
+        self.sealed = self._shared.sealed  # how many cases are left out
 
-    @classmethod
-    def as_run(cls, iteration: Iteration) -> "Cases":
+    @staticmethod
+    def as_run(iteration: Iteration) -> "Cases[Definition]":
         """The very cases that the iteration learned from, for fitting its model again."""
-        cases = cls(iteration.study, iteration.data, iteration.mapping, iteration.seal_files or ())
-        if cases.sealed != iteration.sealed:
+        if sealed_since(iteration):
             raise Refusal(
                 f"Some of the cases that iteration {iteration.number} learned from have been sealed since, "
                 "so its model cannot be fitted again.",
                 "Run again, and use the new iteration.",
             )
-        return cases
+        return Cases(iteration.study, iteration.data, iteration.written, iteration.seal_files or ())
+
+    def as_defined_by(self, draft: D) -> "Cases[D]":
+        return Cases(self.study, self.version, draft, self.seal_files)
+
+    @cached_property
+    def mapping(self) -> dict[str, Any]:
+        return self.draft.model_dump(mode="json", by_alias=True, exclude_unset=True)
 
     def remember(self, what: str, depends_on: object, work: Callable[[], T], keep: int = 4) -> T:
-        """Cache work on these cases in this process. `depends_on` is the plain data that it also rests on."""
-        key = json.dumps(depends_on, sort_keys=True, default=str)
+        """Cache work on these cases in this process. `depends_on` is whatever else it also rests on."""
+        key = to_json(depends_on, fallback=str)
         with self._shared.lock:
             memo = self._shared.memo.setdefault(what, {})
             if key in memo:
@@ -91,29 +103,26 @@ class Cases:
     @cached_property
     def cells(self) -> pd.DataFrame:
         """The main table, indexed by case key."""
-        return self.tables[self.kind.main_table(self.tables, self.mapping)]
+        return self.layout.cells(self.tables, self.draft)
 
     @cached_property
     def sealed_keys(self) -> pd.Index:
-        """Of every version, for removing from stored results."""
+        """The sealed cases of every version, not of this one alone."""
         return sealing.keys(self.seal_files)
 
     @cached_property
     def ids(self) -> list[str]:
-        return [
-            column
-            for column in self.kind.id_columns(self.tables, self.mapping)
-            if column and column in self.cells
-        ]
+        """The columns that identify the case and the patient."""
+        named = self.layout.id_columns(self.tables, self.draft)
+        return [column for column in named if column and column in self.cells]
 
     @cached_property
     def dictionary(self) -> dict[str, Variable]:
         """Every column of the main table and every derived variable, completely described."""
-        return self.remember("dictionary", [self.mapping.get("variables"), self.ids], self._infer)
+        return self.remember("dictionary", [self.draft.stated_variables, self.ids], self._infer)
 
     def _infer(self) -> dict[str, Variable]:
-        given = self.mapping.get("variables", {})
-        stated = {name: parse_part(Variable, entry, f"variables.{name}") for name, entry in given.items()}
+        stated = self.draft.stated_variables
 
         def infer(name: str) -> Variable:
             own = {name: stated[name]} if name in stated else None
@@ -126,10 +135,10 @@ class Cases:
         return complete_formulas({name: infer(name) for name in self.cells} | derived)
 
     def _of_column(self, what: str, name: str, work: Callable[[], T]) -> T:
-        depends_on = [name, self.mapping.get("variables", {}).get(name), name in self.ids]
+        depends_on = [name, self.draft.stated_variables.get(name), name in self.ids]
         return self.remember(what, depends_on, work, keep=2 * len(self.cells.columns))
 
-    def reading(self, name: str) -> Any:
+    def reading(self, name: str) -> Reading:
         """A column's values, odd cells and open question: `kb.dictionary.read_column`, cached."""
         return self._of_column(
             "reading", name, lambda: read_column(self.cells[name], self.dictionary[name], name)
@@ -147,14 +156,31 @@ class Cases:
 
 def open_cases(
     study: Study, *, by: User, why: str, iteration: Iteration | None = None, download: bool = False
-) -> Cases:
+) -> Cases[Draft]:
     """The draft's cases, or an iteration's. `why` goes to the audit trail, so it names keys, not values."""
-    permissions.require(by, Can.EDIT if download else Can.VIEW, study)
     version = iteration.data if iteration else study.data
     if version is None:
+        permissions.require(by, Can.VIEW, study)
         raise Refusal("This study has no data yet.", "Upload a table first.", where="data")
+    admit(study, by=by, why=why, download=download)
+    return Cases(study, version, iteration.written if iteration else draft.of(study))
+
+
+def admit(study: Study, *, by: User, why: str, download: bool) -> None:
+    """Check that this person may see or download cases, and record that they did."""
+    permissions.require(by, Can.EDIT if download else Can.VIEW, study)
     if download:
         audit.record("downloaded cases", by=by, study=study, target=why)
     else:
         audit.record_view("viewed cases", by=by, study=study, target=why)
-    return Cases(study, version, iteration.mapping if iteration else draft.mapping(study))
+
+
+def sealed_since(iteration: Iteration) -> int:
+    """How many of the cases that a finished iteration read have been sealed after it ran."""
+    then = tuple(iteration.seal_files or ())
+    now = sealing.files(iteration.study)
+    if set(now) <= set(then):
+        return 0
+    newly_sealed = sealing.keys(now).difference(sealing.keys(then))
+    cells = layout_of(iteration.study).cells(tables.load(iteration.data.tables), iteration.written)
+    return int(cells.index.isin(newly_sealed).sum())

@@ -1,17 +1,32 @@
 """The draft: the next iteration's definition, one row to an item. These functions only read and arrange."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
-from ableapp.studies.kinds import Kind, Mapping, Shape, Variant
+from ableapp.studies.layout import Shape, layout_of
 from ableapp.studies.models import DraftItem, Study, new_key
+from ableapp.studies.values import Row
+from learners.definition import Draft, parse_draft
 from learners.definition.base import FILE_SECTIONS
+from learners.definition.schema import Plain
 
-Row = tuple[str, str, Any]  # section, key, value
+
+@dataclass(frozen=True)
+class Variant:
+    """The draft with some settings changed: `{"parameters": {"learner": "svm"}}`. None unsets a key."""
+
+    label: str = ""
+    changes: Mapping[str, Plain] = field(default_factory=dict)
+
+
+def of(study: Study, items: Iterable[Row] | None = None) -> Draft:
+    """The study's draft, or the draft that these items would make."""
+    return parse_draft(mapping(study, items))
 
 
 def rows(study: Study) -> list[Row]:
-    return list(study.items.values_list("section", "key", "value"))
+    return [Row(*row) for row in study.items.values_list("section", "key", "value")]
 
 
 def item(study: Study, section: str, key: str = "") -> DraftItem:
@@ -20,54 +35,49 @@ def item(study: Study, section: str, key: str = "") -> DraftItem:
     return found or DraftItem(study=study, section=section, key=key, value={}, revision=0)
 
 
-def mapping(study: Study, items: Iterable[Row] | None = None) -> Mapping:
-    """The draft as a study file's mapping. It may be incomplete."""
-    whole: Mapping = {"name": study.name, "kind": study.kind_name}
-    shapes = study.kind.sections
-    places: dict[str, Any] = {}
-    for section, shape in shapes.items():
-        *parents, last = section.split(".")
-        parent = whole
-        for name in parents:
-            parent = parent.setdefault(name, {})
-        places[section] = parent.setdefault(last, [] if shape is Shape.LIST else {}) if last else whole
+def mapping(study: Study, items: Iterable[Row] | None = None) -> Plain:
+    """The draft as its authors wrote it, for the API and the database. Code reads `of` instead."""
+    shapes = layout_of(study).sections
+    whole: Plain = {"name": study.name, "kind": study.kind_name}
+    whole |= {section: [] if shape is Shape.LIST else {} for section, shape in shapes.items() if section}
     for section, key, value in rows(study) if items is None else items:
-        if shapes[section] is Shape.LIST:
-            places[section].append(value)
+        if not section:
+            whole.update(value)
+        elif shapes[section] is Shape.LIST:
+            whole[section].append(value)
+        elif shapes[section] is Shape.NAMED:
+            whole[section][key] = value
         else:
-            places[section].update(value if shapes[section] is Shape.WHOLE else {key: value})
+            whole[section].update(value)
     return whole
 
 
-def split(kind: Kind, whole: Mapping, existing: Iterable[Row] = ()) -> list[Row]:
-    """The rows of a mapping. An entry named like one of `existing` keeps its key, and so its comments."""
-    keys = {(section, value.get("name")): key for section, key, value in existing if value.get("name")}
+def split(study: Study, whole: Plain) -> list[Row]:
+    """The rows of a study file's mapping. An entry named like one of the draft's keeps that one's key."""
+    shapes = layout_of(study).sections
+    keys = {(row.section, row.value["name"]): row.key for row in rows(study) if row.value.get("name")}
+    not_settings = {*shapes, "name", "kind", *FILE_SECTIONS}
+    top_level = {name: value for name, value in whole.items() if name not in not_settings}
     items: list[Row] = []
-    for section, shape in kind.sections.items():
-        part: Any = whole
-        for name in filter(None, section.split(".")):
-            part = part.get(name) or {}
+    for section, shape in shapes.items():
+        part: Any = whole.get(section) if section else top_level
+        if not part:
+            continue
         if shape is Shape.LIST:
-            items += [(section, keys.pop((section, entry.get("name")), new_key()), entry) for entry in part]
+            items += [Row(section, keys.pop((section, one.get("name")), new_key()), one) for one in part]
         elif shape is Shape.NAMED:
-            items += [(section, name, entry) for name, entry in part.items()]
+            items += [Row(section, name, entry) for name, entry in part.items()]
         else:
-            elsewhere = {*kind.sections, "name", "kind", *FILE_SECTIONS}
-            own = {
-                name: entry for name, entry in part.items() if f"{section}.{name}".strip(".") not in elsewhere
-            }
-            items += [(section, "", own)] if own else []
+            items.append(Row(section, "", part))
     return items
 
 
 def varied(items: list[Row], variant: Variant) -> list[Row]:
-    wholes = {section: value for section, key, value in items if not key}
+    """The items with a variant's settings."""
+    settings = {row.section: row.value for row in items if not row.key}
+    untouched = [row for row in items if row.key or row.section not in variant.changes]
     changed = [
-        (
-            section,
-            "",
-            {name: entry for name, entry in (wholes.get(section, {}) | new).items() if entry is not None},
-        )
-        for section, new in variant.changes.items()
+        Row(section, "", settings.get(section, {}) | changes).without_unset()
+        for section, changes in variant.changes.items()
     ]
-    return [row for row in items if row[1] or row[0] not in variant.changes] + changed
+    return untouched + changed

@@ -1,139 +1,150 @@
 """What changed between iterations, and what that did to the cases that they missed."""
 
-from typing import Any
+from collections.abc import Iterator
+from enum import Enum
 
 import pandas as pd
 
 from ableapp.studies import sealing, tables
-from ableapp.studies.kinds import Mapping
+from ableapp.studies.kinds import kind_of
+from ableapp.studies.layout import layout_of
 from ableapp.studies.models import DataVersion, Iteration
+from ableapp.studies.results import for_counting
+from ableapp.studies.values import ChangeInWords, Figure, Flag
 from ableapp.web import charts
-from learners.definition import differences, parse_definition
-from learners.definition.changes import Change
-
-Words = list[dict[str, Any]]
+from learners.definition import Definition, differences
 
 
-def changes_in_words(before: Iteration | None, mapping: Mapping, version: DataVersion) -> Words:
-    """Each change as `{"section", "words", "alert"}`. A changed outcome raises the alert."""
+class Fate(Enum):
+    """How a case that one iteration missed can stop counting against a later one."""
+
+    EXCLUDED = "since been left out"
+    SEALED = "since been sealed"
+    CORRECTED = "since had values corrected"
+    RELABELLED = "since been given another outcome by the task or the data dictionary"
+
+
+def changes_in_words(
+    before: Iteration | None, written: Definition, version: DataVersion
+) -> list[ChangeInWords]:
+    """From an iteration to this definition on this version of the data."""
     if before is None:
         return []
-    found = differences(parse_definition(before.mapping), parse_definition(mapping))
+    drafting = kind_of(version.study).drafting
     changes = [
-        {"section": one.section, "words": one.words, "alert": _rereads_outcome(one, mapping, version)}
-        for one in found
+        ChangeInWords(
+            section=one.section, words=one.words, alert=drafting.changes_outcome(one, version, written)
+        )
+        for one in differences(before.written, written)
         if one.section != "name"
     ]
     if before.data_id != version.pk:
         low, high = sorted((before.data.number, version.number))
         for step in version.study.versions.filter(number__gt=low, number__lte=high):
             words = f"Data version {step.number}: {step.note}"
-            changes.append({"section": "data", "words": words, "alert": step.changes_outcome})
+            changes.append(ChangeInWords(section="data", words=words, alert=step.changes_outcome))
     return changes
 
 
-def _rereads_outcome(change: Change, mapping: Mapping, version: DataVersion) -> bool:
-    name, _, setting = change.where.removeprefix("variables.").rpartition(".")
-    if change.section != "variables" or setting in ("label", "unit"):
-        return False
-    return name in version.study.kind.part("uploads").outcome_columns(tables.load(version.tables), mapping)
+def lost_misses(earlier: Iteration, later: Iteration) -> list[str]:
+    """Sentences on the cases that `earlier` missed and that `later` leaves out, or reads differently."""
+    return [_in_words(earlier, fate, len(keys)) for fate, keys in _fates(earlier, later).items() if keys]
 
 
-def _main_cells(iteration: Iteration) -> pd.DataFrame:
-    everything = tables.load(iteration.data.tables)
-    return everything[iteration.study.kind.main_table(everything, iteration.mapping)]
+def flags(iteration: Iteration) -> tuple[Flag, ...]:
+    """For the headline: the misses of its ancestors that an exclusion or a correction has done away with."""
+    found = []
+    counted: set[int] = set()
+    compared = [_basis(iteration)]
+    for ancestor in _finished_ancestors(iteration):
+        if _basis(ancestor) in compared:
+            continue  # of the ancestors with the same basis, the latest stands for all
+        compared.append(_basis(ancestor))
+        fates = _fates(ancestor, iteration)
+        for fate, keys in fates.items():
+            if uncounted := keys - counted:
+                found.append(Flag(words=_in_words(ancestor, fate, len(uncounted))))
+        counted.update(*fates.values())
+    return tuple(found)
+
+
+def _finished_ancestors(iteration: Iteration) -> Iterator[Iteration]:
+    """The nearest first."""
+    iterations = iteration.study.iterations
+    finished = {one.pk: one for one in iterations.finished().defer("items", "summary", "completed")}
+    parents = dict(iterations.values_list("pk", "parent_id"))
+    ancestor_id = iteration.parent_id
+    while ancestor_id:
+        if ancestor_id in finished:
+            yield finished[ancestor_id]
+        ancestor_id = parents[ancestor_id]
 
 
 def _basis(iteration: Iteration) -> tuple[object, ...]:
     """What decides which cases there are, and which of them are events."""
-    return iteration.data_id, iteration.mapping["task"], iteration.mapping.get("variables")
+    return iteration.data_id, iteration.written.task, iteration.written.stated_variables
 
 
-def lost_misses(earlier: Iteration, later: Iteration) -> dict[str, list[int]]:
-    """The keys of cases that `earlier` missed and that `later` leaves out, or reads with other values."""
+def _decisions(iteration: Iteration) -> dict[str, pd.DataFrame]:
+    return {
+        one.title: one.rows for one in kind_of(iteration.study).results.decisions(for_counting(iteration))
+    }
+
+
+def _cells(iteration: Iteration) -> pd.DataFrame:
+    return layout_of(iteration.study).cells(tables.load(iteration.data.tables), iteration.written)
+
+
+def _fates(earlier: Iteration, later: Iteration) -> dict[Fate, set[int]]:
+    """The keys of the cases that `earlier` missed, by what has become of them in `later`."""
     if _basis(earlier) == _basis(later):
         return {}
-    before, after = map(later.study.kind.decisions, (earlier, later))
-    missed = kept = relabelled = pd.Index([], dtype="int64")
-    for title, frame in before.items():
-        misses = frame["case"][frame["event"] & ~frame["act"]]
-        missed = missed.union(misses.unique())
+    after = _decisions(later)
+    missed: set[int] = set()
+    relabelled: set[int] = set()
+    for title, rows in _decisions(earlier).items():
+        misses = rows["case"][rows["event"] & ~rows["act"]]
+        missed.update(misses.tolist())
         if title in after:
             non_events = after[title].index[~after[title]["event"]]
-            relabelled = relabelled.union(misses[misses.index.isin(non_events)].unique())
-    for frame in after.values():
-        kept = kept.union(frame["case"].unique())
-    still = missed.intersection(kept)
-    was, now = _main_cells(earlier).loc[still].align(_main_cells(later).loc[still], join="inner")
-    gone, sealed = missed.difference(kept), sealing.keys(tuple(later.seal_files or ()))
-    corrected = was.index[was.ne(now).any(axis=1)]
+            relabelled.update(misses[misses.index.isin(non_events)].tolist())
+
+    kept = {case for rows in after.values() for case in rows["case"][rows["case"].isin(missed)].tolist()}
+    was, now = _cells(earlier).loc[list(kept)].align(_cells(later).loc[list(kept)], join="inner")
+    corrected = set(was.index[was.ne(now).any(axis=1)].tolist())
+    gone = missed - kept
+    sealed = gone.intersection(sealing.keys(tuple(later.seal_files or ())).tolist())
     return {
-        "excluded": gone.difference(sealed).tolist(),
-        "sealed": gone.intersection(sealed).tolist(),
-        "corrected": corrected.tolist(),
-        "relabelled": relabelled.difference(corrected).tolist(),
+        Fate.EXCLUDED: gone - sealed,
+        Fate.SEALED: sealed,
+        Fate.CORRECTED: corrected,
+        Fate.RELABELLED: relabelled - corrected,
     }
 
 
-def misses_in_words(earlier: Iteration, lost: dict[str, list[int]]) -> list[str]:
-    fates = {
-        "excluded": "since been left out",
-        "sealed": "since been sealed",
-        "corrected": "since had values corrected",
-        "relabelled": "since been given another outcome by the task or the data dictionary",
-    }
-    return [
-        f"{len(keys):,} {'case' if len(keys) == 1 else 'cases'} that iteration {earlier.number} missed "
-        f"{'has' if len(keys) == 1 else 'have'} {fates[fate]}."
-        for fate, keys in lost.items()
-        if keys
-    ]
+def _in_words(earlier: Iteration, fate: Fate, cases: int) -> str:
+    noun, verb = ("case", "has") if cases == 1 else ("cases", "have")
+    return f"{cases:,} {noun} that iteration {earlier.number} missed {verb} {fate.value}."
 
 
-def flags(iteration: Iteration) -> Words:
-    """For the headline: the misses of its ancestors that an exclusion or a correction has done away with."""
-    others = iteration.study.iterations.finished().defer("items", "summary", "completed")
-    finished = {other.pk: other for other in others}
-    parents = dict(iteration.study.iterations.values_list("pk", "parent_id"))
-    found: Words = []
-    counted: set[int] = set()
-    compared = [_basis(iteration)]
-    at = iteration.parent_id
-    while at:
-        # Of the ancestors with the same basis, the latest stands for all.
-        if (ancestor := finished.get(at)) and (state := _basis(ancestor)) not in compared:
-            compared.append(state)
-            lost = {
-                fate: sorted(set(keys) - counted) for fate, keys in lost_misses(ancestor, iteration).items()
-            }
-            counted.update(*lost.values())
-            found += [{"words": words} for words in misses_in_words(ancestor, lost)]
-        at = parents[at]
-    return found
+def figures_by_label(iteration: Iteration) -> dict[str, Figure]:
+    return {figure.label: figure for figure in iteration.headline.figures} if iteration.headline else {}
 
 
 def figure_labels(iterations: list[Iteration]) -> list[str]:
-    figures = (
-        figure for iteration in iterations if iteration.headline for figure in iteration.headline["figures"]
-    )
-    return list(dict.fromkeys(figure["label"] for figure in figures))
-
-
-def figures_by_label(iteration: Iteration) -> dict[str, Mapping]:
-    return {figure["label"]: figure for figure in iteration.headline["figures"]} if iteration.headline else {}
+    return list(dict.fromkeys(label for iteration in iterations for label in figures_by_label(iteration)))
 
 
 def chart(iterations: list[Iteration]) -> charts.Chart | None:
     finished = [iteration for iteration in iterations if iteration.headline]
     if len(finished) < 2:
         return None
-    numbers, figures = [iteration.number for iteration in finished], list(map(figures_by_label, finished))
-    lines = [
-        charts.line(
-            label, numbers, [one.get(label, {}).get("value") for one in figures], style, mode="lines+markers"
-        )
-        for style, label in enumerate(figure_labels(finished))
-    ]
+    numbers = [iteration.number for iteration in finished]
+    figures = [figures_by_label(iteration) for iteration in finished]
+    lines = []
+    for style, label in enumerate(figure_labels(finished)):
+        values = [own[label].value if label in own else None for own in figures]
+        lines.append(charts.line(label, numbers, values, style, mode="lines+markers"))
     layout = {
         "xaxis": charts.axis("Iteration", dtick=max(1, len(numbers) // 12), zeroline=False),
         "yaxis": charts.axis("", percent=True, range=[-0.04, 1.04]),

@@ -1,6 +1,6 @@
 import secrets
+from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
 
 from django.db import models
 from django.urls import reverse
@@ -8,11 +8,19 @@ from django.utils import timezone
 
 from ableapp.access.models import SecretLink, User
 from ableapp.jobs.models import Job
-from ableapp.studies import kinds
-from learners.definition import parse_definition
-
-if TYPE_CHECKING:
-    from ableapp.studies.kinds import Kind
+from ableapp.studies.fields import typed_json
+from ableapp.studies.values import ChangeInWords, Headline, Row, Stored
+from learners.definition import (
+    KINDS,
+    Definition,
+    Draft,
+    Rule,
+    SealRule,
+    parse_definition,
+    parse_draft,
+    parse_part,
+)
+from learners.evaluation import Summary, evaluator_of
 
 
 class Authored(models.Model):
@@ -33,10 +41,6 @@ class Study(Authored):
 
     def get_absolute_url(self) -> str:
         return reverse("studies:overview", args=[self.pk])
-
-    @property
-    def kind(self) -> "Kind":
-        return kinds.named(self.kind_name)
 
 
 class Role(models.TextChoices):
@@ -65,7 +69,7 @@ class DataVersion(Authored):
     study = models.ForeignKey(Study, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     parent = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
-    tables = models.JSONField()  # name -> {"file", "rows", "columns"}
+    tables: "models.JSONField[Stored, Stored]" = models.JSONField()
     last_key = models.BigIntegerField()  # keys are serial numbers, and none is given twice
     note = models.TextField()  # what made this version, without any patient's values
     changes_outcome = models.BooleanField(default=False)
@@ -84,6 +88,22 @@ class Seal(Authored):
     last_key = models.BigIntegerField(default=0)  # the rule has been tried on all cases up to this one
     cases = models.PositiveIntegerField(default=0)  # in the current version
     seen = models.PositiveIntegerField(default=0)  # of these, how many an earlier iteration had used
+
+    @classmethod
+    def by_rule_of(cls, study: Study, draft: Draft) -> "Seal":
+        """Unsaved, and holding no case yet."""
+        return cls(study=study, mapping={"task": draft.task.model_dump(mode="json", exclude_unset=True)})
+
+    @cached_property
+    def task(self) -> SealRule:
+        """The whole task, as it was on the day of sealing."""
+        return parse_draft({"kind": self.study.kind_name, "task": self.mapping["task"]}).task
+
+
+def rules_in(kind: str, rows: Iterable[Row]) -> dict[str, Rule]:
+    """The advice among a draft's rows, by each rule's permanent key."""
+    rule_type = KINDS[kind].rule
+    return {row.key: parse_part(rule_type, row.value, "advice") for row in rows if row.section == "advice"}
 
 
 def new_key() -> str:
@@ -104,6 +124,11 @@ class DraftItem(models.Model):
     class Meta:
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["study", "section", "key"], name="one_row_an_item")]
+
+    @property
+    def rule(self) -> Rule:
+        """The value of a saved item of the advice."""
+        return parse_part(KINDS[self.study.kind_name].rule, self.value, "advice")
 
 
 class Batch(Authored):
@@ -137,13 +162,13 @@ class Iteration(Authored):
     request_key = models.CharField(max_length=100, default=new_key)  # a repeated request starts nothing new
     data = models.ForeignKey(DataVersion, models.CASCADE, related_name="iterations")
     mapping = models.JSONField()  # the definition as its authors wrote it
-    items = models.JSONField()  # the draft's rows as [section, key, value], which keeps each rule's identity
-    changes = models.JSONField(default=list)  # from the parent: see history.changes_in_words
+    items: list[Row] = typed_json(list[Row])  # the draft's rows, which keep each rule's identity
+    changes: list[ChangeInWords] = typed_json(list[ChangeInWords], default=list)  # from the parent
     job = models.OneToOneField(Job, models.PROTECT, related_name="iteration")
 
     completed = models.JSONField(null=True)  # the definition with everything that was inferred
     summary = models.JSONField(null=True)
-    headline = models.JSONField(null=True)  # Kind.headline, and history.flags as "flags"
+    headline: Headline | None = typed_json(Headline, null=True)
     sealed = models.PositiveIntegerField(default=0)  # cases that were kept from it
     seal_files = models.JSONField(null=True)  # the seals that kept them
     folder = models.CharField(max_length=200, blank=True)
@@ -164,14 +189,23 @@ class Iteration(Authored):
         return reverse("studies:iteration", args=[self.study_id, self.number])
 
     @cached_property
-    def definition(self) -> Any:
+    def written(self) -> Definition:
+        """As its authors wrote it, with the rule that sealed cases."""
+        return parse_definition(self.mapping)
+
+    @cached_property
+    def definition(self) -> Definition:
         """As it was evaluated, on cases from which the sealed ones were already gone."""
         return parse_definition(self.completed)
 
-    @property
-    def rules(self) -> dict[str, dict[str, Any]]:
+    @cached_property
+    def result(self) -> Summary:
+        return evaluator_of(self.study.kind_name).read_summary(self.summary)
+
+    @cached_property
+    def rules(self) -> dict[str, Rule]:
         """Its advice, by each rule's permanent key."""
-        return {key: value for section, key, value in self.items if section == "advice"}
+        return rules_in(self.study.kind_name, self.items)
 
 
 class ValidationQuerySet(models.QuerySet["Validation"]):
@@ -193,12 +227,16 @@ class Validation(Authored):
     seen = models.PositiveIntegerField(default=0)
     job = models.OneToOneField(Job, models.PROTECT, related_name="validation")
     summary = models.JSONField(null=True)
-    headline = models.JSONField(null=True)
+    headline: Headline | None = typed_json(Headline, null=True)
 
     objects = ValidationQuerySet.as_manager()
 
     class Meta:
         ordering = ["id"]
+
+    @cached_property
+    def result(self) -> Summary:
+        return evaluator_of(self.iteration.study.kind_name).read_summary(self.summary)
 
     @property
     def cases(self) -> str:

@@ -5,12 +5,14 @@ from functools import wraps
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponseBase, HttpResponseNotAllowed
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, render
 
 from ableapp.access.requests import Request
 from ableapp.studies import permissions
+from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Iteration, Study
 from ableapp.studies.permissions import Can
+from ableapp.studies.results import Withheld, withheld
 
 View = Callable[..., HttpResponseBase]
 
@@ -23,7 +25,7 @@ def study_page(
 
     def guard(view: View) -> View:
         @wraps(view)
-        def guarded(request: Request, study_id: int, **kwargs: Any) -> HttpResponseBase:
+        def guarded(request: Request, study_id: int, **kwargs: int | str) -> HttpResponseBase:
             member = permissions.membership(
                 request.user, study_id, allowed.get(request.method or "", Can.VIEW)
             )
@@ -32,11 +34,23 @@ def study_page(
             if request.method not in allowed:
                 return HttpResponseNotAllowed(allowed)
             request.membership = member  # type: ignore[attr-defined]
-            return view(request, member.study, **kwargs)
+            try:
+                return view(request, member.study, **kwargs)
+            except Withheld as explanation:
+                return _explain(request, explanation)
 
         return guarded
 
     return guard
+
+
+def _explain(request: Request, explanation: Withheld) -> HttpResponseBase:
+    """In place of a page, or of part of one, that would list an iteration's cases."""
+    if request.htmx:
+        return render(request, "studies/withheld.html", {"withheld": explanation})
+    context = iteration_context(explanation.iteration)
+    is_refused = request.method == "POST" or explanation.refuses_file
+    return render(request, "studies/iteration_base.html", context, status=409 if is_refused else 200)
 
 
 def study_context(request: HttpRequest) -> dict[str, Any]:
@@ -48,7 +62,7 @@ def study_context(request: HttpRequest) -> dict[str, Any]:
         "study": member.study,
         "role": member.role,
         "can": can,
-        "draft_pages": member.study.kind.pages(member.study),
+        "draft_pages": kind_of(member.study).links.draft_pages(member.study),
     }
 
 
@@ -70,7 +84,8 @@ def iteration_context(iteration: Iteration) -> dict[str, Any]:
     newer = later.exclude(batch=iteration.batch_id) if iteration.batch_id else later
     return {
         "iteration": iteration,
-        "tabs": iteration.study.kind.result_pages(iteration),
+        "tabs": kind_of(iteration.study).links.result_pages(iteration),
+        "withheld": withheld(iteration),
         "newest": newer.values_list("number", flat=True).last(),
         "previous": finished.filter(number__lt=iteration.number).values_list("number", flat=True).last(),
         "following": later.values_list("number", flat=True).first(),

@@ -4,7 +4,7 @@ import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import IO
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
@@ -14,7 +14,7 @@ from django.db import InterfaceError, OperationalError
 class DurableStorage(FileSystemStorage):
     """A file is on the disk before the row that names it can be."""
 
-    def save(self, name: str | None, content: Any, max_length: int | None = None) -> str:
+    def save(self, name: str | None, content: IO[bytes], max_length: int | None = None) -> str:
         saved = super().save(name, content, max_length)
         with self.open(saved) as file:
             os.fsync(file.fileno())

@@ -5,6 +5,7 @@ import re
 from django.urls import reverse
 from django.urls.converters import StringConverter
 
+from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Study, Subject
 
 
@@ -18,5 +19,5 @@ def is_key(subject: str, key: str) -> bool:
 
 def url(study: Study, subject: str, key: str) -> str:
     if subject == Subject.CASE:
-        return study.kind.case_url(study, key)
+        return kind_of(study).links.case_url(study, key)
     return reverse("studies:rule" if subject == Subject.RULE else "studies:iteration", args=[study.pk, key])

@@ -1,15 +1,14 @@
 """Tables of text cells in storage. Pages never read them from here: they go through `cases`."""
 
 from functools import lru_cache
-from typing import Any
 
 import pandas as pd
 
 from ableapp.files import from_parquet, to_parquet
 from ableapp.studies import storage
+from ableapp.studies.values import Stored
 
 Tables = dict[str, pd.DataFrame]
-Stored = dict[str, dict[str, Any]]  # table -> {"file", "rows", "columns"}
 
 
 def store(folder: str, tables: Tables) -> Stored:

@@ -35,6 +35,7 @@ class Change:
     before: Any  # plain data; None when added
     after: Any  # None when removed
     words: str
+    path: tuple[str, ...] = ()  # the steps of `where` for a setting, since a name may itself hold a dot
 
     def __str__(self) -> str:
         return self.words
@@ -138,7 +139,7 @@ def _settings(path: tuple[str, ...], was: Any, now: Any) -> Iterator[Change]:
         moved = _moved(registry.named(was).title, registry.named(now).title)
     else:
         moved = _moved(was, now)
-    yield Change(path[0], ".".join(path), was, now, f"{_subject(path)} {moved}")
+    yield Change(path[0], ".".join(path), was, now, f"{_subject(path)} {moved}", path)
 
 
 def _subject(path: tuple[str, ...]) -> str:

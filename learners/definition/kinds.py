@@ -6,9 +6,10 @@ The web application finds each kind's pages in the Django app of the same name.
 
 from dataclasses import dataclass
 from pkgutil import resolve_name
+from typing import get_args
 
 from kb.errors import Refusal, nearest
-from learners.definition.base import Definition, Draft
+from learners.definition.base import Definition, Draft, Rule
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,11 @@ class Kind:
     @property
     def definition(self) -> type[Definition]:
         return resolve_name(self.definition_path)
+
+    @property
+    def rule(self) -> type[Rule]:
+        """The class of one piece of its advice."""
+        return get_args(self.draft.model_fields["advice"].annotation)[0]
 
 
 KINDS = {

@@ -43,6 +43,15 @@ def parse_part(part: type[Part], mapping: object, where: str = "") -> Part:
         raise
 
 
+def check_half_written(part: type[BaseModel], mapping: object, where: str) -> None:
+    """Refuse unknown keys and wrong values, but not keys that are missing."""
+    try:
+        part.model_validate(mapping)
+    except ValidationError as invalid:
+        errors = [error for error in invalid.errors() if error["type"] != "missing"]
+        Refusal.raise_if_any(problems_in(part, errors, where))
+
+
 def section_of(root: type[BaseModel], section: str) -> type[BaseModel]:
     """The model at a dotted path. Of a section that lists things, such as `advice`, it is one entry's."""
     part = root

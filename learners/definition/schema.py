@@ -6,7 +6,6 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from kb.errors import Refusal
 from learners.definition.base import Definition, Draft
 from learners.definition.kinds import kind_named
 from learners.definition.parts import parse_part, problems_in, section_of
@@ -40,16 +39,12 @@ def parse_draft(mapping: Plain) -> Draft:
 
 
 def check_section(kind: str, section: str, value: object) -> None:
-    """Refuse unknown keys and wrong values in one item of a draft, which may still lack required keys.
+    """Refuse unknown keys and wrong values in one section of a draft, or with "" in all of it.
 
-    `section` is a dotted path. Of a section that lists things, such as `advice`, `value` is one entry.
+    Of a section that lists things, such as `advice`, `value` is one entry.
     """
-    part = section_of(kind_named(kind).definition, section)
-    try:
-        part.model_validate(value)
-    except ValidationError as invalid:
-        errors = [e for e in invalid.errors() if e["type"] != "missing" or isinstance(e["loc"][-1], int)]
-        Refusal.raise_if_any(problems_in(part, errors, section))
+    part = section_of(kind_named(kind).draft, section)
+    parse_part(part, value, section)
 
 
 def to_mapping(definition: Draft) -> Plain:

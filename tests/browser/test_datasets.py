@@ -91,7 +91,9 @@ def test_the_raw_mammography_file_gives_the_clean_files_results(page, look, serv
     go(page, "Run")
     page.get_by_role("button", name="Run", exact=True).click()
     expect(page.locator(".headline")).to_contain_text("of 445 malignant cases")
-    scores = in_study(server, number, "print(*results.scores(study.iterations.get())['data_rules'])")
+    scores = in_study(
+        server, number, "print(*results.for_counting(study.iterations.get()).scores['data_rules'])"
+    )
     expected = learners.evaluate(clean, mapping).scores["data_rules"]
     assert abs(expected - list(map(float, scores.split()))).max() < 1e-12
 

@@ -20,7 +20,8 @@ from ableapp.studies.actions.versions import adopt_version
 from ableapp.studies.cases import Cases
 from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import DataVersion, Validation
-from ableapp.studies.tables import Stored, Tables
+from ableapp.studies.tables import Tables
+from ableapp.studies.values import Stored
 from kb.dictionary import Variable
 from kb.errors import Refusal
 
@@ -160,16 +161,16 @@ def _as_version(
     settings: ByName[str, Mapping],
     by: User,
 ) -> DataVersion:
-    study, mapping, staged = upload.study, previews.mapping_of(upload), upload.staged
+    study, drafted, staged = upload.study, previews.draft_of(upload), upload.staged
     with storage.new_folder(study.pk, "data") as folder:
         stored = _kept(folder, preview["stored"], dropped)
         new = tables.load(stored)
         carried = _carried(upload, preview, carry, new)
         corrected = (
-            corrections.stored_with(f"{folder}/corrected", stored, study, mapping, carried) if carried else {}
+            corrections.stored_with(f"{folder}/corrected", stored, study, drafted, carried) if carried else {}
         )
         note, changes_outcome = _note(
-            upload, preview, carried, uploads_of(study).outcome_columns(new, mapping)
+            upload, preview, carried, uploads_of(study).outcome_columns(new, drafted)
         )
         with transaction.atomic():
             begin_upload_change(upload, by)

@@ -7,7 +7,7 @@ from django.db import transaction
 from ableapp.access.models import User
 from ableapp.studies import draft
 from ableapp.studies.actions.drafts import save_item
-from ableapp.studies.kinds import Shape
+from ableapp.studies.layout import Shape, layout_of
 from ableapp.studies.models import Study
 from ableapp.studies.permissions import Can, begin_change
 from kb.doubts import Settings, merged
@@ -31,7 +31,7 @@ def store_answers(*, study: Study, answers: Iterable[Settings], by: User) -> Non
 
 def _by_item(study: Study, sets: Settings) -> Iterator[tuple[str, str, Settings]]:
     """An answer's keys, by the section and key of the draft's item that holds them."""
-    shapes = study.kind.sections
+    shapes = layout_of(study).sections
     for section, changes in sets.items():
         shape = shapes.get(section)
         if shape is None and "" in shapes:

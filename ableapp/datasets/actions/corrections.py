@@ -12,7 +12,7 @@ from ableapp.studies.actions.versions import adopt_version
 from ableapp.studies.cases import Cases, open_cases
 from ableapp.studies.models import DataVersion, Study
 from ableapp.studies.permissions import Can, require
-from ableapp.studies.tables import Stored
+from ableapp.studies.values import Stored
 from kb.dictionary import read_column
 from kb.errors import Refusal
 
@@ -44,7 +44,7 @@ def _make(cases: Cases, correction: Correction, note: str, changes_outcome: bool
     assert export is not None
     with storage.new_folder(study.pk, "data") as folder:
         made = [*corrections.since(export), correction]
-        stored = corrections.stored_with(folder, export.tables, study, cases.mapping, made)
+        stored = corrections.stored_with(folder, export.tables, study, cases.draft, made)
         tables.load(stored)  # into the cache, so that the transaction is short
         with transaction.atomic():
             audit.record("corrected the data", by=by, study=study, target=f"case {correction.key}")

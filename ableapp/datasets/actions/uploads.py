@@ -32,8 +32,8 @@ SMALL_BYTES = 2**19
 
 def _check(study: Study, files: Sequence[File], redcap: File | None) -> None:
     part = uploads_of(study)
-    if not files or (len(files) > 1 and not part.SEVERAL_FILES):
-        raise Refusal("Choose the files." if part.SEVERAL_FILES else "Choose one file.", where="files")
+    if not files or (len(files) > 1 and not part.several_files):
+        raise Refusal("Choose the files." if part.several_files else "Choose one file.", where="files")
     if redcap and len(files) > 1:
         raise Refusal("A REDCap dictionary describes one file, and here are several.", where="redcap")
     name, count = Counter(part.table_name(file.name or "") for file in files).most_common(1)[0]

@@ -15,7 +15,7 @@ from kb.conditions import formula_problems
 from kb.dictionary import Variable, read_column
 from kb.dictionary.levels import fold
 from kb.errors import Refusal
-from learners.definition import parse_part
+from learners.definition import parse_draft, parse_part
 
 
 def _cases(study: Study, by: User, name: str | None = None) -> Cases:
@@ -47,7 +47,7 @@ def _set(value: Mapping) -> Mapping:
 def _broken_by(cases: Cases, variables: Mapping) -> list[str]:
     """A sentence for each part of the draft that fits now, and would not with these variables."""
     before, after = (
-        uploads_of(cases.study).misfits(cases.tables, mapping)
+        uploads_of(cases.study).misfits(cases.tables, parse_draft(mapping))
         for mapping in (cases.mapping, cases.mapping | {"variables": variables})
     )
     return [sentence for sentence in after if sentence not in before]

@@ -21,8 +21,8 @@ from ableapp.studies.api.base import (
     of_study,
     revision_field,
 )
-from ableapp.studies.api.checks import check_types
 from ableapp.studies.cases import open_cases
+from ableapp.studies.draft_checks import check_types
 from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import DataVersion, DraftItem
 from ableapp.studies.permissions import Can

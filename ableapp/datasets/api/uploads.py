@@ -12,9 +12,9 @@ from ableapp.datasets.models import Upload
 from ableapp.datasets.previews import open_preview
 from ableapp.files import ReadOptions
 from ableapp.studies.api.base import JobSerializer, StudyEndpoint, of_study
-from ableapp.studies.api.checks import check_types
 from ableapp.studies.api.iterations import finished
 from ableapp.studies.api.validation import ValidationSerializer
+from ableapp.studies.draft_checks import check_types
 from ableapp.studies.kinds import Mapping
 from ableapp.studies.permissions import Can
 from kb.doubts import Answer

@@ -9,6 +9,7 @@ from ableapp.datasets import corrections
 from ableapp.datasets.actions import corrections as actions
 from ableapp.datasets.forms import CorrectionForm, ReasonForm
 from ableapp.studies.cases import open_cases
+from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import DataVersion, Study
 from ableapp.studies.pages import study_page
 from ableapp.studies.permissions import Can
@@ -23,7 +24,7 @@ def _done(request: Request, version: DataVersion, key: int) -> HttpResponse:
         f"{version.note} That makes version {version.number} of the data, which the next run will use.",
     )
     if key in open_cases(study, by=request.user, why=f"case {key}").cells.index:
-        return redirect(study.kind.case_url(study, key))
+        return redirect(kind_of(study).links.case_url(study, key))
     return redirect("datasets:versions", study.pk)
 
 
@@ -50,7 +51,7 @@ def correct(request: Request, study: Study, key: int) -> HttpResponse:
         "form": form,
         "column": column,
         "values": values,
-        "back": study.kind.case_url(study, key),
+        "back": kind_of(study).links.case_url(study, key),
     }
     context["ids"] = [(name, row[name]) for name in cases.ids]
     context["is_outcome"] = column in corrections.outcome_columns(cases)

@@ -14,7 +14,7 @@ from ableapp.datasets.protocol import uploads_of
 from ableapp.datasets.upload_forms import ANSWERS, PERSONAL, LayoutForm, UploadForm
 from ableapp.files import ReadOptions
 from ableapp.studies.cases import open_cases
-from ableapp.studies.kinds import Mapping
+from ableapp.studies.kinds import Mapping, kind_of
 from ableapp.studies.models import Iteration, Study
 from ableapp.studies.pages import finished_iteration, study_page
 from ableapp.studies.permissions import Can
@@ -34,11 +34,11 @@ def upload_context(
     )
     return {
         "upload_form": UploadForm(
-            data, None if data is None else request and request.FILES, several=part.SEVERAL_FILES
+            data, None if data is None else request and request.FILES, several=part.several_files
         ),
         "upload_url": reverse(place[0], args=place[1]),
-        "wanted": part.WANTED,
-        "several": part.SEVERAL_FILES,
+        "wanted": part.wanted,
+        "several": part.several_files,
         "waiting": study.uploads.exclude(folder="").filter(iteration=iteration).select_related("author"),
     }
 
@@ -65,7 +65,7 @@ def _after(upload: Upload) -> str:
     """Where the upload began, and where its result shows."""
     if upload.iteration:
         return reverse("studies:validation", args=[upload.study_id, upload.iteration.number])
-    return upload.study.kind.pages(upload.study)[0][1]
+    return kind_of(upload.study).links.draft_pages(upload.study)[0][1]
 
 
 def _choices(data: QueryDict, upload: Upload, preview: Mapping) -> Mapping:

@@ -14,6 +14,7 @@ from ableapp.datasets.views.uploads import upload_context
 from ableapp.files import write_csv
 from ableapp.studies import draft
 from ableapp.studies.cases import Cases, open_cases
+from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import DraftItem, Study
 from ableapp.studies.pages import study_page
 from ableapp.studies.permissions import Can
@@ -28,7 +29,7 @@ AT_ONCE_CELLS, AT_ONCE_COLUMNS = 500_000, 100
 @study_page()
 def data(request: Request, study: Study) -> HttpResponse:
     if not has_dictionary(study):
-        return redirect(study.kind.pages(study)[0][1])
+        return redirect(kind_of(study).links.draft_pages(study)[0][1])
     if study.data is None:
         return render(request, "datasets/data_empty.html", upload_context(study))
     cases = open_cases(study, by=request.user, why="data page")

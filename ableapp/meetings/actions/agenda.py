@@ -4,7 +4,7 @@ from django.db import transaction
 
 from ableapp.access import audit
 from ableapp.access.models import User
-from ableapp.meetings import agenda, parts
+from ableapp.meetings import agenda
 from ableapp.meetings.actions.meetings import arrange, begin
 from ableapp.meetings.models import Item, Meeting, Topic
 from ableapp.studies import draft
@@ -12,9 +12,10 @@ from ableapp.studies.actions.advice import save_rule
 from ableapp.studies.actions.drafts import save_item
 from ableapp.studies.actions.iterations import runnable, start_iteration
 from ableapp.studies.cases import open_cases
-from ableapp.studies.kinds import Mapping
+from ableapp.studies.kinds import Mapping, kind_of
 from ableapp.studies.models import DraftItem, Study
 from ableapp.studies.permissions import Can, begin_change, require
+from ableapp.studies.values import Row
 from kb.errors import Refusal
 
 
@@ -55,7 +56,7 @@ def remove_item(*, item: Item, by: User) -> None:
 
 def require_case(study: Study, key: int, by: User) -> None:
     """A sealed case gets the same refusal as one that does not exist."""
-    case = parts.slides(study).case_of(key)
+    case = kind_of(study).links.case_of(key)
     if not any(
         case in open_cases(study, by=by, why="agenda", iteration=source).cells.index
         for source in (agenda.standing(study), None)
@@ -94,7 +95,9 @@ def rerun(
     value = {name: entry for name, entry in value.items() if entry is not None}
     rows = {(section, key): entry for section, key, entry in draft.rows(study)}
     rows[changed.section, changed.key] = value
-    runnable(study, [(*place, entry) for place, entry in rows.items()], by=by)  # slow, so not under the lock
+    runnable(
+        study, [Row(*place, entry) for place, entry in rows.items()], by=by
+    )  # slow, so not under the lock
     with transaction.atomic():
         begin(meeting, by)
         before = agenda.standing(study)

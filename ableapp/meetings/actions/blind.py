@@ -2,11 +2,12 @@ from django.db import transaction
 
 from ableapp.access import audit
 from ableapp.access.models import User
-from ableapp.meetings import blind, parts
+from ableapp.meetings import blind
 from ableapp.meetings.models import Answer, Reading
-from ableapp.studies.cases import open_cases
+from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Iteration
 from ableapp.studies.permissions import Can, begin_change, require
+from ableapp.studies.results import open_results, withheld
 from kb.errors import Refusal
 
 
@@ -14,9 +15,8 @@ def draw(*, iteration: Iteration, question: str, expert: str, size: int, seed: i
     """Draw up to `size` held-out cases. The same seed draws the same ones, for a second expert."""
     study = iteration.study
     require(by, Can.EDIT, study)
-    sealed = open_cases(study, by=by, why="blind sample", iteration=iteration).sealed_keys
-    held_out = parts.blind(study).held_out(iteration, question)
-    drawn = blind.sample(held_out[~held_out["case"].isin(sealed)], size, seed)
+    held_out = open_results(iteration, by=by).require_held_out("blind sample")
+    drawn = blind.sample(kind_of(study).blind.answers(held_out, question), size, seed)
     if drawn.empty:
         raise Refusal("This iteration has no held-out case for that question.", where="question")
     with transaction.atomic():
@@ -41,13 +41,15 @@ def _begin(reading: Reading, by: User) -> None:
     begin_change(by, Can.EDIT, reading.study)
     if Reading.objects.filter(pk=reading.pk).exclude(closed_at=None).exists():
         raise Refusal("The results have been shown, so the answers can no longer change.")
+    if explanation := withheld(reading.iteration):
+        raise explanation
 
 
 @transaction.atomic
 def give_answer(*, answer: Answer, label: str, by: User) -> None:
     reading = answer.reading
     _begin(reading, by)
-    if label not in blind.question(reading)["labels"]:
+    if label not in blind.question(reading, by).labels:
         raise Refusal("Choose one of the answers.")
     answer.label = label
     answer.save(update_fields=["label"])
@@ -57,7 +59,7 @@ def give_answer(*, answer: Answer, label: str, by: User) -> None:
 @transaction.atomic
 def finish(*, reading: Reading, by: User) -> None:
     _begin(reading, by)
-    if not any(answer.label for answer in blind.answers(reading)):
+    if not any(answer.label for answer in reading.answers.all()):
         raise Refusal("No case has been answered, so there is nothing to compare.")
     reading.close(by)
     audit.record("finished a blind comparison", by=by, study=reading.study, target=reading)

@@ -20,7 +20,7 @@ def decide(*, meeting: Meeting, action: str, key: str, text: str, present: list[
     if not present:
         raise Refusal("A decision is recorded with who took it.", "Write their names.", where="present")
     basis = agenda.standing(study)
-    rule = agenda.rule_of(study, key, basis) if subject == Subject.RULE else {}
+    rule = agenda.rule_of(study, key, basis) if subject == Subject.RULE else None
     if subject == Subject.RULE and not rule:
         raise Refusal("This rule has been removed, so there is nothing to decide about it.", where="action")
     meeting.present = list(dict.fromkeys(meeting.present + present))
@@ -41,7 +41,7 @@ def decide(*, meeting: Meeting, action: str, key: str, text: str, present: list[
             "about": about,
             "present": present,
             "basis": basis,
-            "rule": rule,
+            "rule": rule.model_dump(mode="json", exclude_unset=True) if rule else {},
             "author": by,
         },
     )

@@ -14,6 +14,7 @@ from ableapp.meetings.models import Item, Meeting, Topic
 from ableapp.meetings.views import tools
 from ableapp.meetings.views.meetings import find
 from ableapp.studies import subjects
+from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Study, Subject
 from ableapp.studies.pages import study_page
 from ableapp.studies.permissions import Can
@@ -64,7 +65,7 @@ def _stage(request: Request, item: Item, case: int | None) -> dict[str, Any]:
         "iteration": item.iteration,
         "case": case,
         "here": item.url(case),
-        "title": item.title if case is None else study.kind.case_label(case),
+        "title": item.title if case is None else kind_of(study).links.case_label(case),
         "slide": slide,
         "agenda": listed,
         "place": listed.index(item) + 1,

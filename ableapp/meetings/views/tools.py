@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from ableapp.access.requests import Request
-from ableapp.meetings import parts
 from ableapp.meetings.actions.agenda import require_case, rerun
 from ableapp.meetings.actions.decisions import decide
 from ableapp.meetings.decisions import SUBJECTS
@@ -12,8 +11,9 @@ from ableapp.meetings.models import Item
 from ableapp.studies import draft, permissions, subjects
 from ableapp.studies.actions.comments import settle_comment
 from ableapp.studies.forms import ItemForm
-from ableapp.studies.kinds import Mapping, Panel
+from ableapp.studies.kinds import Mapping, kind_of
 from ableapp.studies.models import Subject, new_key
+from ableapp.studies.parts.base import Panel
 from ableapp.studies.permissions import Can
 from ableapp.studies.views.iterations import control
 from ableapp.web.forms import posted
@@ -56,9 +56,7 @@ def _rerun(request: Request, item: Item, form: ItemForm, panel: str, also: Mappi
 
 def _costs(request: Request, item: Item, case: int | None) -> Outcome:
     study = item.meeting.study
-    form = parts.slides(study).CostForm(
-        posted(request), draft.item(study, "parameters"), mapping=draft.mapping(study)
-    )
+    form = kind_of(study).slides.cost_form(posted(request), draft.item(study, "parameters"), draft.of(study))
     return _rerun(request, item, form, "costs", {})
 
 
@@ -67,7 +65,9 @@ def _rule(request: Request, item: Item, case: int | None) -> Outcome:
     if not subjects.is_key(Subject.RULE, key):
         choice = {"rules": study.items.filter(section="advice"), "new_key": new_key()}
         return Panel("meetings/tools.html#rules", choice)
-    form = study.kind.advice_form(posted(request), draft.item(study, "advice", key), draft.mapping(study))
+    form = kind_of(study).drafting.advice_form(
+        posted(request), draft.item(study, "advice", key), draft.of(study)
+    )
     form.fields["name"].required, form.fields["name"].help_text = True, ""
     return _rerun(request, item, form, "rule", {"enabled": "off" not in request.POST})
 

@@ -1,8 +1,9 @@
-from typing import Any
-
 from django import forms
+from django.http import QueryDict
 
 from ableapp.studies.forms import RuleForm
+from ableapp.studies.models import DraftItem
+from learners.definition.monitoring import MonitoringDraft
 
 
 class AdviceForm(RuleForm):
@@ -13,7 +14,7 @@ class AdviceForm(RuleForm):
         widget=forms.RadioSelect,
     )
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        drugs = [*self.mapping["task"].get("drugs", ()), *filter(None, [self.item.value.get("drug")])]
+    def __init__(self, data: QueryDict | None, item: DraftItem, draft: MonitoringDraft) -> None:
+        super().__init__(data, item)
+        drugs = [*draft.task.drugs, *filter(None, [self.item.value.get("drug")])]
         self.fields["drug"].choices = {drug: drug.capitalize() for drug in drugs}  # type: ignore[attr-defined]

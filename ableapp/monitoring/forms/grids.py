@@ -11,7 +11,8 @@ from django.forms.utils import flatatt
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from ableapp.monitoring.actions import Stale, fingerprint
+from ableapp.monitoring.actions import fingerprint
+from ableapp.studies.conflicts import Conflict
 from ableapp.studies.kinds import Mapping
 from ableapp.web.forms import Form
 from ableapp.web.templatetags.figures import cell
@@ -134,7 +135,7 @@ class PartsForm(Grids, Form):
         with super().showing_refusals():
             try:
                 yield
-            except Stale:
+            except Conflict:
                 differing = [self[name] for name in self.changed_data if name != "seen"]
                 self.theirs = [(str(bound.label), cell(bound.initial)) for bound in differing]
                 self.data = self.data.copy()  # type: ignore[attr-defined]

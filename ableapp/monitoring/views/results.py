@@ -8,10 +8,10 @@ from django.urls import reverse
 
 from ableapp.access.requests import Request
 from ableapp.monitoring import tables, words
-from ableapp.monitoring.judged import Judged
+from ableapp.monitoring.doors import DOORS, MonitoringResults
 from ableapp.monitoring.links import result_url
-from ableapp.studies import results as stored
-from ableapp.studies.kinds import Mapping
+from ableapp.monitoring.minute_lists import MinuteLists
+from ableapp.studies.kinds import Mapping, kind_of
 from ableapp.studies.models import Iteration, Study
 from ableapp.studies.pages import finished_iteration, iteration_context, study_page
 from ableapp.web.responses import page_of
@@ -21,10 +21,11 @@ from learners.monitoring.evaluation.results import contradictions, rows_of
 from learners.monitoring.state.variables import HEART_RATE, PRESSURE
 
 
-def results_context(iteration: Iteration) -> dict[str, Any]:
+def results_context(results: MonitoringResults) -> dict[str, Any]:
+    iteration = results.iteration
     summary = iteration.summary
-    drugs = tables.drugs(summary, iteration.definition, iteration)
-    never = tables.never_advised(summary, iteration.definition)
+    drugs = tables.drugs(summary, results.definition, results.listed_by)
+    never = tables.never_advised(summary, results.definition)
     return iteration_context(iteration) | {
         "summary": summary,
         "drugs": drugs,
@@ -35,14 +36,16 @@ def results_context(iteration: Iteration) -> dict[str, Any]:
 
 def _advice(iteration: Iteration) -> list[Mapping]:
     """The summary's verdicts, each with its rule's key, page and wording."""
-    rules = {rule["name"]: rule | {"key": key} for key, rule in iteration.rules.items()}
+    rules = {rule.name: rule.model_dump() | {"key": key} for key, rule in iteration.rules.items()}
     dictionary = {name: Variable(**entry) for name, entry in iteration.summary["state"]["dictionary"].items()}
     found = []
     for verdict in iteration.summary["advice"]:
         rule = rules[verdict["name"]]
         condition = Condition.parse(rule["when"])
         said = {"said": condition.words(dictionary), "columns": condition.columns(dictionary)}
-        found.append(rule | verdict | said | {"url": iteration.study.kind.rule_url(iteration, rule["key"])})
+        found.append(
+            rule | verdict | said | {"url": kind_of(iteration.study).links.rule_url(iteration, rule["key"])}
+        )
     return found
 
 
@@ -71,21 +74,23 @@ def _next_step(iteration: Iteration, advice: list[Mapping]) -> tuple[str, str, s
 @study_page(kind="monitoring")
 def results(request: Request, study: Study, number: int) -> HttpResponse:
     iteration = finished_iteration(study, number)
+    results = DOORS.results(iteration, by=request.user)
     advice = _advice(iteration)
     context = {
         "rules": advice,
-        "findings": tables.findings(iteration.summary, iteration.definition),
+        "findings": tables.findings(iteration.summary, results.definition),
         "next_step": _next_step(iteration, advice),
         "validation": iteration.validations.exclude(headline=None).defer("summary").last(),
     }
-    return render(request, "monitoring/results.html", results_context(iteration) | context)
+    return render(request, "monitoring/results.html", results_context(results) | context)
 
 
 @study_page(kind="monitoring")
 def recommendations(request: Request, study: Study, number: int) -> HttpResponse:
     iteration = finished_iteration(study, number)
+    results = DOORS.results(iteration, by=request.user)
     figures = {figure["key"]: figure for figure in iteration.summary["figures"]}
-    context = results_context(iteration) | {"figures": figures}
+    context = results_context(results) | {"figures": figures}
     context["unbeaten"] = [
         drug["name"]
         for drug in context["drugs"]
@@ -98,39 +103,42 @@ def recommendations(request: Request, study: Study, number: int) -> HttpResponse
 def minutes(request: Request, study: Study, number: int) -> HttpResponse:
     """The minutes behind one cell of a matrix."""
     iteration = finished_iteration(study, number)
+    results = DOORS.results(iteration, by=request.user)
     asked = {key: request.GET.get(key, "") for key in ("drug", "task", "recommended", "actual")}
     answers = tables.ANSWERS.get(asked["task"], ())
     if asked["drug"] not in iteration.summary["dosing"] or not {asked["recommended"], asked["actual"]} <= {
         *answers
     }:
         raise Http404
-    judged = Judged.open(iteration, by=request.user, why="minutes")
+    judged = MinuteLists(results.require_held_out("minutes"))
     rows = rows_of(judged.scores, asked["drug"], asked["task"])
     rows = rows[(rows["recommended"] == asked["recommended"]) & (rows["actual"] == asked["actual"])]
     page = page_of(request, range(len(rows)))
-    variables = [asked["drug"], PRESSURE, HEART_RATE, *iteration.definition.task.variables]
+    variables = [asked["drug"], PRESSURE, HEART_RATE, *results.definition.task.variables]
     listing = judged.minutes(rows.iloc[list(page)], variables, task=asked["task"])
     context = {"asked": asked, "page": page, "listing": listing}
-    return render(request, "monitoring/minutes.html", results_context(iteration) | context)
+    return render(request, "monitoring/minutes.html", results_context(results) | context)
 
 
 @study_page(kind="monitoring")
 def verdicts(request: Request, study: Study, number: int) -> HttpResponse:
     iteration = finished_iteration(study, number)
+    results = DOORS.results(iteration, by=request.user)
     return render(
-        request, "monitoring/verdicts.html", results_context(iteration) | {"rules": _advice(iteration)}
+        request, "monitoring/verdicts.html", results_context(results) | {"rules": _advice(iteration)}
     )
 
 
 @study_page(kind="monitoring")
 def rule(request: Request, study: Study, number: int, key: str) -> HttpResponse:
     iteration = finished_iteration(study, number)
+    results = DOORS.results(iteration, by=request.user)
     found = next((entry for entry in _advice(iteration) if entry["key"] == key), None)
     if found is None:
         raise Http404
-    judged = Judged.open(iteration, by=request.user, why="contradictory cases")
-    [advice] = (one for one in iteration.definition.rules if one.name == found["name"])
-    rows = contradictions(judged.table("interventions"), stored.table(iteration, "truths"), advice)
+    judged = MinuteLists(results.require_held_out("contradictory cases"))
+    [advice] = (one for one in results.definition.rules if one.name == found["name"])
+    rows = contradictions(judged.held_out.table("interventions"), judged.held_out.table("truths"), advice)
     page = page_of(request, range(len(rows)))
     context = {
         "rule": found,
@@ -138,4 +146,4 @@ def rule(request: Request, study: Study, number: int, key: str) -> HttpResponse:
         "listing": judged.minutes(rows.iloc[list(page)], [*found["columns"], PRESSURE, HEART_RATE]),
         "in_draft": study.items.filter(section="advice", key=key).exists(),
     }
-    return render(request, "monitoring/rule.html", results_context(iteration) | context)
+    return render(request, "monitoring/rule.html", results_context(results) | context)

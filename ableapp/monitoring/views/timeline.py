@@ -9,30 +9,37 @@ from django.urls import reverse
 
 from ableapp.access.requests import Request
 from ableapp.monitoring import records, timeline, words
+from ableapp.monitoring.doors import DOORS
 from ableapp.monitoring.stay import Stay
 from ableapp.studies.cases import open_cases
 from ableapp.studies.models import Study
 from ableapp.studies.pages import finished_iteration, latest_iteration, study_page
+from ableapp.studies.results import Withheld
 from ableapp.web.responses import page_of
 from kb.records import VITALS
 from kb.records.model import LONGEST_MINUTES
 from learners.monitoring.state.variables import HEART_RATE, PRESSURE
 
 
-def _opened(request: Request, study: Study, key: int) -> Stay:
+def _opened(request: Request, study: Study, key: int) -> tuple[Stay, Withheld | None]:
     """In the iteration asked for, or the draft; else in the latest data or iteration that has the stay."""
     if asked := request.GET.get("i"):
         candidates = [None if asked == "draft" else finished_iteration(study, asked)]
     else:
         latest = latest_iteration(study)
         current = [latest] if latest and latest.data_id == study.data_id else []
-        candidates = [*current, None, *study.iterations.finished().reverse().only("number")]
+        candidates = [*current, None, *study.iterations.finished().reverse()]
     for candidate in candidates if study.data_id else ():
         cases = open_cases(study, by=request.user, why=f"case {key}", iteration=candidate)
         if key in cases.sealed_keys:
             break
         if key in cases.cells.index and key in records.records_of(cases).stays.index:
-            return Stay(key, cases, candidate)
+            held_out = (
+                DOORS.results(candidate, by=request.user).held_out(f"case {key}") if candidate else None
+            )
+            if isinstance(held_out, Withheld):
+                return Stay(key, cases, None), held_out
+            return Stay(key, cases, held_out), None
     raise Http404
 
 
@@ -80,13 +87,15 @@ def _shown_vitals(request: Request, stay: Stay, at: int | None) -> list[str]:
 
 @study_page(kind="monitoring")
 def page(request: Request, study: Study, key: int) -> HttpResponse:
-    stay, at = _opened(request, study, key), _minute(request)
+    stay, withheld = _opened(request, study, key)
+    at = _minute(request)
     vitals, changes = _shown_vitals(request, stay, at), stay.interventions
     listed = page_of(request, range(len(changes)), 20)
     context = {
         "key": key,
         "at": at,
         "iteration": stay.iteration,
+        "withheld": withheld,
         "patient": stay.records.stays.iloc[0].to_dict(),
         "timeline": timeline.chart(stay, vitals, at),
         "measurements": [(name, label, name in vitals) for name, (label, _) in stay.measurements.items()],
@@ -112,7 +121,10 @@ def page(request: Request, study: Study, key: int) -> HttpResponse:
 @study_page(kind="monitoring")
 def why(request: Request, study: Study, key: int) -> HttpResponse:
     """The proof of the doctor's effect on `vital`, or else the effects of the recommendation."""
-    stay, at, drug = _opened(request, study, key), _minute(request), request.GET.get("drug", "")
+    stay, withheld = _opened(request, study, key)
+    if withheld:
+        raise withheld
+    at, drug = _minute(request), request.GET.get("drug", "")
     if stay.iteration is None or at is None:
         raise Http404
     context: dict[str, Any] = {"key": key, "at": at}

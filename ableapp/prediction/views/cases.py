@@ -10,14 +10,16 @@ from django.shortcuts import render
 from ableapp.access.requests import Request
 from ableapp.files import write_csv
 from ableapp.prediction import charts
-from ableapp.prediction.scored import SHOWN_VARIABLES, Scored
+from ableapp.prediction.case_lists import SHOWN_VARIABLES, CaseLists
+from ableapp.prediction.doors import DOORS
 from ableapp.prediction.views.results import explored_threshold, results_context, rules
 from ableapp.prediction.words import ARMS, own_words
-from ableapp.studies import results
 from ableapp.studies.cases import Cases, open_cases
+from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Iteration, Study
 from ableapp.studies.pages import finished_iteration, latest_iteration, study_page
 from ableapp.studies.permissions import Can
+from ableapp.studies.results import Withheld
 from ableapp.web.responses import download, page_of
 from ableapp.web.templatetags.figures import cell
 from kb.conditions import Condition, from_findings
@@ -27,7 +29,7 @@ from learners.prediction.scores import arm_scores, main_arm
 CHARTED_PARTS = 14
 
 
-def _selection(request: Request, scored: Scored) -> tuple[pd.DataFrame, pd.Index, dict[str, Any]]:
+def _selection(request: Request, scored: CaseLists) -> tuple[pd.DataFrame, pd.Index, dict[str, Any]]:
     """The list that the query string asks for, and what it asked."""
     asked, lists = request.GET, scored.lists()
     arms = {arm: title for arm, title in ARMS.items() if f"act_{arm}" in scored.scores}
@@ -58,7 +60,7 @@ def _selection(request: Request, scored: Scored) -> tuple[pd.DataFrame, pd.Index
 @study_page(kind="prediction")
 def listing(request: Request, study: Study, number: int) -> HttpResponse:
     iteration = finished_iteration(study, number)
-    scored = Scored.open(iteration, by=request.user, why="cases")
+    scored = CaseLists(DOORS.results(iteration, by=request.user).require_held_out("cases"))
     frame, keys, context = _selection(request, scored)
     page = page_of(request, keys.to_numpy())
     names = list(dict.fromkeys([*scored.variables[:SHOWN_VARIABLES], *context["named"]]))
@@ -69,7 +71,7 @@ def listing(request: Request, study: Study, number: int) -> HttpResponse:
 @study_page(get=Can.EDIT, kind="prediction")
 def export(request: Request, study: Study, number: int) -> HttpResponseBase:
     iteration = finished_iteration(study, number)
-    scored = Scored.open(iteration, by=request.user, why="cases", download=True)
+    scored = CaseLists(DOORS.results(iteration, by=request.user).require_held_out("cases", download=True))
     frame, keys, context = _selection(request, scored)
     Refusal.raise_if_any(context.get("problems", ()))
     frame, words = frame.loc[keys], iteration.summary["words"]
@@ -83,9 +85,9 @@ def export(request: Request, study: Study, number: int) -> HttpResponseBase:
     return download(write_csv(table), f"iteration-{number}-{context['show']}.csv")
 
 
-def reasons(scored: Scored, key: int) -> dict[str, Any]:
+def reasons(scored: CaseLists, key: int) -> dict[str, Any]:
     """From the model of the fold that held this case out, so that the parts add up to its stored score."""
-    model = results.models(scored.iteration, int(scored.scores.at[key, "fold"]))[main_arm(scored.scores)]
+    model = scored.held_out.models(int(scored.scores.at[key, "fold"]))[main_arm(scored.scores)]
     typed, dictionary = (
         scored.typed(list(dict.fromkeys([*model.inputs, *model.variables])), [key]),
         scored.cases.dictionary,
@@ -114,12 +116,16 @@ def reasons(scored: Scored, key: int) -> dict[str, Any]:
 def _across_iterations(request: Request, study: Study, key: int) -> dict[str, Any]:
     page = page_of(
         request,
-        study.iterations.finished().reverse().only("number", "label", "folder", "mapping", "study_id"),
+        study.iterations.finished().reverse(),
         8,
     )
     across = []
     for iteration in page:
-        scores = results.scores(iteration)
+        held_out = DOORS.results(iteration, by=request.user).held_out(f"case {key}")
+        if isinstance(held_out, Withheld):
+            across.append({"iteration": iteration, "withheld": held_out})
+            continue
+        scores = held_out.scores
         row = arm_scores(scores.loc[[key]]).iloc[0].to_dict() if key in scores.index else None
         is_risk = iteration.mapping["parameters"].get("cost_method") != "reweight"
         across.append(
@@ -127,7 +133,7 @@ def _across_iterations(request: Request, study: Study, key: int) -> dict[str, An
                 "iteration": iteration,
                 "row": row,
                 "is_risk": is_risk,
-                "url": study.kind.case_url(study, key, iteration),
+                "url": kind_of(study).links.case_url(study, key, iteration),
             }
         )
     return {"page": page, "across": across}
@@ -164,7 +170,12 @@ def case(request: Request, study: Study, key: int) -> HttpResponse:
     iteration, cases = _opened(request, study, key)
     context: dict[str, Any] = {"key": key, "iteration": iteration, "words": own_words(cases.mapping)}
     context |= _values(cases, key) | _across_iterations(request, study, key)
-    if iteration and key in (scored := Scored(iteration, cases)).scores.index:
+    held_out = DOORS.results(iteration, by=request.user).held_out(f"case {key}") if iteration else None
+    if isinstance(held_out, Withheld):
+        context["withheld"] = held_out
+    elif held_out and key in held_out.scores.index:
+        iteration = held_out.iteration
+        scored = CaseLists(held_out)
         at = scored.scores.index.get_loc(key)
         context |= {
             "summary": iteration.summary,

@@ -5,11 +5,11 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from ableapp.access.requests import Request
-from ableapp.prediction import actions, presets, words
+from ableapp.prediction import presets, words
 from ableapp.prediction.forms import ParametersForm, SweepForm, WeightForm
 from ableapp.prediction.task_form import TaskForm
 from ableapp.studies import draft
-from ableapp.studies.actions.drafts import change_item, remove_item
+from ableapp.studies.actions.drafts import change_item, remove_item, save_item
 from ableapp.studies.actions.iterations import start_batch
 from ableapp.studies.cases import open_cases
 from ableapp.studies.models import Study
@@ -28,9 +28,8 @@ def task(request: Request, study: Study) -> HttpResponse:
         return render(request, "prediction/task.html#sides", {"form": form})
     if form.is_valid():
         with form.showing_refusals():
-            actions.save_task(
-                study=study, task=form.value(), revision=form.cleaned_data["revision"], by=request.user
-            )
+            revision = form.cleaned_data["revision"]
+            save_item(study=study, section="task", value=form.value(), revision=revision, by=request.user)
             messages.success(request, "The task is saved.")
             return redirect(study)
     return render(request, "prediction/task.html", {"form": form})
@@ -61,7 +60,9 @@ def parameters(request: Request, study: Study) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusals():
             revision = form.cleaned_data["revision"]
-            actions.save_parameters(study=study, parameters=form.value(), revision=revision, by=request.user)
+            save_item(
+                study=study, section="parameters", value=form.value(), revision=revision, by=request.user
+            )
             messages.success(request, "The parameters are saved.")
             return redirect(study)
     context = {"form": form, "meaning": meaning, "weights": study.items.filter(section="weights")}
@@ -76,7 +77,7 @@ def weights(request: Request, study: Study) -> HttpResponse:
     form = WeightForm(posted(request))
     if form.is_valid():
         with form.showing_refusals():
-            actions.add_weight(study=study, by=request.user, **form.cleaned_data)
+            save_item(study=study, section="weights", value=form.cleaned_data, revision=0, by=request.user)
             return redirect("prediction:parameters", study.pk)
     return render(request, "prediction/weight.html", {"form": form})
 

@@ -8,12 +8,14 @@ from django.shortcuts import redirect, render
 
 from ableapp.access.requests import Request
 from ableapp.prediction import actions
-from ableapp.prediction.scored import SHOWN_VARIABLES, Scored
+from ableapp.prediction.case_lists import SHOWN_VARIABLES, CaseLists
+from ableapp.prediction.doors import DOORS
 from ableapp.prediction.views.results import results_context, rules
-from ableapp.studies.kinds import Mapping
+from ableapp.studies.kinds import Mapping, kind_of
 from ableapp.studies.models import Iteration, Study
 from ableapp.studies.pages import finished_iteration, study_page
 from ableapp.studies.permissions import Can
+from ableapp.studies.results import Withheld
 from ableapp.web.responses import page_of
 from kb.conditions import Condition
 from kb.errors import Refusal
@@ -33,17 +35,22 @@ def _rule(iteration: Iteration, key: str) -> Mapping:
 @study_page(kind="prediction")
 def verdicts(request: Request, study: Study, number: int) -> HttpResponse:
     iteration = finished_iteration(study, number)
-    scored = Scored.open(iteration, by=request.user, why="scores")
-    frame = scored.frame()
-    counts = {
-        show: len(scored.listed(frame, show)) for show in ("disagree", "uncaught") if show in scored.lists()
-    }
+    held_out = DOORS.results(iteration, by=request.user).held_out("scores")
+    counts = {}
+    if not isinstance(held_out, Withheld):
+        scored = CaseLists(held_out)
+        frame = scored.frame()
+        counts = {
+            show: len(scored.listed(frame, show))
+            for show in ("disagree", "uncaught")
+            if show in scored.lists()
+        }
     return render(
         request, "prediction/verdicts.html", results_context(iteration) | {"rules": rules(iteration)} | counts
     )
 
 
-def _contradictory(request: Request, scored: Scored, rule: Mapping) -> dict[str, Any]:
+def _contradictory(request: Request, scored: CaseLists, rule: Mapping) -> dict[str, Any]:
     frame, truth, direction = (
         scored.frame(),
         scored.truth(rule["name"]),
@@ -71,11 +78,12 @@ def _contradictory(request: Request, scored: Scored, rule: Mapping) -> dict[str,
 @study_page(kind="prediction")
 def rule(request: Request, study: Study, number: int, key: str) -> HttpResponse:
     iteration = finished_iteration(study, number)
-    found, scored = _rule(iteration, key), Scored.open(iteration, by=request.user, why=f"rule {key}")
+    found = _rule(iteration, key)
+    scored = CaseLists(DOORS.results(iteration, by=request.user).require_held_out(f"rule {key}"))
     context = {
-        "rule": iteration.rules[key] | found,
+        "rule": iteration.rules[key].model_dump() | found,
         "said": Condition.parse(found["when"]).words(scored.cases.dictionary),
-        "direction": study.kind.direction_words(found, iteration.mapping),
+        "direction": kind_of(study).drafting.direction_words(iteration.rules[key], iteration.written),
         "in_draft": study.items.filter(section="advice", key=key).exists(),
     }
     return render(
@@ -85,11 +93,11 @@ def rule(request: Request, study: Study, number: int, key: str) -> HttpResponse:
     )
 
 
-def _suggestions(scored: Scored, rule: Mapping | None) -> Mapping:
+def _suggestions(scored: CaseLists, rule: Mapping | None) -> Mapping:
     def work() -> Mapping:
         from learners.suggestions import for_model, for_rule  # loaded only by those who ask
 
-        cohort = prepare(scored.cases.cells, scored.iteration.definition)
+        cohort = prepare(scored.cases.cells, scored.held_out.definition)
         return for_rule(cohort, rule["name"]) if rule else for_model(cohort, scored.scores)
 
     return scored.cases.remember(
@@ -102,7 +110,8 @@ def suggestions(request: Request, study: Study, number: int, key: str | None = N
     """For one rule or, without a key, for the model."""
     iteration = finished_iteration(study, number)
     found = _suggestions(
-        Scored.open(iteration, by=request.user, why="suggestions"), _rule(iteration, key) if key else None
+        CaseLists(DOORS.results(iteration, by=request.user).require_held_out("suggestions")),
+        _rule(iteration, key) if key else None,
     )
     if request.method == "POST":
         chosen = [one for one in found["suggestions"] if one["when"] == request.POST.get("when")]

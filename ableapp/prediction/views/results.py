@@ -8,11 +8,13 @@ from django.urls import reverse
 
 from ableapp.access.requests import Request
 from ableapp.prediction import charts, matrices
-from ableapp.prediction.scored import Scored
+from ableapp.prediction.case_lists import CaseLists
+from ableapp.prediction.doors import DOORS
 from ableapp.prediction.words import ARMS
-from ableapp.studies.kinds import Mapping
+from ableapp.studies.kinds import Mapping, kind_of
 from ableapp.studies.models import Iteration, Study
 from ableapp.studies.pages import finished_iteration, iteration_context, study_page
+from ableapp.studies.results import Withheld
 from learners.definition.prediction import LEARNERS
 
 SHOWN_MISSES = 5
@@ -24,8 +26,8 @@ def results_context(iteration: Iteration) -> dict[str, Any]:
 
 def rules(iteration: Iteration) -> list[Mapping]:
     """The summary's verdicts, each with its rule's key and page."""
-    keys = {rule["name"]: key for key, rule in iteration.rules.items()}
-    url = iteration.study.kind.rule_url
+    keys = {rule.name: key for key, rule in iteration.rules.items()}
+    url = kind_of(iteration.study).links.rule_url
     return [
         entry | {"key": keys[entry["name"]], "url": url(iteration, keys[entry["name"]])}
         for entry in iteration.summary["advice"]
@@ -68,25 +70,32 @@ def _next_step(iteration: Iteration) -> tuple[str, str, str]:
 @study_page(kind="prediction")
 def results(request: Request, study: Study, number: int) -> HttpResponse:
     iteration = finished_iteration(study, number)
-    scored, summary = Scored.open(iteration, by=request.user, why="missed cases"), iteration.summary
-    frame = scored.frame()
-    missed = scored.listed(frame, "missed")
-    context = {
+    results = DOORS.results(iteration, by=request.user)
+    summary = iteration.summary
+    context: dict[str, object] = {
         "table": matrices.table_one([iteration]),
-        "matrix": matrices.matrix(summary["arm"], summary["arms"][summary["arm"]], iteration),
-        "missed": len(missed),
-        "listing": scored.rows(frame, missed[:SHOWN_MISSES]),
+        "matrix": matrices.matrix(summary["arm"], summary["arms"][summary["arm"]], results.listed_by),
         "rules": rules(iteration),
         "next_step": _next_step(iteration),
         "validation": iteration.validations.exclude(headline=None).defer("summary").last(),
     }
+    held_out = results.held_out("missed cases")
+    if isinstance(held_out, Withheld):
+        run = reverse("studies:run", args=[study.pk])
+        context["next_step"] = ("To see the cases again, run without the sealed ones.", "Go to Run", run)
+    else:
+        scored = CaseLists(held_out)
+        frame = scored.frame()
+        missed = scored.listed(frame, "missed")
+        context |= {"missed": len(missed), "listing": scored.rows(frame, missed[:SHOWN_MISSES])}
     return render(request, "prediction/results.html", results_context(iteration) | context)
 
 
 @study_page(kind="prediction")
 def threshold(request: Request, study: Study, number: int) -> HttpResponse:
     iteration = finished_iteration(study, number)
-    scored, explored = Scored.open(iteration, by=request.user, why="scores"), explored_threshold(request)
+    scored = CaseLists(DOORS.results(iteration, by=request.user).require_held_out("scores"))
+    explored = explored_threshold(request)
     context = results_context(iteration) | {
         "explored": explored,
         "shown": iteration.summary["threshold"] if explored is None else explored,

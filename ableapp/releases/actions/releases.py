@@ -13,18 +13,19 @@ from ableapp.jobs.models import Job
 from ableapp.jobs.running import Attempt, handler
 from ableapp.releases.models import Release
 from ableapp.releases.names import file_stem
-from ableapp.releases.parts import release_part
 from ableapp.releases.queries import require_in_use, standing
 from ableapp.studies import storage
 from ableapp.studies.cases import Cases
+from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Iteration
+from ableapp.studies.parts.release import Requirable
 from ableapp.studies.permissions import Can, begin_change, require
+from ableapp.studies.results import open_results
 from kb.errors import Refusal, nearest
 from learners.released import write_model_file
 
 
-def _required(iteration: Iteration, chosen: Collection[str] | None) -> list[str]:
-    offered = release_part(iteration.study).requirable(iteration)
+def _required(offered: dict[str, Requirable], chosen: Collection[str] | None) -> list[str]:
     if chosen is None:
         return [name for name, (_, by_default) in offered.items() if by_default]
     for name in chosen:
@@ -50,11 +51,12 @@ def release_iteration(
     if not (intended_use := intended_use.strip()):
         raise Refusal("The intended use is blank.", "Say who may use it, for whom.", where="intended_use")
     Cases.as_run(iteration)
-    arms = release_part(study).arms(iteration)
+    results = open_results(iteration, by=by)
+    arms = kind_of(study).release.arms(results)
     if (arm := arm or next(iter(arms))) not in arms:
         raise Refusal(f'{iteration} has no arm "{arm}".', nearest(arm, arms), where="arm")
     asked = {"iteration": iteration, "arm": arm, "intended_use": intended_use}
-    needed = _required(iteration, required)
+    needed = _required(kind_of(study).release.requirable(results), required)
     earlier = study.releases.filter(withdrawn_at=None, job__error="", **asked)
     for same in earlier.exclude(job__state=Job.State.CANCELLED):
         if same.required == needed:
@@ -71,7 +73,7 @@ def fit_release(attempt: Attempt) -> None:
     release = Release.objects.select_related("study", "iteration__data").get(job_id=attempt.job_id)
     study, iteration = release.study, release.iteration
     cases = Cases.as_run(iteration)
-    model = release_part(study).freeze(
+    model = kind_of(study).release.freeze(
         cases, iteration.definition, release.arm, release.required, attempt.progress
     )
     with storage.new_folder(study.pk, f"releases/{release.number}") as folder:

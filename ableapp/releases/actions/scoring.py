@@ -18,9 +18,9 @@ from ableapp.files import ReadOptions, Table, read_table, write_csv
 from ableapp.jobs import queue
 from ableapp.jobs.running import Attempt, handler
 from ableapp.releases.models import Release, ScoredFile
-from ableapp.releases.parts import release_part
 from ableapp.releases.queries import model_of, require_in_use
 from ableapp.studies import storage
+from ableapp.studies.kinds import kind_of
 from ableapp.studies.permissions import Can, begin_change, require
 from kb import limits
 from kb.dictionary import Variable
@@ -34,7 +34,7 @@ UPLOAD = "upload"
 
 
 def scoring_model(release: Release) -> released.ReleasedModel:
-    if not release_part(release.study).SCORES_PATIENTS:
+    if not kind_of(release.study).release.scores_patients:
         raise Refusal(
             "This release follows a stay over time, so it scores no form or table.", "Use the ward board."
         )

@@ -20,7 +20,7 @@ from ableapp.studies.actions.drafts import replace_draft
 from ableapp.studies.actions.studies import create_study
 from ableapp.studies.actions.versions import add_cases
 from ableapp.studies.cases import Cases
-from ableapp.studies.kinds import Mapping, named
+from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import Iteration, Study
 from ableapp.studies.permissions import Can, require
 from kb import effects, limits
@@ -30,7 +30,6 @@ from learners.definition import (
     StudyFile,
     dump_study_file,
     load_study_file,
-    parse_definition,
     parse_part,
     to_mapping,
 )
@@ -46,7 +45,7 @@ def export_study(*, iteration: Iteration, by: User, with_data: bool = False) -> 
     if not with_data:
         audit.record("exported a study file", by=by, study=study, target=iteration)
         # As its authors wrote it: a completed dictionary would refuse the levels of sealed or later cases.
-        return f"{stem}.toml", dump_study_file(parse_definition(iteration.mapping)).encode()
+        return f"{stem}.toml", dump_study_file(iteration.written).encode()
     tables, sink = Cases.as_run(iteration).tables, io.BytesIO()
     audit.record("downloaded cases", by=by, study=study, target=f"the study file of {iteration}")
     # Parquet, since it alone gives back every cell as it was, and leaves the reader nothing to guess.
@@ -65,7 +64,7 @@ def import_study(*, content: bytes, by: User, study: Study | None = None) -> tup
     if len(content) > limits.FILE_BYTES:
         raise Refusal(f"The file is larger than {limits.FILE_BYTES // 2**30} GiB.", "Leave its tables out.")
     file, folder = _study_file(content)
-    kind, read, notes = named(file.definition.kind), {}, []
+    read, notes = {}, []
     if folder is not None and study and study.data:
         notes.append("This study keeps its own data: the tables in the zip file were not taken over.")
     elif folder is not None:
@@ -75,7 +74,7 @@ def import_study(*, content: bytes, by: User, study: Study | None = None) -> tup
     notes += [note for table in read.values() for note in table.notes]
     with transaction.atomic():
         name = mapping["name"][:200].strip() or "Imported study"
-        study = study or create_study(name=name, kind=kind.name, by=by)
+        study = study or create_study(name=name, kind=file.definition.kind, by=by)
         replace_draft(study=study, mapping=mapping, by=by)
         if tables:
             add_cases(study=study, cells=tables, note="Imported with a study file", by=by)

@@ -2,7 +2,7 @@
 comments, and the reasons for runs, rules and corrections."""
 
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
@@ -15,20 +15,11 @@ from ableapp.releases.queries import standing, trials
 from ableapp.releases.report.downloads import with_downloads
 from ableapp.studies import history
 from ableapp.studies.cases import Cases, open_cases
-from ableapp.studies.kinds import Mapping, Panel
+from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Iteration
+from ableapp.studies.results import open_results
 
 STYLESHEETS = ("able.css", "components.css", "report.css")
-
-
-class ReportPart(Protocol):
-    """A kind of study's module `report.py`."""
-
-    def report(self, iteration: Iteration) -> Panel:
-        """A template that fills the blocks of releases/report/document.html, and its context."""
-
-    def validation(self, summary: Mapping, definition: Any) -> Panel:
-        """The results of one validation."""
 
 
 def report_page(*, iteration: Iteration, by: User) -> str:
@@ -47,19 +38,21 @@ def report_file(*, iteration: Iteration, by: User) -> tuple[str, bytes]:
 def _rendered(iteration: Iteration, by: User, look: dict[str, Any]) -> str:
     study = iteration.study
     cases = open_cases(study, by=by, why="counting corrections", iteration=iteration)
-    part: ReportPart = study.kind.part("report")
-    own = part.report(iteration)
+    part = kind_of(study).report
+    results = open_results(iteration, by=by)
+    own = part.report(results)
     context = {
         "study": study,
         "iteration": iteration,
-        "parameters": iteration.definition.parameters,
+        "parameters": iteration.completed["parameters"],
+        "withheld": results.withheld,
         "standing": standing(iteration, iteration.summary["arm"]),
         "trials": [
-            (trial, part.validation(trial.summary, iteration.definition)) for trial in trials(iteration)
+            (trial, part.validation(trial.result, iteration.definition)) for trial in trials(iteration)
         ],
         "releases": iteration.releases.listed().exclude(file=""),
     }
-    context |= _corrections(cases) | _tried(iteration) | look | own.context
+    context |= _corrections(cases) | _tried(iteration) | look | dict(own.context)
     return with_downloads(render_to_string(own.template, context))
 
 
@@ -84,7 +77,7 @@ def _tried(iteration: Iteration) -> dict[str, Any]:
     rows = [
         {
             "iteration": one,
-            "changed": list(dict.fromkeys(change["section"].replace("_", " ") for change in one.changes)),
+            "changed": list(dict.fromkeys(change.section.replace("_", " ") for change in one.changes)),
             "figures": [history.figures_by_label(one).get(label) for label in labels],
         }
         for one in every

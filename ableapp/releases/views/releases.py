@@ -7,11 +7,12 @@ from ableapp.access.requests import Request
 from ableapp.releases.actions import releases as actions
 from ableapp.releases.forms import ReleaseForm, WithdrawalForm
 from ableapp.releases.models import Release, ScoredFile
-from ableapp.releases.parts import release_part
 from ableapp.releases.queries import model_of, release_numbered, standing
+from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Study
 from ableapp.studies.pages import finished_iteration, iteration_context, latest_iteration, study_page
 from ableapp.studies.permissions import Can
+from ableapp.studies.results import open_results
 from ableapp.studies.views.iterations import control
 from ableapp.web.forms import posted
 from ableapp.web.responses import download, go, page_of
@@ -26,7 +27,7 @@ def listing(request: Request, study: Study) -> HttpResponse:
 @study_page(post=Can.MANAGE)
 def new(request: Request, study: Study, number: int) -> HttpResponse:
     iteration = finished_iteration(study, number)
-    form = ReleaseForm(posted(request), iteration)
+    form = ReleaseForm(posted(request), open_results(iteration, by=request.user))
     if form.is_valid():
         with form.showing_refusals():
             return redirect(
@@ -52,24 +53,26 @@ def release_context(release: Release) -> dict[str, Any]:
     return {
         "release": release,
         "standing": standing(release.iteration, release.arm),
-        "scores_patients": release.is_in_use and release_part(release.study).SCORES_PATIENTS,
+        "scores_patients": release.is_in_use and kind_of(release.study).release.scores_patients,
     }
 
 
 @study_page(post=Can.MANAGE)
 def release(request: Request, study: Study, number: int) -> HttpResponse:
     """Its progress until it is ready, and from then on what it is."""
-    found, part = release_numbered(study, number), release_part(study)
+    found, part = release_numbered(study, number), kind_of(study).release
     if request.method == "POST":
         control(request, study, [found.job])
         return redirect(found)
     if request.htmx:
         return progress(request, found, "releases/release.html", {"release": found})
-    variables = part.requirable(found.iteration)
+    results = open_results(found.iteration, by=request.user)
+    variables = part.requirable(results)
+    result = part.result(results.summary, found.arm)
     required = model_of(found).required if found.is_in_use else found.required
     context = {
-        "arm": part.arms(found.iteration)[found.arm],
-        "result": part.result(found.iteration.summary, found.arm),
+        "arm": part.arms(results)[found.arm],
+        "result": result.sentence if result else None,
         "required": [variables[name][0] if name in variables else name for name in required],
         "withdrawal": WithdrawalForm(),
     }

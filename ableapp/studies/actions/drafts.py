@@ -1,136 +1,104 @@
-"""Every change to the draft."""
+"""Every change that a person makes to the draft. All of them are written by `_write`."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from django.db import transaction
 from django.utils import timezone
 
 from ableapp.access import audit
 from ableapp.access.models import User
-from ableapp.studies import draft, sealing
-from ableapp.studies.kinds import Mapping, Shape, Variant
+from ableapp.studies import draft, draft_checks, sealing
+from ableapp.studies.conflicts import Conflict
+from ableapp.studies.draft import Variant
+from ableapp.studies.layout import Shape, layout_of
 from ableapp.studies.models import DraftItem, Iteration, Study, new_key
-from ableapp.studies.permissions import Can, begin_change
+from ableapp.studies.permissions import Can, begin_change, require
+from ableapp.studies.values import Row
+from kb.dictionary import Dictionary
 from kb.errors import Refusal
-from learners.definition import check_section
+from learners.definition.base import FILE_SECTIONS
+from learners.definition.schema import Plain, check_section
 
 
-class Conflict(Refusal):
-    """Someone else changed the item after this editor had opened it."""
+@dataclass(frozen=True)
+class Edit:
+    """A new value for one item of the draft, or None to remove the item."""
 
-    def __init__(self, current: DraftItem) -> None:
-        who = f"{current.editor} changed" if current.revision else "Someone removed"
-        super().__init__(f"{who} this while you were editing it, so your version is not saved yet.")
-        self.current = current
+    section: str
+    key: str
+    value: Plain | None
+    revision: int | None = None  # what the editor saw: 0 for no item, None for any
 
-
-def _current(study: Study, section: str, key: str, revision: int | None) -> DraftItem:
-    current = draft.item(study, section, key)
-    if revision is not None and revision != current.revision:
-        raise Conflict(current)
-    return current
+    @property
+    def row(self) -> Row | None:
+        return None if self.value is None else Row(self.section, self.key, self.value).without_unset()
 
 
-def _write(item: DraftItem, value: Any, by: User) -> None:
-    if item.value != value or not item.revision:
-        item.value, item.revision, item.editor, item.edited_at = value, item.revision + 1, by, timezone.now()
-        item.save()
+def edit_draft(*, study: Study, edits: Sequence[Edit], by: User) -> None:
+    """Make all these edits or none. They are checked together, by the study's kind too."""
+    require(by, Can.EDIT, study)
+    written = [edit.row for edit in edits if edit.row]
+    for row in written:
+        draft_checks.check_row(study, row)
+    before = draft.rows(study)
+    draft_checks.check_fit(study, before, _edited(before, edits), written)  # slow, so not under the lock
+
+    with transaction.atomic():
+        begin_change(by, Can.EDIT, study)
+        for edit in edits:
+            _require_seen(study, edit)
+        before = draft.rows(study)
+        after = _edited(before, edits)
+        draft_checks.check_faults(study, before, after, {row.section for row in written})
+        _write(study, after, by)
+        if any(row.section != "advice" for row in written):
+            sealing.refresh(study, by=by)
+        for edit in edits:
+            event = "changed the draft" if edit.row else "removed from the draft"
+            audit.record(event, by=by, study=study, target=_named(study, edit))
 
 
-def _named(item: DraftItem) -> str:
-    # A named item's key is a column's name, which in a file without a header would be a patient's value.
-    return (
-        f"{item.section} {item.key}" if item.study.kind.sections[item.section] is Shape.LIST else item.section
-    )
-
-
-@transaction.atomic
 def save_item(
-    *, study: Study, section: str, value: Mapping, revision: int | None, by: User, key: str | None = None
+    *, study: Study, section: str, value: Plain, revision: int | None, by: User, key: str | None = None
 ) -> DraftItem:
     """Write one item; in a list, no `key` adds one. `revision` is what the editor saw, or None for any."""
-    begin_change(by, Can.EDIT, study)
     if key is None:
-        key = new_key() if study.kind.sections[section] is Shape.LIST else ""
-    value = {name: entry for name, entry in value.items() if entry is not None}
-    check_section(study.kind_name, section, value)
-    item = draft.item(study, section, key)
-    if item.value != value:  # a form sent twice is no conflict
-        item = _current(study, section, key, revision)
-    _write(item, value, by)
-    if section != "advice":
-        sealing.refresh(study, by=by)
-    audit.record("changed the draft", by=by, study=study, target=_named(item))
-    return item
+        key = new_key() if layout_of(study).sections[section] is Shape.LIST else ""
+    edit_draft(study=study, edits=[Edit(section, key, value, revision)], by=by)
+    return draft.item(study, section, key)
 
 
 @transaction.atomic
-def change_item(*, study: Study, section: str, changes: Mapping, by: User, key: str = "") -> DraftItem:
+def change_item(*, study: Study, section: str, changes: Plain, by: User, key: str = "") -> DraftItem:
     """Set some of an item's keys and keep the others. None unsets a key."""
     begin_change(by, Can.EDIT, study)
     value = draft.item(study, section, key).value | changes
     return save_item(study=study, section=section, key=key, value=value, revision=None, by=by)
 
 
-@transaction.atomic
 def remove_item(*, study: Study, section: str, key: str, revision: int | None, by: User) -> None:
-    begin_change(by, Can.EDIT, study)
+    require(by, Can.EDIT, study)
     if draft.item(study, section, key).revision:
-        item = _current(study, section, key, revision)
-        audit.record("removed from the draft", by=by, study=study, target=_named(item))
-        item.delete()
-
-
-def _replace(study: Study, rows: Iterable[draft.Row], by: User) -> None:
-    revisions = {
-        (section, key): number
-        for section, key, number in study.items.values_list("section", "key", "revision")
-    }
-    study.items.all().delete()
-    DraftItem.objects.bulk_create(
-        DraftItem(
-            study=study,
-            section=section,
-            key=key,
-            value=value,
-            editor=by,
-            revision=revisions.get((section, key), 0) + 1,
-        )
-        for section, key, value in rows
-    )
-    sealing.refresh(study, by=by)
+        edit_draft(study=study, edits=[Edit(section, key, None, revision)], by=by)
 
 
 @transaction.atomic
-def replace_draft(*, study: Study, mapping: Mapping, by: User) -> None:
-    """Make a whole definition, such as a study file's, the draft."""
+def replace_draft(*, study: Study, mapping: Plain, by: User) -> None:
+    """Make a whole definition, such as a study file's, the draft. Its data may be yet to come."""
     begin_change(by, Can.EDIT, study)
     if mapping.get("kind", study.kind_name) != study.kind_name:
         raise Refusal(
             f"This is a {study.kind_name} study, and the definition is of another kind.", where="kind"
         )
-    rows = draft.split(study.kind, study.kind.starting_mapping() | mapping, draft.rows(study))
-    for section, _, value in rows:
-        check_section(study.kind_name, section, value)
-        if section == "advice" and not (value.get("name") and value.get("when")):
-            raise Refusal("Every rule needs a name and a condition.", where="advice")
-    _replace(study, rows, by)
+    check_section(
+        study.kind_name, "", {key: part for key, part in mapping.items() if key not in FILE_SECTIONS}
+    )
+    rows = draft.split(study, mapping)
+    draft_checks.check_faults(study, draft.rows(study), rows, layout_of(study).sections)
+    _write(study, rows, by)
+    sealing.refresh(study, by=by)
     audit.record("replaced the draft", by=by, study=study)
-
-
-def _on_todays_data(iteration: Iteration) -> list[draft.Row]:
-    """Its draft, with today's seal and, if the data have changed, today's account of how to read them."""
-    study, now = iteration.study, draft.rows(iteration.study)
-
-    def describes_data(row: draft.Row) -> bool:
-        return row[0] in ("variables", *study.kind.layout) and not row[2].get("formula")
-
-    rows: list[draft.Row] = [(section, key, value) for section, key, value in iteration.items]
-    if iteration.data_id != study.data_id:
-        rows = [row for row in rows if not describes_data(row)] + list(filter(describes_data, now))
-    seal = dict.fromkeys(sealing.RULE_KEYS) | sealing.rule_of(draft.mapping(study, now))
-    return draft.varied(list({row[:2]: row for row in rows}.values()), Variant(changes={"task": seal}))
 
 
 @transaction.atomic
@@ -138,7 +106,87 @@ def return_to(*, iteration: Iteration, by: User) -> None:
     """Make an iteration's definition the draft again, for the next run to branch from. The data stay."""
     study = iteration.study
     begin_change(by, Can.EDIT, study)
-    _replace(study, _on_todays_data(iteration), by)
+    _write(study, _on_todays_data(iteration), by)
+    sealing.refresh(study, by=by)
     study.head = iteration
     study.save(update_fields=["head"])
     audit.record("made an iteration the draft", by=by, study=study, target=iteration)
+
+
+def add_declared(study: Study, declared: Dictionary, by: User) -> None:
+    """Within the action that adopts a file: take what it says of the columns that the draft leaves open."""
+    if "variables" not in layout_of(study).sections:
+        return
+    rows = draft.rows(study)
+    stated = {row.key for row in rows if row.section == "variables"}
+    for name, variable in declared.items():
+        value = variable.model_dump(mode="json", exclude_defaults=True)
+        if value and name not in stated:
+            rows.append(Row("variables", name, value))
+    _write(study, rows, by)
+
+
+def _write(study: Study, rows: Sequence[Row], by: User) -> None:
+    """Make these rows the draft. An item that stays as it is keeps its revision and its editor."""
+    stored = {(item.section, item.key): item for item in study.items.all()}
+    places = [(row.section, row.key) for row in rows]
+    wanted = set(places)
+    gone = [item.pk for place, item in stored.items() if place not in wanted]
+    study.items.filter(pk__in=gone).delete()
+
+    items = []
+    for section, key, value in rows:
+        item = stored.get((section, key)) or DraftItem(study=study, section=section, key=key, revision=0)
+        if not item.revision or item.value != value:
+            item.value = value
+            item.revision += 1
+            item.editor = by
+            item.edited_at = timezone.now()
+            if item.pk:
+                item.save()
+        items.append(item)
+
+    # Items are listed in the order of their ids, so to put them in another order they are stored anew.
+    kept = [place for place in stored if place in wanted]
+    if places[: len(kept)] != kept:
+        study.items.all().delete()
+        for item in items:
+            item.pk = None
+    DraftItem.objects.bulk_create(item for item in items if item.pk is None)
+
+
+def _edited(rows: Iterable[Row], edits: Iterable[Edit]) -> list[Row]:
+    by_place: dict[tuple[str, str], Row | None] = {(row.section, row.key): row for row in rows}
+    by_place |= {(edit.section, edit.key): edit.row for edit in edits}
+    return [row for row in by_place.values() if row]
+
+
+def _require_seen(study: Study, edit: Edit) -> None:
+    if edit.revision is None:
+        return
+    current = draft.item(study, edit.section, edit.key)
+    is_done_already = edit.row.value == current.value if edit.row else not current.revision  # sent twice
+    if edit.revision != current.revision and not is_done_already:
+        raise Conflict.over(current)
+
+
+def _named(study: Study, edit: Edit) -> str:
+    # A named item's key is a column's name, which in a file without a header would be a patient's value.
+    is_listed = layout_of(study).sections[edit.section] is Shape.LIST
+    return f"{edit.section} {edit.key}" if is_listed else edit.section
+
+
+def _on_todays_data(iteration: Iteration) -> list[Row]:
+    """Its draft, with today's seal and, if the data have changed, today's account of how to read them."""
+    study = iteration.study
+    about_data = ("variables", *layout_of(study).table_sections)
+
+    def describes_data(row: Row) -> bool:
+        return row.section in about_data and not row.value.get("formula")
+
+    rows = iteration.items
+    if iteration.data_id != study.data_id:
+        todays = [Edit(*row) for row in draft.rows(study) if describes_data(row)]
+        rows = _edited([row for row in rows if not describes_data(row)], todays)
+    todays_seal = draft.of(study).task.seal_rule.model_dump()
+    return draft.varied(rows, Variant(changes={"task": todays_seal}))

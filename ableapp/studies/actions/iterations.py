@@ -1,5 +1,7 @@
 """Starting iterations, alone or in a batch, and the job that runs each."""
 
+from dataclasses import dataclass
+
 from django.db import transaction
 
 from ableapp.access import audit
@@ -7,28 +9,37 @@ from ableapp.access.models import User
 from ableapp.jobs import queue
 from ableapp.jobs.models import Job
 from ableapp.jobs.running import Attempt, handler
-from ableapp.studies import draft, sealing, storage
+from ableapp.studies import draft, history, storage
 from ableapp.studies.cases import Cases, open_cases
-from ableapp.studies.history import changes_in_words, flags
-from ableapp.studies.kinds import Mapping, Variant
+from ableapp.studies.draft import Variant
+from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Batch, Iteration, Study, new_key
 from ableapp.studies.permissions import Can, begin_change, require
+from ableapp.studies.values import Row
 from kb.errors import Refusal
-from learners.definition import parse_definition, to_mapping
+from learners.definition import Definition, to_mapping
+from learners.evaluation import with_versions
 
 BATCH_LIMIT = 60
 
 
-def runnable(study: Study, rows: list[draft.Row], *, by: User) -> Mapping:
+@dataclass(frozen=True)
+class _Run:
+    """A variant of the draft that has been checked."""
+
+    label: str
+    rows: list[Row]
+    definition: Definition
+
+
+def runnable(study: Study, rows: list[Row], *, by: User) -> Definition:
     """The definition that these rows make, or a Refusal with everything that would stop its run."""
     cases = open_cases(study, by=by, why="check before a run")
-    mapping = draft.mapping(study, rows)
-    definition = parse_definition(sealing.without_rule(mapping))
-    problems = cases.remember(
-        "problems", mapping, lambda: study.kind.problems(Cases(study, cases.version, mapping), definition)
-    )
+    definition = draft.of(study, rows).freeze()
+    to_run = cases.as_defined_by(definition.without_seal())
+    problems = cases.remember("problems", definition, lambda: kind_of(study).drafting.problems(to_run))
     Refusal.raise_if_any(problems)
-    return mapping
+    return definition
 
 
 def _start(
@@ -37,49 +48,61 @@ def _start(
     """Queue the variants and return the first. The slow check runs first, outside the transaction."""
     require(by, Can.EDIT, study)
     request_key = request_key[:90] or new_key()
-    earlier = study.iterations.filter(request_key=f"{request_key}/0")
-    if earlier.exists():
-        return earlier.get()
-    rows, version = draft.rows(study), study.data
-    frozen = [
-        (variant, items := draft.varied(rows, variant), runnable(study, items, by=by)) for variant in variants
-    ]
+    first = study.iterations.filter(request_key=f"{request_key}/0")
+    if first.exists():
+        return first.get()
+
+    rows = draft.rows(study)
+    version = study.data
+    runs = []
+    for variant in variants:
+        varied = draft.varied(rows, variant)
+        runs.append(_Run(variant.label[:200], varied, runnable(study, varied, by=by)))
     assert version is not None
+    drafted = _frozen_if_whole(study, rows)
+
     with transaction.atomic():
         begin_change(by, Can.EDIT, study)
-        if earlier.exists():
-            return earlier.get()
+        if first.exists():
+            return first.get()
         batch = study.batches.create(title=title, author=by) if title else None
-        parent, first_number = study.head, study.iterations.count() + 1
-        while parent and parent.job.state in Job.STOPPED:
-            parent = parent.parent  # nobody saw its results, so its changes are this one's too
-        for position, (variant, items, mapping) in enumerate(frozen):
+        parent = _parent(study)
+        first_number = study.iterations.count() + 1
+        for position, run in enumerate(runs):
             iteration = study.iterations.create(
                 number=first_number + position,
                 parent=parent,
                 batch=batch,
-                label=variant.label[:200],
+                label=run.label,
                 reason=reason,
                 request_key=f"{request_key}/{position}",
                 data=version,
-                mapping=mapping,
-                items=items,
-                changes=changes_in_words(parent, mapping, version),
+                mapping=draft.mapping(study, run.rows),
+                items=run.rows,
+                changes=history.changes_in_words(parent, run.definition, version),
                 job=queue.enqueue("iteration"),
                 author=by,
             )
             audit.record("started an iteration", by=by, study=study, target=iteration)
-            if _same(mapping, draft.mapping(study, rows)):
+            if run.definition == drafted:
                 study.head = iteration
         study.save(update_fields=["head"])
-    return earlier.get()
+    return first.get()
 
 
-def _same(variant: Mapping, drafted: Mapping) -> bool:
+def _frozen_if_whole(study: Study, rows: list[Row]) -> Definition | None:
     try:
-        return bool(parse_definition(variant) == parse_definition(drafted))
+        return draft.of(study, rows).freeze()
     except Refusal:  # a sweep may supply what the draft still lacks
-        return False
+        return None
+
+
+def _parent(study: Study) -> Iteration | None:
+    """Nobody saw the results of a run that was stopped, so its changes count as the next one's too."""
+    parent = study.head
+    while parent and parent.job.state in Job.STOPPED:
+        parent = parent.parent
+    return parent
 
 
 def start_iteration(*, study: Study, by: User, reason: str = "", request_key: str = "") -> Iteration:
@@ -118,23 +141,21 @@ def run_iteration(attempt: Attempt) -> None:
     iteration = Iteration.objects.select_related("study", "data").get(job_id=attempt.job_id)
     study = iteration.study
     attempt.progress(0, "Reading the cases")
-    cases = Cases(study, iteration.data, iteration.mapping)
-    definition = parse_definition(sealing.without_rule(iteration.mapping))
-    evaluation = study.kind.evaluate(cases, definition, attempt.progress)
+    part = kind_of(study).results
+    cases = Cases(study, iteration.data, iteration.written.without_seal())
+    evaluation = with_versions(part.evaluate(cases, attempt.progress))
     with storage.new_folder(study.pk, f"iterations/{iteration.number}") as folder:
         for name, content in evaluation.to_files().items():
             storage.write(folder, name, content)
-        iteration.folder, iteration.summary = folder, evaluation.summary
-        iteration.completed, iteration.seal_files = to_mapping(evaluation.definition), cases.seal_files
-        headline = study.kind.headline(evaluation.summary, evaluation.definition)
-        headline["flags"] = flags(iteration)
+        iteration.folder = folder
+        iteration.summary = evaluation.summary
+        iteration.completed = to_mapping(evaluation.definition)
+        iteration.sealed = cases.sealed
+        iteration.seal_files = cases.seal_files
+        flags = history.flags(iteration)
+        iteration.headline = part.headline(evaluation.result).model_copy(update={"flags": flags})
         with attempt.finishing():
-            Iteration.objects.filter(pk=iteration.pk).update(
-                completed=iteration.completed,
-                summary=evaluation.summary,
-                headline=headline,
-                sealed=cases.sealed,
-                seal_files=cases.seal_files,
-                folder=folder,
+            iteration.save(
+                update_fields=["folder", "summary", "completed", "sealed", "seal_files", "headline"]
             )
     storage.remove(folder.rpartition("/")[0], but=folder)  # what attempts that died had written

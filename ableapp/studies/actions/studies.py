@@ -5,8 +5,8 @@ from django.db import transaction
 from ableapp.access import audit
 from ableapp.access.models import User
 from ableapp.jobs.models import Job
-from ableapp.studies import draft, kinds, storage
-from ableapp.studies.models import DraftItem, Role, Study
+from ableapp.studies import storage
+from ableapp.studies.models import Role, Study
 from ableapp.studies.permissions import Can, begin_change
 
 
@@ -14,11 +14,6 @@ from ableapp.studies.permissions import Can, begin_change
 def create_study(*, name: str, kind: str, by: User, question: str = "", example: str = "") -> Study:
     study = Study.objects.create(name=name, question=question, kind_name=kind, example=example, author=by)
     study.memberships.create(user=by, role=Role.OWNER)
-    starting = draft.split(kinds.named(kind), kinds.named(kind).starting_mapping())
-    DraftItem.objects.bulk_create(
-        DraftItem(study=study, section=section, key=key, value=value, editor=by)
-        for section, key, value in starting
-    )
     audit.record("created the study", by=by, study=study)
     return study
 

@@ -6,9 +6,12 @@ from django.db.models import Max
 from ableapp.access import audit
 from ableapp.access.models import User
 from ableapp.studies import draft, sealing, storage, tables
-from ableapp.studies.models import DataVersion, DraftItem, Study
+from ableapp.studies.actions.drafts import add_declared
+from ableapp.studies.layout import layout_of
+from ableapp.studies.models import DataVersion, Study
 from ableapp.studies.permissions import Can, begin_change
-from ableapp.studies.tables import Stored, Tables
+from ableapp.studies.tables import Tables
+from ableapp.studies.values import Stored
 from kb.dictionary import Variable
 from kb.errors import Refusal
 
@@ -35,8 +38,7 @@ def adopt_version(
         raise Refusal(
             "Someone else changed the data in the meantime.", "Look at the new version, then try again."
         )
-    everything = tables.load(stored)
-    keys = everything[study.kind.main_table(everything, draft.mapping(study))].index
+    keys = layout_of(study).cells(tables.load(stored), draft.of(study)).index
     study.data = study.versions.create(
         number=study.versions.count() + 1,
         parent=parent,
@@ -47,13 +49,7 @@ def adopt_version(
         author=by,
     )
     study.save(update_fields=["data"])
-    if "variables" in study.kind.sections:
-        items = (
-            DraftItem(study=study, section="variables", key=name, value=value, editor=by)
-            for name, variable in (declared or {}).items()
-            if (value := variable.model_dump(mode="json", exclude_defaults=True))
-        )
-        DraftItem.objects.bulk_create(items, ignore_conflicts=True)
+    add_declared(study, declared or {}, by)
     sealing.refresh(study, by=by, before=parent)
     audit.record("added a data version", by=by, study=study, target=f"version {study.data.number}")
     return study.data
@@ -61,7 +57,7 @@ def adopt_version(
 
 def add_cases(*, study: Study, cells: Tables, note: str, by: User) -> DataVersion:
     """Store tables whose cases are all new to the study, and make them its data."""
-    main = study.kind.main_table(cells, draft.mapping(study))
+    main = layout_of(study).main_table(cells, draft.of(study))
     first = next_key(study)
     keyed = cells | {main: cells[main].set_axis(range(first, first + len(cells[main])))}
     with storage.new_folder(study.pk, "data") as folder:

@@ -1,5 +1,4 @@
-from typing import Any
-
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
@@ -9,12 +8,11 @@ from ableapp.studies import advice
 from ableapp.studies.actions.advice import save_rule
 from ableapp.studies.actions.drafts import remove_item
 from ableapp.studies.api.base import ItemSerializer, StudyEndpoint, of_study, revision_field
-from ableapp.studies.api.checks import well_formed
 from ableapp.studies.cases import open_cases
 from ableapp.studies.forms import NAME_LENGTH
-from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import DraftItem
-from learners.definition import check_section
+from learners.definition import KINDS
+from learners.definition.parts import check_half_written
 
 
 class NewRule(Input):
@@ -49,25 +47,19 @@ class RulePreviewSerializer(serializers.Serializer):
     groups = GroupSerializer(many=True, help_text="Where it holds, does not hold, and is unknown.")
 
 
-class _Advice(StudyEndpoint):
-    def save(self, rule: Mapping, **which: Any) -> DraftItem:
-        with well_formed(self.study, self.by):
-            return save_rule(study=self.study, rule=rule, by=self.by, **which)
-
-
-class Rules(_Advice):
+class Rules(StudyEndpoint):
     @operation(lists=ItemSerializer)
-    def get(self) -> Any:
+    def get(self) -> QuerySet[DraftItem]:
         """List the draft's rules"""
         return self.study.items.filter(section="advice")
 
     @operation(takes=NewRule, gives=ItemSerializer, status=201)
-    def post(self, **rule: Any) -> DraftItem:
+    def post(self, **rule: str | bool) -> DraftItem:
         """Add a rule, checked against the variables known before the decision"""
-        return self.save(rule)
+        return save_rule(study=self.study, rule=rule, by=self.by)
 
 
-class OneRule(_Advice):
+class OneRule(StudyEndpoint):
     def _item(self, key: str) -> DraftItem:
         return get_object_or_404(self.study.items, section="advice", key=key)
 
@@ -77,9 +69,9 @@ class OneRule(_Advice):
         return self._item(key)
 
     @operation(takes=RuleChange, gives=ItemSerializer)
-    def patch(self, key: str, revision: int | None, **rule: Any) -> DraftItem:
+    def patch(self, key: str, revision: int | None, **rule: str | bool) -> DraftItem:
         """Change some of a rule's fields"""
-        return self.save(rule, key=self._item(key).key, revision=revision)
+        return save_rule(study=self.study, rule=rule, key=self._item(key).key, revision=revision, by=self.by)
 
     @operation(query=RuleRemoval)
     def delete(self, key: str, revision: int | None) -> None:
@@ -90,11 +82,12 @@ class OneRule(_Advice):
 
 class RulePreview(StudyEndpoint):
     @operation(takes=NewRule, gives=RulePreviewSerializer)
-    def post(self, **rule: Any) -> Mapping:
+    def post(self, **rule: str | bool) -> advice.Trial:
         """Try a rule on the cases without saving it"""
-        check_section(self.study.kind_name, "advice", rule)
+        check_half_written(KINDS[self.study.kind_name].rule, rule, "advice")
+        fields = {name: str(value) for name, value in rule.items()}
         cases = open_cases(self.study, by=self.by, why="rule preview")
-        return advice.try_out(cases, advice.checked_condition(cases, rule["when"]), rule)
+        return advice.try_out(cases, advice.checked_condition(cases, fields["when"]), fields)
 
 
 urlpatterns = [

@@ -1,24 +1,25 @@
 """The guard of every endpoint of a study, and the shapes that several apps share."""
 
 import json
+from dataclasses import dataclass
 from hashlib import sha256
-from typing import Any
 
 import pandas as pd
-from django.http import Http404
+from django.http import Http404, HttpResponse
 from django.urls import URLPattern
 from rest_framework import serializers
+from rest_framework.request import Request
 
 from ableapp.access.api.base import Endpoint, route
 from ableapp.access.api.errors import error
 from ableapp.access.api.parsing import Input
 from ableapp.jobs.models import Job
 from ableapp.studies import permissions
-from ableapp.studies.actions.drafts import Conflict
-from ableapp.studies.kinds import Mapping
+from ableapp.studies.conflicts import Conflict
 from ableapp.studies.models import Study
 from ableapp.studies.permissions import Can
-from kb.errors import Refusal
+from ableapp.studies.results import Withheld
+from kb.frozen import Result
 
 
 class StudyEndpoint(Endpoint):
@@ -28,7 +29,7 @@ class StudyEndpoint(Endpoint):
     kind: str | None = None
     study: Study
 
-    def check_permissions(self, request: Any) -> None:
+    def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
         method = "get" if request.method == "HEAD" else request.method.lower()
         usual = Can.VIEW if method == "get" else Can.EDIT
@@ -37,11 +38,11 @@ class StudyEndpoint(Endpoint):
         if self.kind and self.study.kind_name != self.kind:
             raise Http404
 
-    def handle_exception(self, exception: Exception) -> Any:
+    def handle_exception(self, exception: Exception) -> HttpResponse:
         if isinstance(exception, Conflict):
-            return error(409, exception.problems, current=ItemSerializer(exception.current).data)
-        if isinstance(exception, Outdated):
             return error(409, exception.problems, current=exception.current)
+        if isinstance(exception, Withheld):
+            return error(409, exception.problems)
         return super().handle_exception(exception)
 
     @property
@@ -59,12 +60,10 @@ def of_study(address: str, view: type[StudyEndpoint]) -> URLPattern:
     return route(f"studies/<int:study_id>/{address}", view)
 
 
-class Outdated(Refusal):
-    """As a Conflict, for something larger than one item."""
-
-    def __init__(self, current: Mapping) -> None:
-        super().__init__("This has changed since the revision that you read, so your version is not saved.")
-        self.current = current
+@dataclass(frozen=True)
+class Record:
+    key: int
+    values: dict[str, object]
 
 
 class Records:
@@ -76,10 +75,17 @@ class Records:
     def __len__(self) -> int:
         return len(self.table)
 
-    def __getitem__(self, page: slice) -> list[dict[Any, Any]]:
+    def __getitem__(self, page: slice) -> list[Record]:
         rows = self.table.iloc[page]
         records = rows.astype(object).where(rows.notna(), None).to_dict("records")
-        return [{"key": key, "values": values} for key, values in zip(rows.index, records, strict=True)]
+        return [Record(key, values) for key, values in zip(rows.index, records, strict=True)]
+
+
+class ResultField(serializers.DictField):
+    """A `kb.frozen.Result`, as its plain data."""
+
+    def to_representation(self, value: Result) -> object:
+        return value.to_data()
 
 
 class RecordSerializer(serializers.Serializer):

@@ -1,4 +1,5 @@
-from typing import Any
+from dataclasses import dataclass
+from typing import TypedDict
 
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
@@ -7,25 +8,55 @@ from ableapp.access.api.base import IDEMPOTENCY_KEY, operation
 from ableapp.access.api.parsing import Input
 from ableapp.studies import comparison
 from ableapp.studies.actions.iterations import BATCH_LIMIT, cancel_job, start_batch
-from ableapp.studies.api.base import Reason, StudyEndpoint, of_study
-from ableapp.studies.api.checks import check_settings
+from ableapp.studies.api.base import Reason, ResultField, StudyEndpoint, of_study
 from ableapp.studies.api.iterations import IterationSerializer, finished
-from ableapp.studies.cases import open_cases
-from ableapp.studies.kinds import Mapping, Variant
+from ableapp.studies.draft import Variant
+from ableapp.studies.draft_checks import check_variant
 from ableapp.studies.models import Batch, Iteration
+from ableapp.studies.results import open_results
+from learners.definition.schema import Plain
+
+
+@dataclass(frozen=True)
+class Compared:
+    iterations: list[Iteration]
+    pairings: list[comparison.Pairing]
+
+
+@dataclass(frozen=True)
+class ComparedBatch(Compared):
+    id: int
+    title: str
+    page: str
+    is_active: bool
+
+
+class GivenVariant(TypedDict):
+    label: str
+    changes: dict[str, Plain]
+
+
+class PairedTestsField(serializers.JSONField):
+    def to_representation(self, value: list[comparison.PairedTest]) -> object:
+        return {
+            test.title: test.paired.to_data() | {"choice": test.choice, "questions": test.questions}
+            for test in value
+        }
 
 
 class PairingSerializer(serializers.Serializer):
     first = serializers.IntegerField(source="first.number")
     other = serializers.IntegerField(source="other.number")
-    changes = serializers.ListField(child=serializers.DictField(), help_text="Of the definition, in words.")
+    changes = serializers.ListField(child=ResultField(), help_text="Of the definition, in words.")
     flags = serializers.ListField(child=serializers.CharField(), help_text="Why it may flatter the other.")
     verdicts = serializers.SerializerMethodField(help_text="What each test allows one to say.")
-    tests = serializers.JSONField(help_text="By what is predicted: paired tests, and the cases that moved.")
+    tests = PairedTestsField(help_text="By what is predicted: paired tests, and the cases that moved.")
+    withheld = serializers.CharField(
+        allow_null=True, help_text="Why there are no tests, if cases were sealed."
+    )
 
     def get_verdicts(self, pairing: comparison.Pairing) -> dict[str, str]:
-        pair = pairing.first, pairing.other
-        return {title: comparison.verdict(test, *pair) for title, test in pairing.tests.items()}
+        return {test.title: test.verdict for test in pairing.tests}
 
 
 class ComparisonSerializer(serializers.Serializer):
@@ -58,49 +89,48 @@ class Chosen(Input):
 
 class Comparing(StudyEndpoint):
     def pairings(self, iterations: list[Iteration]) -> list[comparison.Pairing]:
-        if len(iterations) < 2:
-            return []
-        cases = open_cases(self.study, by=self.by, why="comparison", iteration=iterations[0])
-        return [comparison.pair(cases, iterations[0], other) for other in iterations[1:]]
+        opened = [open_results(iteration, by=self.by) for iteration in iterations]
+        return [comparison.pair(opened[0], other) for other in opened[1:]]
 
-    def described(self, batch: Batch) -> Mapping:
+    def described(self, batch: Batch) -> ComparedBatch:
         members = list(batch.iterations.listed())
         is_active = any(one.job.is_active for one in members)
-        done = self.study.iterations.finished().filter(batch=batch).select_related("data").defer("summary")
-        return {
-            "id": batch.pk,
-            "title": batch.title,
-            "page": batch.get_absolute_url(),
-            "is_active": is_active,
-            "iterations": members,
-            "pairings": [] if is_active else self.pairings(list(done)),
-        }
+        done = self.study.iterations.finished().filter(batch=batch).select_related("data")
+        pairings = [] if is_active else self.pairings(list(done))
+        return ComparedBatch(members, pairings, batch.pk, batch.title, batch.get_absolute_url(), is_active)
 
-    def start(self, title: str, variants: list[Variant], reason: str) -> Mapping:
-        how: dict[str, Any] = {"reason": reason, "request_key": self.request_key, "by": self.by}
-        return self.described(start_batch(study=self.study, title=title, variants=variants, **how))
+    def start(self, title: str, variants: list[Variant], reason: str) -> ComparedBatch:
+        batch = start_batch(
+            study=self.study,
+            title=title,
+            variants=variants,
+            reason=reason,
+            request_key=self.request_key,
+            by=self.by,
+        )
+        return self.described(batch)
 
 
 class Batches(Comparing):
     @operation(takes=NewBatch, gives=BatchSerializer, status=202, headers=(IDEMPOTENCY_KEY,))
-    def post(self, title: str, variants: list[Mapping], reason: str) -> Mapping:
+    def post(self, title: str, variants: list[GivenVariant], reason: str) -> ComparedBatch:
         """Run several variants of the draft, to be compared"""
-        for variant in variants:
-            for section, settings in variant["changes"].items():
-                check_settings(self.study, section, settings)
-        return self.start(title, [Variant(**variant) for variant in variants], reason)
+        chosen = [Variant(**variant) for variant in variants]
+        for variant in chosen:
+            check_variant(self.study, variant)
+        return self.start(title, chosen, reason)
 
 
 class OneBatch(Comparing):
     @operation(gives=BatchSerializer)
-    def get(self, batch_id: int) -> Mapping:
+    def get(self, batch_id: int) -> ComparedBatch:
         """Read a batch or a sweep: its progress and, at the end, its comparison"""
         return self.described(get_object_or_404(self.study.batches, pk=batch_id))
 
 
 class CancelBatch(Comparing):
     @operation(gives=BatchSerializer)
-    def post(self, batch_id: int) -> Mapping:
+    def post(self, batch_id: int) -> ComparedBatch:
         """Cancel those of its runs that have not ended"""
         batch = get_object_or_404(self.study.batches, pk=batch_id)
         for member in batch.iterations.listed():
@@ -110,10 +140,10 @@ class CancelBatch(Comparing):
 
 class Comparison(Comparing):
     @operation(query=Chosen, gives=ComparisonSerializer)
-    def get(self, iteration: list[int]) -> Mapping:
+    def get(self, iteration: list[int]) -> Compared:
         """Compare finished iterations with the first of them"""
         chosen = [finished(self.study, number) for number in iteration]
-        return {"iterations": chosen, "pairings": self.pairings(chosen)}
+        return Compared(chosen, self.pairings(chosen))
 
 
 urlpatterns = [

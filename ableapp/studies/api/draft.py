@@ -1,5 +1,7 @@
-from typing import Any
+from dataclasses import asdict, dataclass
 
+from django.db import transaction
+from django.db.models import QuerySet
 from rest_framework import serializers
 
 from ableapp.access.api.base import operation
@@ -8,14 +10,25 @@ from ableapp.access.api.parsing import Input
 from ableapp.studies import draft
 from ableapp.studies.actions import drafts as actions
 from ableapp.studies.actions.iterations import runnable
-from ableapp.studies.api.base import ItemSerializer, Outdated, StudyEndpoint, digest, of_study, revision_field
-from ableapp.studies.api.checks import check_settings, check_types, well_formed
-from ableapp.studies.kinds import Mapping, Shape
+from ableapp.studies.api.base import ItemSerializer, StudyEndpoint, digest, of_study, revision_field
+from ableapp.studies.conflicts import Conflict
+from ableapp.studies.draft_checks import shape_of
+from ableapp.studies.layout import Shape
 from ableapp.studies.models import DraftItem
-from ableapp.studies.permissions import Can
-from kb.errors import Refusal, nearest
-from learners.definition import check_section
-from learners.definition.base import FILE_SECTIONS
+from ableapp.studies.permissions import Can, begin_change
+from kb.errors import Problem, Refusal
+from learners.definition.schema import Plain
+
+
+@dataclass(frozen=True)
+class RevisedDraft:
+    revision: str
+    definition: Plain
+
+
+@dataclass(frozen=True)
+class Checked:
+    problems: tuple[Problem, ...]
 
 
 class DraftSerializer(serializers.Serializer):
@@ -55,61 +68,51 @@ class CheckSerializer(serializers.Serializer):
 class Draft(StudyEndpoint):
     max_bytes = 32 * 2**20
 
-    def _current(self) -> Mapping:
+    def _current(self) -> RevisedDraft:
         definition = draft.mapping(self.study)
-        return {"revision": digest(definition), "definition": definition}
+        return RevisedDraft(digest(definition), definition)
 
     @operation(gives=DraftSerializer)
-    def get(self) -> Mapping:
+    def get(self) -> RevisedDraft:
         """Read the whole draft"""
         return self._current()
 
     @operation(takes=WholeDraft, gives=DraftSerializer)
-    def put(self, definition: Mapping, revision: str | None) -> Mapping:
+    def put(self, definition: Plain, revision: str | None) -> RevisedDraft:
         """Replace the whole draft
 
         A rule that keeps its name keeps its key and comments. The study keeps its name and its data.
         """
-        given = {name: part for name, part in definition.items() if name not in FILE_SECTIONS}
-        check_section(self.study.kind_name, "", given)
-        check_types(self.study, given)
-        with well_formed(self.study, self.by):
-            if revision not in (None, (current := self._current())["revision"]):
-                raise Outdated(current)
-            actions.replace_draft(study=self.study, mapping=given, by=self.by)
+        with transaction.atomic():
+            begin_change(self.by, Can.EDIT, self.study)
+            current = self._current()
+            if revision not in (None, current.revision):
+                raise Conflict(asdict(current))
+            actions.replace_draft(study=self.study, mapping=definition, by=self.by)
             return self._current()
 
 
 class Items(StudyEndpoint):
-    def _shape(self, section: str) -> Shape:
-        sections = self.study.kind.sections
-        if section not in sections:
-            raise Refusal(f'There is no section "{section}".', nearest(section, sections), where="section")
-        return sections[section]
-
     @operation(lists=ItemSerializer)
-    def get(self) -> Any:
+    def get(self) -> QuerySet[DraftItem]:
         """List the draft's items, each with its revision"""
         return self.study.items.all()
 
     @operation(takes=ItemChange, gives=ItemSerializer)
-    def post(self, section: str, key: str, value: Mapping, revision: int | None) -> DraftItem:
+    def post(self, section: str, key: str, value: Plain, revision: int | None) -> DraftItem:
         """Save one item"""
-        shape = self._shape(section)
-        if shape is Shape.WHOLE:
-            check_settings(self.study, section, value)
+        shape = shape_of(self.study, section)
         is_known = bool(draft.item(self.study, section, key).revision or revision)
         if not {Shape.WHOLE: not key, Shape.NAMED: key, Shape.LIST: not key or is_known}[shape]:
             raise Refusal(f'This key does not fit "{section}", which has {shape.value}.', where="key")
-        with well_formed(self.study, self.by):
-            return actions.save_item(
-                study=self.study, section=section, key=key or None, value=value, revision=revision, by=self.by
-            )
+        return actions.save_item(
+            study=self.study, section=section, key=key or None, value=value, revision=revision, by=self.by
+        )
 
     @operation(query=ItemRemoval)
     def delete(self, section: str, key: str, revision: int | None) -> None:
         """Remove one item"""
-        self._shape(section)
+        shape_of(self.study, section)
         actions.remove_item(study=self.study, section=section, key=key, revision=revision, by=self.by)
 
 
@@ -117,13 +120,13 @@ class Check(StudyEndpoint):
     needs = {"get": Can.EDIT}
 
     @operation(gives=CheckSerializer)
-    def get(self) -> Mapping:
+    def get(self) -> Checked:
         """Find everything that would stop a run"""
         try:
             runnable(self.study, draft.rows(self.study), by=self.by)
         except Refusal as refusal:
-            return {"problems": refusal.problems}
-        return {"problems": []}
+            return Checked(refusal.problems)
+        return Checked(())
 
 
 urlpatterns = [of_study("draft", Draft), of_study("draft/items", Items), of_study("draft/check", Check)]

@@ -1,6 +1,5 @@
-from typing import Any, Protocol
-
 import pandas as pd
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
@@ -14,20 +13,15 @@ from ableapp.studies.api.base import (
     Reason,
     Records,
     RecordSerializer,
+    ResultField,
     StudyEndpoint,
     of_study,
 )
-from ableapp.studies.cases import Cases, open_cases
+from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Iteration, Study
 from ableapp.studies.permissions import Can
+from ableapp.studies.results import open_results, withheld
 from kb.errors import Refusal
-
-
-class KindApi(Protocol):
-    """The module `api` beside a kind."""
-
-    def held_out(self, iteration: Iteration, cases: Cases) -> pd.DataFrame:
-        """The stored scores without sealed cases, indexed by the key of each row's case."""
 
 
 class IterationSerializer(AuthoredSerializer):
@@ -36,7 +30,7 @@ class IterationSerializer(AuthoredSerializer):
     reason = serializers.CharField()
     batch = serializers.IntegerField(source="batch_id", allow_null=True)
     job = JobSerializer()
-    headline = serializers.DictField(allow_null=True, help_text="A sentence and the main figures.")
+    headline = ResultField(allow_null=True, help_text="A sentence and the main figures.")
     page = serializers.CharField(source="get_absolute_url")
 
 
@@ -44,9 +38,16 @@ class ResultsSerializer(serializers.Serializer):
     summary = serializers.JSONField(help_text="What `able evaluate --json` prints.")
     definition = serializers.JSONField(source="completed", help_text="With everything that was inferred.")
     data_version = serializers.IntegerField(source="data.number")
-    changes = serializers.ListField(child=serializers.DictField(), help_text="From its parent, in words.")
+    changes = serializers.ListField(child=ResultField(), help_text="From its parent, in words.")
     sealed = serializers.IntegerField(help_text="How many cases were kept from it.")
     looks = serializers.SerializerMethodField(help_text="How many iterations, up to it, saw these cases.")
+    withheld = serializers.SerializerMethodField(
+        help_text="Why its cases are not given, or null if they are."
+    )
+
+    def get_withheld(self, iteration: Iteration) -> str | None:
+        explanation = withheld(iteration)
+        return str(explanation) if explanation else None
 
     def get_looks(self, iteration: Iteration) -> int:
         return iteration.study.iterations.finished().filter(number__lte=iteration.number).count()
@@ -65,7 +66,7 @@ def finished(study: Study, number: int) -> Iteration:
 
 class Iterations(StudyEndpoint):
     @operation(lists=IterationSerializer)
-    def get(self) -> Any:
+    def get(self) -> QuerySet[Iteration]:
         """List the iterations"""
         return self.study.iterations.listed()
 
@@ -111,17 +112,16 @@ class Results(StudyEndpoint):
     @operation(gives=ResultsSerializer)
     def get(self, number: int) -> Iteration:
         """Read a finished iteration's results"""
-        return finished(self.study, number)
+        return open_results(finished(self.study, number), by=self.by).iteration
 
 
 class _Scores(StudyEndpoint):
     needs = {"get": Can.EDIT}
 
     def table(self, number: int) -> pd.DataFrame:
-        iteration, why = finished(self.study, number), f"the scores of iteration {number}"
-        cases = open_cases(self.study, by=self.by, why=why, iteration=iteration, download=True)
-        part: KindApi = self.study.kind.part("api")
-        return part.held_out(iteration, cases)
+        results = open_results(finished(self.study, number), by=self.by)
+        held_out = results.require_held_out("the scores", download=True)
+        return kind_of(self.study).results.scores_by_case(held_out)
 
 
 class Scores(_Scores):

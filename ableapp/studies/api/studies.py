@@ -1,14 +1,13 @@
-from typing import Any
-
+from django.db.models import QuerySet
 from rest_framework import serializers
 
 from ableapp.access.api.base import Endpoint, operation, route
 from ableapp.access.api.parsing import Input
-from ableapp.studies import kinds
 from ableapp.studies.actions import studies as actions
 from ableapp.studies.api.base import AuthoredSerializer, StudyEndpoint
 from ableapp.studies.models import Study
 from ableapp.studies.permissions import Can
+from learners.definition import KINDS
 
 
 class StudySerializer(AuthoredSerializer):
@@ -26,12 +25,12 @@ class StudyChange(Input):
 
 class NewStudy(StudyChange):
     name = serializers.CharField(max_length=200)
-    kind = serializers.ChoiceField(list(kinds.REGISTERED))
+    kind = serializers.ChoiceField(list(KINDS))
 
 
 class Studies(Endpoint):
     @operation(lists=StudySerializer)
-    def get(self) -> Any:
+    def get(self) -> QuerySet[Study]:
         """List your studies"""
         return Study.objects.filter(memberships__user=self.by).select_related("author").order_by("pk")
 

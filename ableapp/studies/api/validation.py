@@ -1,17 +1,17 @@
-from typing import Any
+from dataclasses import dataclass
 
+from django.db.models import QuerySet
 from rest_framework import serializers
 
 from ableapp.access.api.base import operation
 from ableapp.access.api.parsing import Input
-from ableapp.studies import sealing
 from ableapp.studies.actions import validations as actions
-from ableapp.studies.api.base import AuthoredSerializer, JobSerializer, StudyEndpoint, of_study
+from ableapp.studies.api.base import AuthoredSerializer, JobSerializer, ResultField, StudyEndpoint, of_study
 from ableapp.studies.api.iterations import finished, numbered
 from ableapp.studies.cases import open_cases
-from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import Validation
 from ableapp.studies.permissions import Can
+from learners.definition.schema import Plain
 
 
 class NewSeal(Input):
@@ -19,6 +19,12 @@ class NewSeal(Input):
     share = serializers.FloatField(
         min_value=0.01, max_value=0.9, required=False, help_text="Instead: a random share of the patients."
     )
+
+
+@dataclass(frozen=True)
+class Sealed:
+    cases: int
+    rules: list[Plain]
 
 
 class SealsSerializer(serializers.Serializer):
@@ -31,29 +37,28 @@ class ValidationSerializer(AuthoredSerializer):
     source = serializers.CharField()
     seen = serializers.IntegerField(help_text="Cases that another iteration had used before.")
     job = JobSerializer()
-    headline = serializers.DictField(allow_null=True)
+    headline = ResultField(allow_null=True)
     summary = serializers.JSONField(allow_null=True)
 
 
 class Seals(StudyEndpoint):
     needs = {"delete": Can.MANAGE}
 
-    def _current(self) -> Mapping:
-        rules = [sealing.rule_of(seal.mapping) for seal in self.study.seals.order_by("pk")]
-        return {
-            "cases": open_cases(self.study, by=self.by, why="sealing").sealed if rules else 0,
-            "rules": rules,
-        }
+    def _current(self) -> Sealed:
+        rules = [
+            seal.task.seal_rule.model_dump(exclude_none=True) for seal in self.study.seals.order_by("pk")
+        ]
+        return Sealed(open_cases(self.study, by=self.by, why="sealing").sealed if rules else 0, rules)
 
     @operation(gives=SealsSerializer)
-    def get(self) -> Mapping:
+    def get(self) -> Sealed:
         """Count the sealed cases"""
         return self._current()
 
     @operation(takes=NewSeal, gives=SealsSerializer)
-    def post(self, **rule: Any) -> Mapping:
+    def post(self, condition: str | None = None, share: float | None = None) -> Sealed:
         """Seal cases, to keep them for validation"""
-        actions.seal_cases(study=self.study, by=self.by, **rule)
+        actions.seal_cases(study=self.study, by=self.by, condition=condition, share=share)
         return self._current()
 
     @operation()
@@ -66,7 +71,7 @@ class Validations(StudyEndpoint):
     needs = {"post": Can.MANAGE}
 
     @operation(lists=ValidationSerializer)
-    def get(self, number: int) -> Any:
+    def get(self, number: int) -> QuerySet[Validation]:
         """List an iteration's validations"""
         return numbered(self.study, number).validations.select_related("job", "author")
 

@@ -5,10 +5,10 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from ableapp.access.requests import Request
 from ableapp.studies import subjects
 from ableapp.studies.actions import comments as actions
-from ableapp.studies.forms import CommentForm
 from ableapp.studies.models import Study, Subject
 from ableapp.studies.pages import study_page
 from ableapp.studies.permissions import Can
+from ableapp.studies.views.forms import CommentForm
 from kb.errors import Refusal
 
 

@@ -1,4 +1,4 @@
-from typing import Any
+from dataclasses import dataclass
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -10,52 +10,63 @@ from ableapp.studies import draft, history
 from ableapp.studies.actions import iterations as actions
 from ableapp.studies.actions.drafts import return_to
 from ableapp.studies.forms import RunForm
-from ableapp.studies.models import Study
+from ableapp.studies.kinds import kind_of
+from ableapp.studies.models import Batch, Iteration, Study
 from ableapp.studies.pages import latest_iteration, study_page
+from ableapp.studies.parts.drafting import Preset, Step
 from ableapp.studies.permissions import Can
 from ableapp.web.forms import posted
 from ableapp.web.responses import go, page_of
 from kb.errors import Refusal
 
 
-def _with_remedies(study: Study, refusal: Refusal) -> list[dict[str, Any]]:
-    """Each problem with the step on whose page it is mended."""
-    mapping = draft.mapping(study)
-    every = study.kind.steps(study, mapping)
-    steps = {section: step for step in every for section in step.covers}
-    if unfinished := [step for step in every if not step.done]:
-        return [{"message": step.hint, "step": step} for step in unfinished]
-    found = []
+@dataclass(frozen=True)
+class Remedy:
+    """Something that stops a run, and the step on whose page it is mended."""
+
+    message: str
+    step: Step | None
+    rule: str = ""  # the name of the rule at fault
+
+
+def _remedies(study: Study, refusal: Refusal) -> list[Remedy]:
+    drafted = draft.of(study)
+    steps = kind_of(study).drafting.steps(study, drafted)
+    if unfinished := [step for step in steps if not step.done]:
+        return [Remedy(step.hint, step) for step in unfinished]
+    step_of = {section: step for step in steps for section in step.covers}
+    remedies = []
     for problem in refusal.problems:
         section, _, rest = problem.where.partition(".")
         position = rest.partition(".")[0]
-        rule = (
-            mapping["advice"][int(position)].get("name")
-            if section == "advice" and position.isdecimal()
-            else ""
-        )
-        # A variable's remedy names keys of the study file, and its page offers the same as buttons.
+        rule = drafted.advice[int(position)].name if section == "advice" and position.isdecimal() else ""
+        # A variable's fix names keys of the study file, and its page offers the same as buttons.
         message = problem.what if section == "variables" else problem.message
-        found.append({"message": message, "rule": rule, "step": steps.get(section)})
-    return found
+        remedies.append(Remedy(message, step_of.get(section), rule))
+    return remedies
+
+
+def _start(request: Request, study: Study, form: RunForm, preset: Preset | None) -> Batch | Iteration:
+    if preset is None:
+        return actions.start_iteration(study=study, by=request.user, **form.cleaned_data)
+    return actions.start_batch(
+        study=study, title=preset.title, variants=preset.variants, by=request.user, **form.cleaned_data
+    )
 
 
 @study_page(get=Can.EDIT, post=Can.EDIT)
 def run(request: Request, study: Study) -> HttpResponse:
     form = RunForm(posted(request))
-    presets = study.kind.presets(study, draft.mapping(study))
-    context: dict[str, Any] = {"form": form, "presets": presets}
+    presets = kind_of(study).drafting.presets(study, draft.of(study))
+    context: dict[str, object] = {"form": form, "presets": presets}
     try:
         if form.is_valid():
-            how: dict[str, Any] = {"study": study, "by": request.user} | form.cleaned_data
-            if preset := presets.get(request.POST.get("preset", "")):
-                return redirect(actions.start_batch(title=preset.title, variants=preset.variants, **how))
-            return redirect(actions.start_iteration(**how))
-        mapping = actions.runnable(study, draft.rows(study), by=request.user)
+            return redirect(_start(request, study, form, presets.get(request.POST.get("preset", ""))))
+        definition = actions.runnable(study, draft.rows(study), by=request.user)
         assert study.data is not None
-        context["changes"] = history.changes_in_words(study.head, mapping, study.data)
+        context["changes"] = history.changes_in_words(study.head, definition, study.data)
     except Refusal as refusal:
-        context["problems"] = _with_remedies(study, refusal)
+        context["problems"] = _remedies(study, refusal)
     return render(request, "studies/run.html", context)
 
 
@@ -74,7 +85,7 @@ def iteration(request: Request, study: Study, number: int) -> HttpResponse:
         control(request, study, [found.job])
         return redirect(found)
     if found.job.is_done:
-        return go(request, study.kind.results_url(found))
+        return go(request, kind_of(study).links.results_url(found))
     template = "studies/iteration_waiting.html" + ("#progress" if request.htmx else "")
     return render(request, template, {"iteration": found, "job": found.job})
 
@@ -82,7 +93,7 @@ def iteration(request: Request, study: Study, number: int) -> HttpResponse:
 @study_page()
 def latest(request: Request, study: Study) -> HttpResponse:
     if found := latest_iteration(study):
-        return redirect(study.kind.results_url(found))
+        return redirect(kind_of(study).links.results_url(found))
     return redirect("studies:history", study.pk)
 
 

@@ -9,10 +9,10 @@ from ableapp.access.links import shareable
 from ableapp.access.requests import Request
 from ableapp.access.views import sign_in
 from ableapp.studies.actions import members as actions
-from ableapp.studies.forms import InvitationForm
 from ableapp.studies.models import Role, Study
 from ableapp.studies.pages import study_page
 from ableapp.studies.permissions import Can
+from ableapp.studies.views.forms import InvitationForm
 from ableapp.web.forms import posted
 
 

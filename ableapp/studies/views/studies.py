@@ -8,13 +8,16 @@ from ableapp.access import audit
 from ableapp.access.requests import Request
 from ableapp.studies import draft
 from ableapp.studies.actions import studies as actions
-from ableapp.studies.forms import NewStudyForm, RunForm, StudyForm
+from ableapp.studies.forms import RunForm
+from ableapp.studies.kinds import kind_named, kind_of
 from ableapp.studies.models import Iteration, Study
 from ableapp.studies.pages import latest_iteration, study_page
 from ableapp.studies.permissions import Can
+from ableapp.studies.views.forms import NewStudyForm, StudyForm
 from ableapp.web.forms import posted
 from ableapp.web.responses import page_of
 from kb.errors import Refusal
+from learners.definition import KINDS
 
 
 @require_GET
@@ -23,7 +26,10 @@ def listing(request: Request) -> HttpResponse:
     studies = Study.objects.filter(memberships__user=request.user).annotate(
         runs=Count("iterations"), headline=Subquery(newest.values("headline")[:1])
     )
-    return render(request, "studies/list.html", {"studies": studies.order_by("-created_at")})
+    titles = {name: kind_named(name).title for name in KINDS}
+    return render(
+        request, "studies/list.html", {"studies": studies.order_by("-created_at"), "titles": titles}
+    )
 
 
 def new(request: Request) -> HttpResponse:
@@ -35,7 +41,7 @@ def new(request: Request) -> HttpResponse:
 
 @study_page()
 def overview(request: Request, study: Study) -> HttpResponse:
-    steps = study.kind.steps(study, draft.mapping(study))
+    steps = kind_of(study).drafting.steps(study, draft.of(study))
     context = {
         "steps": steps,
         "next_step": next((step for step in steps if not step.done), None),

@@ -1,23 +1,25 @@
-from typing import Any
-
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from ableapp.access.requests import Request
 from ableapp.studies.actions import validations as actions
 from ableapp.studies.cases import open_cases
-from ableapp.studies.forms import SealForm
+from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Study, Validation
 from ableapp.studies.pages import finished_iteration, iteration_context, study_page
 from ableapp.studies.permissions import Can, require
+from ableapp.studies.views.forms import SealForm
 from ableapp.studies.views.iterations import control
 from ableapp.web.forms import posted
 from ableapp.web.responses import go
 
 
-def _openings(study: Study) -> Any:
+def _openings(study: Study) -> QuerySet[Validation]:
     openings = Validation.objects.filter(iteration__study=study).openings()
-    return openings.values("created_at", "author__name", "iteration__number")
+    return openings.select_related("author", "iteration").only(
+        "created_at", "author__name", "iteration__number"
+    )
 
 
 @study_page(post=Can.EDIT)
@@ -53,10 +55,11 @@ def validation(request: Request, study: Study, number: int) -> HttpResponse:
     active = any(one.job.is_active for one in validations)
     if request.htmx and not active:
         return go(request, "studies:validation", study.pk, number)
+    brief = kind_of(study).results.brief
     context = iteration_context(iteration) | {
         "active": active,
         "validations": [
-            (one, one.summary and study.kind.brief(one.summary, iteration.definition)) for one in validations
+            (one, one.headline and brief(one.result, iteration.definition)) for one in validations
         ],
         "has_seal": study.seals.exists(),
         "openings": _openings(study),

@@ -75,21 +75,18 @@ def test_held_out_scores_give_the_summary_and_leave_through_the_door(api, study)
     pd.testing.assert_frame_equal(rows, table[100:])
     assert AuditEvent.objects.filter(event="downloaded cases", study_id=study.pk).count() == 2
     api("POST", "/seals", {"condition": "hospital is south"})
-    assert [one["key"] for one in api("GET", "/iterations/1/scores")["results"]] == list(range(1, 91))
+    assert "withheld" in api("GET", "/iterations/1/scores", status=409)["message"]
+    factories.run(study)
+    assert [one["key"] for one in api("GET", "/iterations/2/scores")["results"]] == list(range(1, 91))
 
 
-def test_a_monitoring_studys_scores_omit_stays_sealed_since(owner):
+def test_a_monitoring_studys_scores_are_listed_by_stay(owner):
     study = monitoring_study(owner)
     api = Script(owner, study)
     factories.run(study)
-
-    def stays():
-        return set(pd.read_csv(io.BytesIO(api("GET", "/iterations/1/scores.csv")))["key"])
-
-    before = stays()
+    stays = set(pd.read_csv(io.BytesIO(api("GET", "/iterations/1/scores.csv")))["key"])
+    assert stays == {one["key"] for one in api("GET", "/cases")["results"]}
     assert api("GET", "/iterations/1/scores")["results"][0]["values"]["drug"]
-    api("POST", "/seals", {"share": 0.5})
-    assert stays() == before & {one["key"] for one in api("GET", "/cases")["results"]} != before
 
 
 def test_a_release_scores_a_patient_and_a_file_alike_until_withdrawn(api, study):

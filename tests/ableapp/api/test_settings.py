@@ -8,6 +8,7 @@ from django.db import transaction
 
 from ableapp.demo.icu import ward_cells
 from ableapp.studies import draft
+from ableapp.studies.kinds import kind_of
 from learners.definition import parse_definition
 from tests import factories
 from tests.ableapp.api.helpers import script_of
@@ -45,7 +46,7 @@ def test_an_odd_value_is_refused_or_leaves_the_pages_working(owner, client, kind
     )
     whole = parse_definition(stated).model_dump(mode="json", by_alias=True)
     script, here = script_of(owner), f"/api/v1/studies/{study.pk}/draft"
-    pages = [study.get_absolute_url(), *(url for _, url in study.kind.pages(study))]
+    pages = [study.get_absolute_url(), *(url for _, url in kind_of(study).links.draft_pages(study))]
     script.raise_request_exception = client.raise_request_exception = False
     chance, answers, faults = random.Random(0), set(), []
     for _ in range(TRIES):

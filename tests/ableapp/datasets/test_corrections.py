@@ -5,6 +5,7 @@ from ableapp.datasets.actions.corrections import correct_value, exclude_case, re
 from ableapp.datasets.actions.variables import add_derived, save_variable
 from ableapp.studies import tables
 from ableapp.studies.actions.drafts import change_item
+from ableapp.studies.kinds import kind_of
 from kb.errors import Refusal
 from tests import factories
 from tests.ableapp.datasets.helpers import stored, text, url
@@ -18,7 +19,7 @@ def correct(study, key, column, value):
 
 def test_a_correction_makes_a_version_and_earlier_iterations_keep_theirs(client, study):
     first, before = factories.run(study), stored(study).copy()
-    assert "Correct or exclude" in text(client.get(study.kind.case_url(study, 7)))
+    assert "Correct or exclude" in text(client.get(kind_of(study).links.case_url(study, 7)))
     place = url("correct", study, 7) + "?column=age"
     assert "required" in text(client.post(place, {"value": "99"}))
     page = text(client.post(place, {"value": "99", "reason": "Typed wrongly."}, follow=True))
@@ -33,13 +34,18 @@ def test_a_corrected_outcome_raises_the_alert_in_the_history(client, study):
     factories.run(study)
     assert "This is the outcome" in text(client.get(url("correct", study, 1) + "?column=result"))
     correct(study, 1, "result", "benign" if stored(study).at[1, "result"] == "malignant" else "malignant")
-    assert [change["alert"] for change in factories.run(study).changes] == [True]
+    assert [change.alert for change in factories.run(study).changes] == [True]
     assert "Outcome changed" in text(client.get(url("versions", study)))
 
 
 def test_a_column_behind_a_derived_outcome_counts_as_the_outcome(study):
     add_derived(study=study, name="large", value={"formula": "size > 20"}, by=study.author)
-    change_item(study=study, section="task", changes={"outcome": "large is yes"}, by=study.author)
+    change_item(
+        study=study,
+        section="task",
+        changes={"outcome": "large is yes", "variables": ["age"]},
+        by=study.author,
+    )
     assert correct(study, 1, "size", "77").changes_outcome
 
 

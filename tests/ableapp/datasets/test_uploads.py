@@ -14,6 +14,7 @@ from ableapp.jobs import queue
 from ableapp.jobs.models import Job
 from ableapp.studies import draft
 from ableapp.studies.actions.studies import create_study
+from ableapp.studies.kinds import kind_of
 from kb import limits
 from kb.errors import Refusal
 from tests import factories
@@ -257,7 +258,10 @@ def test_a_monitoring_study_takes_several_files_and_a_stay_can_be_excluded(clien
     ward = dict(simulate_ward(patients=3, minutes=120))
     files = [as_file(table, f"{name}.csv") for name, table in ward.items()]
     assert "3 tables were read" in text(client.post(url("upload", study), {"files": files}, follow=True))
-    assert client.post(study.uploads.get().get_absolute_url())["Location"] == study.kind.pages(study)[0][1]
+    assert (
+        client.post(study.uploads.get().get_absolute_url())["Location"]
+        == kind_of(study).links.draft_pages(study)[0][1]
+    )
     study.refresh_from_db()
     assert {name: one["rows"] for name, one in study.data.tables.items()} == {
         k: len(v) for k, v in ward.items()

@@ -11,6 +11,7 @@ from ableapp.studies.actions.advice import save_rule
 from ableapp.studies.actions.comments import add_comment
 from ableapp.studies.actions.drafts import change_item, return_to
 from ableapp.studies.actions.studies import delete_study
+from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Study
 from kb.errors import Refusal
 from tests import factories
@@ -80,7 +81,7 @@ def test_items_are_added_moved_and_removed(meeting, study, client, rule_key):
 
 
 def test_a_case_is_pinned_from_its_page(meeting, study, owner, client):
-    page = study.kind.case_url(study, 5)
+    page = kind_of(study).links.case_url(study, 5)
     assert "Pin this case" in client.get(page).text
     answer = client.post(reverse("meetings:pin", args=[study.pk, "case", 5]), {"next": page}, follow=True)
     assert "Pinned for the meeting" in answer.text and "Case 5" in titles(meeting)
@@ -97,7 +98,7 @@ def test_a_case_that_is_sealed_later_leaves_every_list(meeting, study, owner, cl
 
     change_item(study=study, section="task", changes={"sealed": "hospital is south"}, by=owner)
     assert client.get(item.url()).status_code == 404
-    assert "not among those" in client.get(meeting.items.first().url(120)).text
+    assert "are withheld" in client.get(meeting.items.first().url(120)).text
     following = open_meeting(study=study, by=owner)
     for place in (meeting, following, study):
         text = client.get(place.get_absolute_url()).text
@@ -107,11 +108,11 @@ def test_a_case_that_is_sealed_later_leaves_every_list(meeting, study, owner, cl
 
 def test_the_minutes_are_frozen_and_carry_the_flags(meeting, study, owner, client, rule_key):
     decide(meeting=meeting, action="drop", key=rule_key, text="It adds nothing", present=["Chair"], by=owner)
-    rows = study.kind.decisions(study.iterations.get())["Recommendations"]
+    rows = kind_of(study).results.decisions(factories.held_out(study.iterations.get()))[0].rows
     missed = rows.index[rows["event"] & ~rows["act"]][0]
     without = {"population": f"id is not H{missed - 1:05}"}
     change_item(study=study, section="task", changes=without, by=owner)
-    flag = factories.run(study).headline["flags"][0]["words"]  # though it is not on the agenda
+    flag = factories.run(study).headline.flags[0].words  # though it is not on the agenda
     close_meeting(meeting=meeting, by=owner)
 
     def minutes():

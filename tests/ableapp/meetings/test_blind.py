@@ -10,7 +10,6 @@ from ableapp.access.models import AuditEvent
 from ableapp.demo.icu import ward_cells
 from ableapp.meetings import blind
 from ableapp.meetings.actions.blind import draw, finish, give_answer
-from ableapp.studies import results
 from ableapp.studies.actions.drafts import change_item
 from kb.errors import Refusal
 from tests import factories
@@ -65,7 +64,7 @@ def test_a_monitoring_page_is_the_same_whatever_came_later(owner, client):
     cells = ward_cells(24, 3000)
     iteration = factories.run(monitoring_study(owner, cells))
     reading = sample(iteration, "intervention noradrenaline", size=6)
-    scores, later = results.scores(iteration), cells["vitals"].copy()
+    scores, later = factories.held_out(iteration).scores, cells["vitals"].copy()
     assert reading.answers.values("case").distinct().count() == 6
     for answer in reading.answers.all():
         stay, minute = (
@@ -75,11 +74,13 @@ def test_a_monitoring_page_is_the_same_whatever_came_later(owner, client):
         since = (later["stay"] == stay) & (later["time"].astype(int) >= minute)
         later.loc[since, ["map", "hr", "mpap"]] = ["141", "171", "61"]
     altered = factories.run(monitoring_study(owner, cells | {"vitals": later}))
-    assert not np.array_equal(results.scores(altered)["score_up"], scores["score_up"], equal_nan=True)
+    assert not np.array_equal(
+        factories.held_out(altered).scores["score_up"], scores["score_up"], equal_nan=True
+    )
 
     pages = sit(client, reading, "keep")
     assert pages == sit(client, sample(altered, "intervention noradrenaline", size=6), "keep")
-    model = results.models(iteration, 1)["noradrenaline/up/data_rules"]
+    model = factories.held_out(iteration).models(1)["noradrenaline/up/data_rules"]
     assert re.findall(r"<dt>(.*?)</dt>", pages[1]) == [
         model.dictionary[name].label.partition(" (")[0] for name in model.variables
     ]
@@ -116,7 +117,7 @@ def test_sittings_resume_and_the_results_match_an_oracle(study, owner, client):
     assert client.post(answers[0].get_absolute_url(), {"label": "perhaps"}).status_code == 400
 
     shown = client.post(reading.get_absolute_url(), follow=True).context
-    rows = results.scores(iteration).loc[[answer.key for answer in answers]]
+    rows = factories.held_out(iteration).scores.loc[[answer.key for answer in answers]]
     model, actual = rows["act_data_rules"].to_numpy(), rows["event"].to_numpy()
     matrices = [confusion_matrix(said, actual, labels=[True, False]) for said in (model, expert)]
     assert np.array_equal([cells for _, cells in shown["together"]], np.stack(matrices, axis=-1))
@@ -128,15 +129,15 @@ def test_sittings_resume_and_the_results_match_an_oracle(study, owner, client):
         give_answer(answer=answers[0], label="no", by=owner)
 
 
-def test_unanswered_and_sealed_cases_are_left_out(study, owner, client):
+def test_unanswered_cases_are_left_out_and_a_late_seal_withholds_all(study, owner, client):
     reading = sample(factories.run(study), size=30)
     with pytest.raises(Refusal, match="No case has been answered"):
         finish(reading=reading, by=owner)
     sit(client, reading, "no", slice(20))
-    change_item(study=study, section="task", changes={"sealed": "hospital is south"}, by=owner)
-    sealed, kept = reading.answers.filter(key__gt=90), reading.answers.filter(key__lte=90)
-    assert client.get(sealed[0].get_absolute_url()).status_code == 404
-    answered = kept.exclude(label="").count()
-    assert f"{answered} of {kept.count()}" in client.get(reverse("meetings:readings", args=[study.pk])).text
+    assert "20 of 30" in client.get(reverse("meetings:readings", args=[study.pk])).text
     page = client.post(reading.get_absolute_url(), follow=True)
-    assert page.context["report"]["model"]["n"] == answered < 20 and "were not answered" in page.text
+    assert page.context["report"]["model"]["n"] == 20 and "were not answered" in page.text
+    change_item(study=study, section="task", changes={"sealed": "hospital is south"}, by=owner)
+    for place in (reading, reading.answers.first()):
+        text = client.get(place.get_absolute_url()).text
+        assert "are withheld" in text and "matched what happened" not in text

@@ -10,7 +10,8 @@ from ableapp.studies.actions.advice import save_rule
 from ableapp.studies.actions.drafts import change_item, remove_item
 from ableapp.studies.actions.iterations import start_batch
 from ableapp.studies.actions.versions import adopt_version
-from ableapp.studies.kinds import Variant
+from ableapp.studies.draft import Variant
+from ableapp.studies.kinds import kind_of
 from kb.errors import Refusal
 from tests import factories
 
@@ -66,7 +67,7 @@ def test_only_the_change_decided_on_carries_a_decision_out(meeting, study, owner
     factories.run(study)
     assert carried_out(study) == {"reword": 5, "drop": 5, "check": 6, "costs": 6, "accept": None}
     assert WAITING not in client.get(study.get_absolute_url()).text
-    page = client.get(study.kind.case_url(study, 4)).text
+    page = client.get(kind_of(study).links.case_url(study, 4)).text
     assert "Carried out by iteration 6" in page and "Chair, Guest" in page
 
 

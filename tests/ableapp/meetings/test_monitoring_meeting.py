@@ -26,7 +26,7 @@ def test_a_meeting_on_a_monitoring_study(owner, client):
     missed = meeting.items.get(topic="missed")
     slide = client.get(missed.url()).context["slide"]
     matrices = [figures["matrix"] for figures in summary["intervention"].values()]
-    assert slide.context["listing"]["total"] == sum(m[1][0] + m[2][0] + m[0][2] + m[1][2] for m in matrices)
+    assert slide.context["listing"].total == sum(m[1][0] + m[2][0] + m[0][2] + m[1][2] for m in matrices)
     submit(client, missed.url(slide.cases[0]) + "?tool=decision", action="check", present="Chair")
     submit(client, missed.url() + "?tool=decision", action="costs")
     url = submit(client, missed.url() + "?tool=costs", cost_ratio=2)["Location"]

@@ -1,4 +1,5 @@
 from ableapp.studies import draft
+from ableapp.studies.kinds import kind_of
 from learners.definition import parse_definition
 from learners.definition.monitoring import HISTORIES, PAPER_VARIABLES
 from tests import factories
@@ -82,16 +83,16 @@ def test_costs_are_balanced_until_set(client, study):
 
 def test_advice_is_tried_on_the_drugs_own_changes(client, study):
     rule = {"when": "map > 80", "drug": "nitroglycerin", "dose": "down", "name": "High", "revision": 0}
-    groups = client.post(url("studies:preview", study), rule).context["preview"]["groups"]
+    groups = client.post(url("studies:preview", study), rule).context["preview"].trial.groups
     assert "Did you mean" in words(client.post(url("studies:preview", study), rule | {"when": "mapp > 80"}))
     assert client.get(url("studies:new_rule", study)).context["vocabulary"]["variables"][0]["name"] in (
         "hr",
         "map",
     )
     assert client.post(url("studies:new_rule", study), rule).status_code == 302
-    verdict = study.kind.verdicts(factories.run(study).summary)["High"]
-    assert groups[0]["cases"] == verdict["fires"] > 0
-    assert groups[0]["cases"] - groups[0]["events"] == verdict["contradictions"]
+    verdict = {one["name"]: one for one in factories.run(study).summary["advice"]}["High"]
+    assert groups[0].cases == verdict["fires"] > 0
+    assert groups[0].cases - groups[0].events == verdict["contradictions"]
     assert "nitroglycerin should go down" in words(client.get(url("studies:advice", study)))
 
 
@@ -101,5 +102,5 @@ def test_one_action_compares_the_histories(client, study):
     tried = [one.definition.task.history for one in study.iterations.finished()]
     assert tried == [(), *((name,) for name in HISTORIES), tuple(HISTORIES)]
     assert len(links(client.get(batch), r"^Iteration \d: ")) == 6
-    states = study.kind.presets(study, draft.mapping(study))["states"].variants
+    states = kind_of(study).drafting.presets(study, draft.of(study))["states"].variants
     assert len({frozenset(one.changes["task"]["variables"]) for one in states}) == len(states) == 4

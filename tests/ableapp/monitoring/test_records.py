@@ -11,6 +11,7 @@ from ableapp.studies.actions.drafts import replace_draft
 from ableapp.studies.actions.studies import create_study
 from ableapp.studies.actions.validations import seal_cases
 from ableapp.studies.cases import open_cases
+from ableapp.studies.kinds import kind_of
 from kb.records import load_records
 from tests import factories
 from tests.ableapp.monitoring.helpers import links, save, url, words
@@ -41,7 +42,7 @@ def test_the_vasopressor_study_runs_on_its_uploaded_files(client, owner, shared)
     [pressure] = (row for row in iteration.summary["conflicts"]["by_vital"] if row["name"] == "map")
     assert pressure["not_assessable"] <= 0.2 * pressure["effects"]
     assert iteration.summary["direction"]["noradrenaline"]["auc"] >= 0.76
-    for _, tab in study.kind.result_pages(iteration):
+    for _, tab in kind_of(study).links.result_pages(iteration):
         assert "oradrenaline" in words(client.get(tab))
     contradictions = client.get(url("effect_list", study, 1), {"vital": "map"})
     assert "Mean arterial pressure should go" in words(client.get(links(contradictions, "^Stay")[0]))

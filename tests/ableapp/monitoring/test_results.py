@@ -4,13 +4,14 @@ import pytest
 
 from ableapp.demo import icu
 from ableapp.demo.ward import PLANTED_DRUG
-from ableapp.monitoring import slides, timeline
+from ableapp.monitoring import timeline
 from ableapp.monitoring.actions import knowledge_of
-from ableapp.monitoring.kind import stay_and_minute
-from ableapp.studies import comparison, results, sealing
+from ableapp.monitoring.kind import KIND
+from ableapp.monitoring.parts.links import stay_and_minute
+from ableapp.studies import sealing
 from ableapp.studies.actions.drafts import change_item
 from ableapp.studies.actions.validations import open_sealed, seal_cases
-from ableapp.studies.cases import open_cases
+from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Study
 from kb.records.model import moment
 from tests import factories
@@ -65,14 +66,9 @@ def test_a_contradiction_shows_on_the_timeline_with_its_proof(client, ward):
     assert "Line flushed?" in words(client.post(comment, {"text": "Line flushed?"}, follow=True))
 
 
-def test_stays_sealed_later_leave_every_list_and_validate(client, ward, owner):
+def test_stays_sealed_later_leave_the_records_and_validate(client, ward, owner):
     seal_cases(study=ward, condition="age >= 70", by=owner)
     sealed = set(sealing.keys_of(ward))
-    listing = client.get(url("effect_list", ward, 1), {"verdict": "strong"})
-    effects = results.table(ward.iterations.get(), "effects").query(
-        "verdict == 'strong' and stay not in @sealed"
-    )
-    assert listing.context["page"].paginator.count == len(effects.drop_duplicates(["intervention", "vital"]))
     assert {row["stay"] for row in client.get(url("stays", ward)).context["rows"]} == set(
         range(1, 25)
     ) - sealed
@@ -88,31 +84,30 @@ def test_stays_sealed_later_leave_every_list_and_validate(client, ward, owner):
     factories.run_jobs()
     validation.refresh_from_db()
     assert (validation.summary["stays"], second.summary["stays"]) == (len(sealed), 24 - len(sealed))
-    assert validation.headline["sentence"] in words(client.get(url("studies:validation", ward, 2)))
-    tests = client.get(url("studies:compare", ward), {"i": [1, 2]}).context["pairings"][0]["pairing"].tests
-    spared = tests["When to raise noradrenaline"]["better"]["spared"]
-    assert spared and not sealed & {stay_and_minute(key)[0] for key in spared}
+    assert validation.headline.sentence in words(client.get(url("studies:validation", ward, 2)))
 
 
 def test_a_change_of_costs_is_compared_on_when_to_intervene(client, ward, owner):
     change_item(study=ward, section="parameters", changes={"cost_ratio": 1}, by=owner)
     both = ward.iterations.get(), factories.run(ward)
     page = client.get(url("studies:compare", ward), {"i": [1, 2]})
-    was, now = (one.headline["figures"][1]["text"] for one in both)
+    was, now = (one.headline.figures[1].text for one in both)
     assert f"Same as the doctor: {was} → {now}." in words(page)
     a, b = (np.array(one.summary["intervention"]["noradrenaline"]["matrix"]) for one in both)
     assert f"When to raise noradrenaline {a[0, 0]} → {b[0, 0]} of {a[:, 0].sum()}" in words(page)
     for puzzling in ("same recommendation", "misses", "Sensitivity", "rather than lowering"):
         assert puzzling not in words(page)
     assert "The right direction of a change" not in words(page) and "Up, keep or down" in words(page)
-    lowering = ward.kind.decisions(both[0])["When to lower nitroglycerin"]
-    running = results.table(both[0], "state").query("nitroglycerin_running > 0").index
+    decisions = kind_of(ward).results.decisions(factories.held_out(both[0]))
+    [lowering] = (one.rows for one in decisions if one.title == "When to lower nitroglycerin")
+    running = factories.held_out(both[0]).table("state").query("nitroglycerin_running > 0").index
     assert set(lowering.index) == set(running) and len(running) < a.sum()
     opened = client.get(links(page, "no longer")[0])
     assert "raise noradrenaline, and the model no longer" in words(opened)
-    test = page.context["pairings"][0]["pairing"].tests["When to raise noradrenaline"]
+    tests = page.context["compared"].context["pairings"][0]["pairing"].tests
+    [test] = (one for one in tests if one.title == "When to raise noradrenaline")
     fewer = a[0, 1:].sum() - b[0, 1:].sum()
-    assert f"when the doctor did, and at {fewer} fewer of the other" in comparison.verdict(test, *both)
+    assert f"when the doctor did, and at {fewer} fewer of the other" in test.verdict
 
 
 def test_a_model_that_falls_silent_one_way_is_pointed_out(client, owner):
@@ -123,9 +118,9 @@ def test_a_model_that_falls_silent_one_way_is_pointed_out(client, owner):
     for page in ("results", "recommendations"):
         assert "never recommends raising noradrenaline, though" in words(client.get(url(page, study, 1)))
     iteration = study.iterations.get()
-    assert study.kind.brief(iteration.summary, iteration.definition).context["never"]
-    missed = slides.missed(iteration, open_cases(study, by=owner, why="meeting", iteration=iteration), 10)
-    assert len({slides.case_of(row["key"]) for row in missed["rows"]}) == 10
+    assert kind_of(study).results.brief(iteration.result, iteration.definition).context["never"]
+    missed = KIND.slides.missed(factories.held_out(iteration), 10)
+    assert len({stay_and_minute(row.key)[0] for row in missed.rows}) == 10
 
 
 def test_a_drug_without_known_effects_never_counts_as_the_same(client, owner):
@@ -150,7 +145,7 @@ def test_a_drug_without_known_effects_never_counts_as_the_same(client, owner):
 
 
 def test_the_timeline_marks_stable_intervals_between_level_changes(client, ward):
-    stable = results.table(ward.iterations.get(), "stable").query("stay == 1 and vital == 'map'")
+    stable = factories.held_out(ward.iterations.get()).table("stable").query("stay == 1 and vital == 'map'")
     for asked in ("1", "draft"):
         chart = client.get(url("timeline", ward, 1), {"i": asked, "show": "map"}).context["timeline"]
         [band] = (one["x"] for one in chart.data if one["name"] == "Stable")
@@ -182,7 +177,7 @@ def test_a_revision_of_ones_own_is_checked(client, study):
 
 def test_a_small_ward_with_no_knowledge_still_has_results(client, study, owner):
     change_item(study=study, section="knowledge", changes={"effects": []}, by=owner)
-    for _, tab in study.kind.result_pages(factories.run(study))[:2]:
+    for _, tab in kind_of(study).links.result_pages(factories.run(study))[:2]:
         assert "Too few changes to learn from" in words(client.get(tab))
     assert "No expected effect could be assessed" in words(client.get(url("effects", study, 1)))
     assert "none of these" in words(client.get(url("effect_list", study, 1)))

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from ableapp.studies import draft, results
+from ableapp.studies import draft
 from ableapp.studies.actions.drafts import change_item
+from ableapp.studies.kinds import kind_of
 from tests import factories
 from tests.ableapp.studies.test_sealing import heart
 
@@ -16,7 +17,7 @@ def listed(response):
 
 
 def test_each_cell_of_each_matrix_opens_exactly_its_cases(client, study):
-    scores = results.scores(factories.run(study))
+    scores = factories.held_out(factories.run(study)).scores
     for explored in ({}, {"threshold": 0.6}):
         matrices = client.get(f"/studies/{study.pk}/iterations/1/threshold/", explored).context["matrices"]
         for arm, matrix in zip(("baseline", "data", "rules", "data_rules"), matrices, strict=True):
@@ -55,7 +56,7 @@ def test_a_list_filters_sorts_and_exports(client, study):
 )
 def test_the_reasons_of_a_case_add_up_to_its_held_out_score(client, study, owner, parameters):
     change_item(study=study, section="parameters", changes=parameters, by=owner)
-    scores = results.scores(factories.run(study))
+    scores = factories.held_out(factories.run(study)).scores
     for key in (1, 50, 120):
         response = client.get(f"/studies/{study.pk}/cases/{key}/")
         *steps, total = response.context["why"]["chart"].data[0]["x"]
@@ -72,7 +73,7 @@ def test_a_case_starts_a_rule_that_holds_for_it(client, study):
     response = client.post(
         f"/studies/{study.pk}/advice/new/", {"propose": "", "when": findings, "risk": "raises"}
     )
-    assert not response.context["form"].errors and response.context["preview"]["groups"][0]["cases"] >= 1
+    assert not response.context["form"].errors and response.context["preview"].trial.groups[0].cases >= 1
     assert len(draft.mapping(study)["advice"]) == 2
 
 
@@ -135,5 +136,5 @@ def test_a_rule_that_holds_for_no_case_shows_no_empty_figures(client, owner):
     cells = factories.masses()
     cells.loc[:2, "size"] = ""
     iteration = factories.run(factories.prediction_study(owner, cells, mapping))
-    page = client.get(iteration.study.kind.rule_url(iteration, next(iter(iteration.rules)))).text
+    page = client.get(kind_of(iteration.study).links.rule_url(iteration, next(iter(iteration.rules)))).text
     assert "is missing in 3 cases" in page and "odds ratio" not in page

@@ -1,5 +1,5 @@
 from ableapp.studies.actions import comments, iterations, members, validations
-from ableapp.studies.kinds import Variant
+from ableapp.studies.draft import Variant
 from tests import factories
 
 

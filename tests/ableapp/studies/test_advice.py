@@ -20,9 +20,9 @@ def preview(client, study, **fields):
 
 def test_the_preview_counts_as_pandas_does(client, study):
     cells = factories.masses()
-    groups = preview(client, study, when="margin is SPICULATED").context["preview"]["groups"]
+    groups = preview(client, study, when="margin is SPICULATED").context["preview"].trial.groups
     masks = [cells.margin == "spiculated", cells.margin.isin(["smooth", "blurred"]), cells.margin == ""]
-    assert [(group["cases"], group["events"]) for group in groups] == [
+    assert [(group.cases, group.events) for group in groups] == [
         (mask.sum(), (cells.result[mask] == "malignant").sum()) for mask in masks
     ]
 
@@ -48,7 +48,7 @@ def test_the_builders_rows_become_text(client, study):
     shown = preview(client, study, when="stale", tree=json.dumps({"group": "any", "items": rows})).context[
         "preview"
     ]
-    assert shown["text"] == "age >= 65 or margin is missing"
+    assert shown.text == "age >= 65 or margin is missing"
     assert "could not be read" in preview(client, study, tree="{").text
 
 
@@ -94,7 +94,7 @@ def test_a_rules_page_follows_it_through_a_renaming(client, study):
     client.post(edit_url(study), {"name": "Large", "when": "size > 22", "risk": "raises", "revision": 1})
     factories.run(study)
     spans = client.get(edit_url(study).removesuffix("edit/")).context["wordings"]
-    assert [(span["first"], span["last"], span["said"][0]) for span in spans] == [
+    assert [(span.first, span.last, span.rule.when) for span in spans] == [
         (1, 2, "margin is spiculated"),
         (3, 3, "size > 22"),
     ]

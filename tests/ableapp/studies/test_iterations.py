@@ -6,9 +6,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 import learners
-from ableapp.studies import draft, results, storage, tables
+from ableapp.studies import draft, storage, tables
 from ableapp.studies.actions import drafts, versions
 from ableapp.studies.actions.iterations import cancel_job, start_iteration
+from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Iteration
 from kb.dictionary import Variable
 from tests import factories
@@ -29,7 +30,7 @@ def new_version(study, cells, **more):
 def test_a_run_stores_what_the_library_computes(study):
     iteration, direct = factories.run(study), learners.evaluate(factories.masses(), factories.definition())
     assert iteration.summary["arms"] == direct.summary["arms"]
-    assert np.array_equal(results.scores(iteration)["data_rules"], direct.scores["data_rules"])
+    assert np.array_equal(factories.held_out(iteration).scores["data_rules"], direct.scores["data_rules"])
 
 
 def test_an_iteration_keeps_the_draft_as_it_was_when_run_was_pressed(study, owner):
@@ -59,7 +60,9 @@ def test_pressing_run_twice_starts_it_once(client, study, preset):
     ],
 )
 def test_a_run_that_cannot_work_is_refused_before_it_queues(client, study, section, changes, remedy):
-    change(study, section, **changes)
+    item = draft.item(study, section)  # past the checks, as when new data have made the draft unfit
+    item.value = {key: value for key, value in (item.value | changes).items() if value is not None}
+    item.save()
     assert remedy in client.post(f"/studies/{study.pk}/run/").text
     assert not study.iterations.exists()
 
@@ -95,7 +98,9 @@ def test_a_study_with_no_advice_runs_and_has_every_tab(client, owner):
         factories.prediction_study(owner, mapping=factories.definition() | {"advice": []})
     )
     assert iteration.summary["arms"]["data_rules"] is None
-    assert {client.get(url).status_code for _, url in iteration.study.kind.result_pages(iteration)} == {200}
+    assert {
+        client.get(url).status_code for _, url in kind_of(iteration.study).links.result_pages(iteration)
+    } == {200}
 
 
 def test_the_papers_table_pairs_equal_costs_with_the_chosen_ones(client, study):
@@ -103,7 +108,7 @@ def test_the_papers_table_pairs_equal_costs_with_the_chosen_ones(client, study):
     factories.run_jobs()
     equal, chosen = study.iterations.all()
     assert (equal.summary["threshold"], chosen.summary["threshold"]) == (0.5, 0.25)
-    assert results.scores(equal)["fold"].equals(results.scores(chosen)["fold"])
+    assert factories.held_out(equal).scores["fold"].equals(factories.held_out(chosen).scores["fold"])
     assert draft.item(study, "parameters").value["cost_ratio"] == 3
     page = client.get(url).text
     assert "Iteration 1: 1:1" in page and "Iteration 2: 3:1" in page and "Paired on the 120 cases" in page
@@ -132,19 +137,19 @@ def test_a_miss_that_the_dictionary_does_away_with_is_flagged(owner, changes, fa
     factories.run(study)
     drafts.change_item(study=study, section="variables", key="result", changes=changes, by=owner)
     second = factories.run(study)
-    [flag], [change] = second.headline["flags"], second.changes
-    assert change["alert"] and "DCIS" in change["words"]
-    assert flag["words"].startswith(f"1 case that iteration 1 missed has since been {fate}")
+    [flag], [change] = second.headline.flags, second.changes
+    assert change.alert and "DCIS" in change.words
+    assert flag.words.startswith(f"1 case that iteration 1 missed has since been {fate}")
 
 
 def test_a_miss_that_is_excluded_or_corrected_is_flagged_from_then_on(client, study):
-    scores = results.scores(factories.run(study))
+    scores = factories.held_out(factories.run(study)).scores
     excluded, corrected = scores.index[scores.event & ~scores.act_data_rules][:2]
     cells = tables.load(study.data.tables)["cases"].drop(excluded)
     cells.loc[corrected, "result"] = "benign"
     new_version(study, cells, changes_outcome=True)
     factories.run(study)
-    assert [flag["words"] for flag in factories.run(study).headline["flags"]] == [
+    assert [flag.words for flag in factories.run(study).headline.flags] == [
         "1 case that iteration 1 missed has since been left out.",
         "1 case that iteration 1 missed has since had values corrected.",
     ]
@@ -196,4 +201,4 @@ def test_the_changes_of_a_cancelled_run_belong_to_the_next(study, owner):
     change(study, "parameters", cost_ratio=50)
     cancel_job(study=study, job=start_iteration(study=study, by=owner).job, by=owner)
     third = factories.run(study)
-    assert (third.parent, [one["words"] for one in third.changes]) == (first, ["Cost ratio 3 → 50"])
+    assert (third.parent, [one.words for one in third.changes]) == (first, ["Cost ratio 3 → 50"])

@@ -8,7 +8,7 @@ from django.urls import NoReverseMatch
 
 import learners
 from ableapp.files import read_table
-from ableapp.studies import draft, results, tables
+from ableapp.studies import draft, tables
 from ableapp.studies.actions import drafts, validations
 from ableapp.studies.actions.versions import add_cases
 from ableapp.studies.cases import open_cases
@@ -52,12 +52,12 @@ def test_a_new_export_keeps_sealed_patients_sealed_and_seals_new_ones(study, own
         add_cases(study=study, cells={"cases": export.drop(columns="hospital")}, note="Other", by=owner)
 
 
-def test_cases_sealed_late_leave_the_lists_of_earlier_iterations(client, study):
+def test_after_a_late_seal_only_a_new_run_exports_its_cases(client, study):
     factories.run(study)
     seal(study, share=0.3)
-    exported = b"".join(
-        client.get(f"/studies/{study.pk}/iterations/1/cases/export/").streaming_content
-    ).decode()
+    assert client.get(f"/studies/{study.pk}/iterations/1/cases/export/").status_code == 409
+    factories.run(study)
+    exported = client.get(f"/studies/{study.pk}/iterations/2/cases/export/").getvalue().decode()
     assert set(re.findall(r"H\d{5}", exported)) == visible(study) and 60 < len(visible(study)) < 110
 
 
@@ -170,8 +170,9 @@ def test_patients_sealed_under_new_keys_leave_earlier_iterations_and_count_as_se
     factories.run(study)
     add_cases(study=study, cells={"cases": factories.masses()}, note="Again, under new keys", by=owner)
     seal(study, condition="hospital is south")
-    exported = b"".join(client.get(f"/studies/{study.pk}/iterations/1/cases/export/").streaming_content)
-    assert b"south" not in exported and exported.count(b"north") == 90
+    earlier = open_cases(study, by=owner, why="test", iteration=study.iterations.get())
+    assert earlier.cells["hospital"].value_counts().to_dict() == {"north": 90}
+    assert "30 of them were sealed" in client.get(f"/studies/{study.pk}/iterations/1/cases/").text
     assert "Run again" in client.post(f"/studies/{study.pk}/iterations/1/validation/").text
     validation = validations.open_sealed(iteration=factories.run(study), by=owner)
     factories.run_jobs()
@@ -241,8 +242,8 @@ def test_a_table_without_ids_is_sealed_by_a_condition_until_new_cases_come(owner
 
 
 def test_misses_that_were_sealed_later_are_flagged_as_sealed(study):
-    scores = results.scores(factories.run(study))
+    scores = factories.held_out(factories.run(study)).scores
     missed = scores.index[scores.event & ~scores.act_data_rules][0]
     seal(study, condition=f"id is {tables.load(study.data.tables)['cases'].at[missed, 'id']}")
-    [flag] = factories.run(study).headline["flags"]
-    assert flag["words"].endswith("since been sealed.")
+    [flag] = factories.run(study).headline.flags
+    assert flag.words.endswith("since been sealed.")

@@ -1,21 +1,20 @@
-"""An iteration's held-out results, joined with the cases that the door lets through."""
+"""Lists of an iteration's held-out cases, joined with their values."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ableapp.access.models import User
 from ableapp.prediction import matrices
-from ableapp.studies import results
-from ableapp.studies.cases import Cases, open_cases
-from ableapp.studies.kinds import Mapping
+from ableapp.prediction.doors import PredictionHeldOut
+from ableapp.studies.cases import Cases
+from ableapp.studies.kinds import Mapping, kind_of
 from ableapp.studies.models import Iteration
 from kb.conditions import Condition
 from kb.errors import Refusal
 from learners import contradictions
+from learners.definition.prediction import PredictionDefinition
 from learners.prediction.scores import arm_scores, rule_column
 
 SHOWN_VARIABLES = 6
@@ -32,21 +31,20 @@ LISTS = {
 
 
 @dataclass(frozen=True)
-class Scored:
-    iteration: Iteration
-    cases: Cases
+class CaseLists:
+    held_out: PredictionHeldOut
 
-    @classmethod
-    def open(cls, iteration: Iteration, *, by: User, why: str, download: bool = False) -> "Scored":
-        why = f"{why} of iteration {iteration.number}"
-        return cls(
-            iteration, open_cases(iteration.study, by=by, why=why, iteration=iteration, download=download)
-        )
+    @property
+    def iteration(self) -> Iteration:
+        return self.held_out.iteration
 
-    @cached_property
+    @property
+    def cases(self) -> Cases[PredictionDefinition]:
+        return self.held_out.cases
+
+    @property
     def scores(self) -> pd.DataFrame:
-        stored = results.scores(self.iteration)
-        return stored[~stored.index.isin(self.cases.sealed_keys)] if self.cases.sealed else stored
+        return self.held_out.scores
 
     @property
     def variables(self) -> list[str]:
@@ -76,7 +74,7 @@ class Scored:
     def listed(self, frame: pd.DataFrame, show: str) -> pd.Index:
         """The keys of one of the `LISTS`, the most instructive first."""
         if show in ("disagree", "uncaught"):
-            rules = self.iteration.definition.rules
+            rules = self.held_out.definition.rules
             truths = np.column_stack([self.truth(rule.name) for rule in rules])
             find = contradictions.disagreements if show == "disagree" else contradictions.uncaught_events
             return find(frame, truths, [rule.direction for rule in rules])
@@ -100,7 +98,8 @@ class Scored:
         values = self.typed(names, keys).to_numpy(object).tolist()
         study = self.iteration.study
         rows = [
-            row | {"key": key, "values": shown, "url": study.kind.case_url(study, key, self.iteration)}
+            row
+            | {"key": key, "values": shown, "url": kind_of(study).links.case_url(study, key, self.iteration)}
             for key, row, shown in zip(keys, frame.loc[keys].to_dict("records"), values, strict=True)
         ]
         return {

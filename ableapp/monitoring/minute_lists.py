@@ -1,15 +1,12 @@
-"""An iteration's stored results, without the stays that have been sealed since."""
+"""Lists of an iteration's held-out minutes and effects, with their places on the timeline."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import pandas as pd
 
-from ableapp.access.models import User
 from ableapp.monitoring import words
+from ableapp.monitoring.doors import MonitoringHeldOut
 from ableapp.monitoring.links import timeline_url
-from ableapp.studies import results
-from ableapp.studies.cases import Cases, open_cases
 from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import Iteration
 
@@ -17,30 +14,21 @@ SHOWN_VARIABLES = 4
 
 
 @dataclass(frozen=True)
-class Judged:
-    iteration: Iteration
-    cases: Cases
+class MinuteLists:
+    held_out: MonitoringHeldOut
 
-    @classmethod
-    def open(cls, iteration: Iteration, *, by: User, why: str) -> "Judged":
-        why = f"{why} of iteration {iteration.number}"
-        return cls(iteration, open_cases(iteration.study, by=by, why=why, iteration=iteration))
+    @property
+    def iteration(self) -> Iteration:
+        return self.held_out.iteration
 
-    def _unsealed(self, stored: pd.DataFrame) -> pd.DataFrame:
-        return stored[~stored["stay"].isin(self.cases.sealed_keys)] if self.cases.sealed else stored
-
-    @cached_property
+    @property
     def scores(self) -> pd.DataFrame:
-        return self._unsealed(results.scores(self.iteration))
-
-    def table(self, name: str) -> pd.DataFrame:
-        """One of the stored tables that have a column `stay`."""
-        return self._unsealed(results.table(self.iteration, name))
+        return self.held_out.scores
 
     def minutes(self, rows: pd.DataFrame, variables: list[str], **asked: str) -> Mapping:
         """The context of templates/monitoring/minute_rows.html, for rows that are indexed by moment."""
         state, dictionary = (
-            results.table(self.iteration, "state"),
+            self.held_out.table("state"),
             self.iteration.summary["state"]["dictionary"],
         )
         names = [name for name in dict.fromkeys(variables) if name in state][:SHOWN_VARIABLES]
@@ -53,8 +41,8 @@ class Judged:
 
     def effects(self, rows: pd.DataFrame) -> list[Mapping]:
         """Rows of the table of effects, each with its intervention's doses and its place on the timeline."""
-        doses = results.table(self.iteration, "interventions")[["before", "after", "unit"]]
-        labels = words.vital_labels(self.iteration.definition)
+        doses = self.held_out.table("interventions")[["before", "after", "unit"]]
+        labels = words.vital_labels(self.held_out.definition)
         return [
             row
             | {"label": labels.get(row["vital"]) or row["vital"], "url": self.url(row, vital=row["vital"])}

@@ -1,59 +1,19 @@
-"""A prediction study's part of the report: see ableapp/releases/report/document.py."""
-
-from typing import Any
-
 from ableapp.prediction import charts, matrices, words
+from ableapp.prediction.doors import PredictionResults
 from ableapp.prediction.views.results import statistics_context
 from ableapp.studies.cases import Cases
-from ableapp.studies.kinds import Mapping, Panel
-from ableapp.studies.models import Iteration
+from ableapp.studies.kinds import Mapping, plain
+from ableapp.studies.parts.base import Panel
+from ableapp.studies.parts.report import ReportPart
 from kb.conditions import Condition, sources
 from learners.definition.prediction import PredictionDefinition
+from learners.prediction.summary import PredictionSummary
 from learners.released.freezing import conjuncts
 
 # In a smaller group, a quartile is one patient's value, and a level's name may point to a patient.
 FEWEST = 10
 POOLED = "rarer values"
 SIDES = ("all", "events", "non_events")
-
-
-def report(iteration: Iteration) -> Panel:
-    definition, task = iteration.definition, iteration.definition.task
-    summary = iteration.summary | {
-        "cohort": [_described(entry, definition) for entry in iteration.summary["cohort"]],
-        "subgroups": [_grouped(entry, definition) for entry in iteration.summary["subgroups"]],
-    }
-    authors = {rule.name: rule.author for rule in definition.rules}
-    conditions = ("population", "outcome", "non_event_when", "baseline")
-    said = {key: _said(getattr(task, key), definition) for key in conditions}
-    if sealed := iteration.mapping["task"].get("sealed"):  # the run itself never saw this rule or its columns
-        dictionary = Cases(iteration.study, iteration.data, iteration.mapping).dictionary
-        said["sealed"] = _said(sealed, definition.model_copy(update={"variables": dictionary}))
-    context = {
-        "summary": summary,
-        "words": summary["words"],
-        "task": task,
-        "said": said,
-        "variables": [_predictor(name, definition) for name in task.variables],
-        "weights": [(_said(one.when, definition), one.times) for one in definition.weights],
-        "rules": [
-            rule | {"author": authors[rule["name"]], "said": _said(rule["when"], definition)}
-            for rule in summary["advice"]
-        ],
-        "acting": words.threshold_words(
-            iteration.completed["parameters"], words.own_words(iteration.completed)
-        ),
-        "table": matrices.table_one([iteration]),
-        "main": summary["arms"][summary["arm"]],
-        "fewest": FEWEST,
-    }
-    return Panel("releases/report/prediction.html", statistics_context(summary) | context)
-
-
-def validation(summary: Mapping, definition: Any) -> Panel:
-    # Its notes are left out: they name levels that may be a single patient's.
-    context = {"summary": summary, "words": summary["words"], "charts": charts.statistics(summary)[:2]}
-    return Panel("releases/report/prediction_validation.html", statistics_context(summary) | context)
 
 
 def _said(text: str | None, definition: PredictionDefinition) -> str:
@@ -123,3 +83,45 @@ def _grouped(entry: Mapping, definition: PredictionDefinition) -> Mapping:
         "variable": _label(entry["variable"], definition),
         "groups": [group for group in entry["groups"] if group["cases"] >= FEWEST],
     }
+
+
+class PredictionReport(ReportPart[PredictionDefinition, PredictionSummary]):
+    def report(self, results: PredictionResults) -> Panel:
+        iteration = results.iteration
+        definition = results.definition
+        task = definition.task
+        summary = iteration.summary | {
+            "cohort": [_described(entry, definition) for entry in iteration.summary["cohort"]],
+            "subgroups": [_grouped(entry, definition) for entry in iteration.summary["subgroups"]],
+        }
+        authors = {rule.name: rule.author for rule in definition.rules}
+        conditions = ("population", "outcome", "non_event_when", "baseline")
+        said = {key: _said(getattr(task, key), definition) for key in conditions}
+        if sealed := results.written.task.sealed:  # the run itself never saw this rule or its columns
+            dictionary = Cases(iteration.study, iteration.data, results.written).dictionary
+            said["sealed"] = _said(sealed, definition.model_copy(update={"variables": dictionary}))
+        context = {
+            "summary": summary,
+            "words": summary["words"],
+            "task": task,
+            "said": said,
+            "variables": [_predictor(name, definition) for name in task.variables],
+            "weights": [(_said(one.when, definition), one.times) for one in definition.weights],
+            "rules": [
+                rule | {"author": authors[rule["name"]], "said": _said(rule["when"], definition)}
+                for rule in summary["advice"]
+            ],
+            "acting": words.threshold_words(
+                iteration.completed["parameters"], words.own_words(iteration.completed)
+            ),
+            "table": matrices.table_one([iteration]),
+            "main": summary["arms"][summary["arm"]],
+            "fewest": FEWEST,
+        }
+        return Panel("releases/report/prediction.html", statistics_context(summary) | context)
+
+    def validation(self, summary: PredictionSummary, definition: PredictionDefinition) -> Panel:
+        # Its notes are left out: they name levels that may be a single patient's.
+        data = plain(summary)
+        context = {"summary": data, "words": data["words"], "charts": charts.statistics(data)[:2]}
+        return Panel("releases/report/prediction_validation.html", statistics_context(data) | context)

@@ -1,0 +1,41 @@
+import pandas as pd
+
+from ableapp.monitoring import records
+from ableapp.studies.kinds import plain
+from ableapp.studies.layout import Layout, Shape
+from ableapp.studies.tables import Tables
+from kb.records import load_stays, without_stays
+from learners.definition.monitoring import MonitoringDraft
+from learners.monitoring.study.sealing import sealed_stays
+
+
+class MonitoringLayout(Layout[MonitoringDraft]):
+    sections = {
+        "": Shape.WHOLE,
+        "columns": Shape.NAMED,
+        "vitals": Shape.NAMED,
+        "drugs": Shape.NAMED,
+        "derived": Shape.NAMED,
+        "task": Shape.WHOLE,
+        "advice": Shape.LIST,
+        "knowledge": Shape.WHOLE,
+        "targets": Shape.NAMED,
+        "dosing": Shape.NAMED,
+        "parameters": Shape.WHOLE,
+    }
+    table_sections = ("columns",)
+
+    def main_table(self, tables: Tables, draft: MonitoringDraft) -> str:
+        return records.stays_columns(tables, plain(draft))[0]
+
+    def id_columns(self, tables: Tables, draft: MonitoringDraft) -> tuple[str | None, str | None]:
+        return records.stays_columns(tables, plain(draft))[1:]
+
+    def sealed_keys(self, tables: Tables, draft: MonitoringDraft) -> pd.Index:
+        definition = records.drafted(plain(draft))
+        stays = load_stays(tables, definition)
+        return stays.index[sealed_stays(stays, definition)]
+
+    def only(self, tables: Tables, draft: MonitoringDraft, keys: pd.Index) -> Tables:
+        others = tables[self.main_table(tables, draft)].index.difference(keys)
+        return without_stays(tables, others, records.settings_of(plain(draft)))

@@ -1,0 +1,78 @@
+from collections.abc import Sequence
+from itertools import product
+
+import pandas as pd
+
+from ableapp.monitoring import records, words
+from ableapp.monitoring import tables as arranged
+from ableapp.monitoring.approval import vouched
+from ableapp.monitoring.doors import MonitoringHeldOut, MonitoringResults
+from ableapp.studies.cases import Cases
+from ableapp.studies.kinds import plain
+from ableapp.studies.models import Iteration
+from ableapp.studies.parts.base import Panel
+from ableapp.studies.parts.results import Decisions, ResultsPart, Verdict
+from ableapp.studies.tables import Tables
+from ableapp.studies.values import Headline
+from kb.records.model import split_moment
+from learners.definition.monitoring import MonitoringDefinition
+from learners.evaluation import Evaluation
+from learners.monitoring.evaluation.results import paired_frame
+from learners.monitoring.evaluation.run import evaluate, validate
+from learners.monitoring.state.values import is_running
+from learners.monitoring.summary import MonitoringSummary
+from learners.progress import Progress
+
+QUESTIONS = {
+    "up": ("When to raise {}", "raise {}"),
+    "down": ("When to lower {}", "lower {}"),
+    "direction": ("Raising {} rather than lowering it", "raise {} rather than lower it"),
+}
+
+
+class MonitoringResultsPart(ResultsPart[MonitoringDefinition, MonitoringSummary]):
+    def evaluate(
+        self, cases: Cases[MonitoringDefinition], progress: Progress
+    ) -> Evaluation[MonitoringDefinition, MonitoringSummary]:
+        definition = cases.draft.model_copy(update={"knowledge": vouched(cases.study, cases.draft.knowledge)})
+        return evaluate(records.records_of(cases), definition, open_sealed=False, progress=progress)
+
+    def validate(
+        self, development: Tables, new: Tables, definition: MonitoringDefinition, progress: Progress
+    ) -> MonitoringSummary:
+        return validate(development, new, definition, progress=progress)
+
+    def headline(self, summary: MonitoringSummary) -> Headline:
+        return Headline.model_validate(words.headline(plain(summary)))
+
+    def brief(
+        self, summary: MonitoringSummary, definition: MonitoringDefinition, listed_by: Iteration | None = None
+    ) -> Panel:
+        data = plain(summary)
+        context = {
+            "summary": data,
+            "drugs": arranged.drugs(data, definition, listed_by),
+            "never": arranged.never_advised(data, definition),
+        }
+        return Panel("monitoring/brief.html", context)
+
+    def comparison(self, compared: Sequence[MonitoringResults]) -> Panel:
+        return Panel("monitoring/comparison.html", arranged.compared(compared))
+
+    def verdicts(self, summary: MonitoringSummary) -> dict[str, Verdict]:
+        return {entry.name: Verdict(entry.verdict, entry.contradictions) for entry in summary.advice}
+
+    def decisions(self, held_out: MonitoringHeldOut) -> list[Decisions]:
+        state = held_out.table("state")
+        found = []
+        for drug, (question, (title, choice)) in product(held_out.definition.task.drugs, QUESTIONS.items()):
+            rows = paired_frame(held_out.scores, drug, question)
+            if question == "down" and len(rows):  # a drug that is off cannot go down, whatever it scores
+                rows = rows[is_running(state.loc[rows.index], drug) | rows["event"]]
+            if len(rows):
+                rows = rows.assign(case=split_moment(rows.index)[0])
+                found.append(Decisions(title.format(drug), rows, choice.format(drug)))
+        return found
+
+    def scores_by_case(self, held_out: MonitoringHeldOut) -> pd.DataFrame:
+        return held_out.scores.set_index("stay")

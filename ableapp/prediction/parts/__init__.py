@@ -1,0 +1,1 @@
+"""A prediction study's side of `ableapp.studies.parts`, where each name is explained."""

@@ -1,0 +1,34 @@
+from django.urls import reverse
+
+from ableapp.studies.models import Iteration, Study
+from ableapp.studies.parts.links import Link, LinksPart
+
+
+class PredictionLinks(LinksPart):
+    def draft_pages(self, study: Study) -> list[Link]:
+        routes = {
+            "Data": "datasets:data",
+            "Task": "prediction:task",
+            "Advice": "studies:advice",
+            "Parameters": "prediction:parameters",
+        }
+        return [Link(label, reverse(route, args=[study.pk])) for label, route in routes.items()]
+
+    def result_pages(self, iteration: Iteration) -> list[Link]:
+        routes = {
+            "Summary": "results",
+            "Advice": "verdicts",
+            "Cases": "cases",
+            "Threshold": "threshold",
+            "For the statistician": "statistics",
+        }
+        place = [iteration.study_id, iteration.number]
+        return [Link(label, reverse(f"prediction:{route}", args=place)) for label, route in routes.items()]
+
+    def case_url(self, study: Study, key: int | str, iteration: Iteration | None = None) -> str:
+        return reverse("prediction:case", args=[study.pk, key]) + (
+            f"?i={iteration.number}" if iteration else ""
+        )
+
+    def rule_url(self, iteration: Iteration, key: str) -> str:
+        return reverse("prediction:rule", args=[iteration.study_id, iteration.number, key])

@@ -1,0 +1,31 @@
+"""Sealed cases are kept from every page, export and run, so that they can test the final model honestly.
+
+A seal remembers three things: the rule that chose its cases, those cases' keys, and their patients' ids.
+After every change to the task or the data, it takes in each case that any of the three points to. So it
+only grows, until an owner lifts it.
+
+- `held` stores what each seal holds.
+- `patients` says who each case's patient is.
+- `reach` works out which cases of some tables belong in a seal.
+- `seen` counts the sealed cases that somebody had already used.
+- `upkeep` makes and extends the seals when a study changes.
+- `incoming` answers for tables that have been uploaded and not yet accepted.
+"""
+
+from ableapp.studies.sealing.held import files, keys, keys_of
+from ableapp.studies.sealing.incoming import columns_read, of_sealed_patients, would_be_sealed
+from ableapp.studies.sealing.patients import patients_of
+from ableapp.studies.sealing.seen import count_seen
+from ableapp.studies.sealing.upkeep import refresh
+
+__all__ = [
+    "columns_read",
+    "count_seen",
+    "files",
+    "keys",
+    "keys_of",
+    "of_sealed_patients",
+    "patients_of",
+    "refresh",
+    "would_be_sealed",
+]

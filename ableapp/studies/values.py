@@ -1,0 +1,56 @@
+"""The typed values that a study's rows hold as JSON."""
+
+from typing import NamedTuple, TypedDict
+
+from kb.frozen import Result
+from learners.definition.schema import Plain
+
+
+class Figure(Result):
+    """One of the few numbers by which iterations are compared."""
+
+    label: str
+    value: float | None  # from 0 to 1, for the history's chart
+    text: str
+    detail: str
+
+
+class Flag(Result):
+    """A reason to read a result with care."""
+
+    words: str
+
+
+class Headline(Result):
+    sentence: str
+    figures: tuple[Figure, ...]
+    flags: tuple[Flag, ...] = ()
+
+
+class ChangeInWords(Result):
+    """One difference between an iteration and an earlier one."""
+
+    section: str  # the study file's top-level key, or "data"
+    words: str
+    alert: bool  # it may have changed some case's outcome
+
+
+class Row(NamedTuple):
+    """One separately edited item of a draft."""
+
+    section: str
+    key: str  # "" for a whole section, the name in a named one, and a permanent key in a list
+    value: Plain
+
+    def without_unset(self) -> "Row":
+        """A key that is None is not stored."""
+        return self._replace(value={name: entry for name, entry in self.value.items() if entry is not None})
+
+
+class StoredTable(TypedDict):
+    file: str
+    rows: int
+    columns: int
+
+
+Stored = dict[str, StoredTable]  # by the table's name
