@@ -1,31 +1,25 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet
 
-.PHONY: demo serve setup test check fix bench lock
+.PHONY: demo serve setup test check fix bench lowest lock
 
-demo: setup  ## serve the example studies, and print a sign-in link
+demo: .venv/.product  ## serve the example studies, and print a sign-in link
 	@exec $(BIN)/able demo --port $(PORT)
 
-serve: setup  ## serve without the examples
+serve: .venv/.product  ## serve without the examples
 	@exec $(BIN)/able serve --port $(PORT)
 
-setup: .venv/.installed  ## build .venv
-
-.venv/.installed: requirements-dev.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "ABLe needs Python 3.11 or later. Try: make PYTHON=python3.12 demo")'
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --require-hashes -r requirements-dev.txt
-	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
-	@touch $@
+setup: .venv/.dev  ## build .venv, with the tools for tests and checks
 
 test: setup  ## run the tests
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
-check: setup  ## lint, check types and the direction of imports
+check: setup  ## lint, and check the formatting, the types and the direction of imports
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/djlint --check --quiet templates
+	$(BIN)/djlint --check templates
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
@@ -34,10 +28,35 @@ fix: setup  ## format, and mend what the linter can
 	$(BIN)/ruff format .
 	$(BIN)/djlint --reformat --quiet --warn templates
 
-bench: setup  ## time every feature, beside its peer
+bench: .venv/.bench  ## time every feature, beside its peer
 	$(BIN)/python -m benchmarks $(ARGS)
 
-LOCK := uv pip compile --quiet pyproject.toml --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
-lock:  ## pin the dependencies anew; needs uv
+LOWEST := .venv/lowest
+SMOKE := tests/processes/test_serving.py tests/ableapp/test_markup.py tests/ableapp/files tests/ableapp/api/test_runs.py
+lowest: setup  ## smoke-test the oldest versions that pyproject.toml allows; needs Python 3.11
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable .
+	$(BIN)/uv pip install --quiet --python $(LOWEST) hatchling hypothesis openpyxl psutil pytest-django requests xlwt
+	OMP_NUM_THREADS=1 $(LOWEST)/bin/pytest -q $(SMOKE)
+
+LOCK := $(BIN)/uv pip compile --quiet pyproject.toml --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
+lock: setup  ## pin the dependencies anew
 	$(LOCK) --extra dev -o requirements-dev.txt
 	$(LOCK) -c requirements-dev.txt -o requirements.txt
+	$(LOCK) --extra bench -c requirements-dev.txt -o requirements-bench.txt
+
+# Each stamp stands for one lock file, installed into .venv.
+.venv/.product: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "ABLe needs Python 3.11 or later. Try: make PYTHON=python3.12 demo")'
+	$(PYTHON) -m venv .venv
+	$(INSTALL) --require-hashes -r requirements.txt
+	$(INSTALL) --no-deps --editable .
+	@touch $@
+
+.venv/.dev: requirements-dev.txt .venv/.product
+	$(INSTALL) --require-hashes -r $<
+	@touch $@
+
+.venv/.bench: requirements-bench.txt .venv/.dev
+	$(INSTALL) --require-hashes -r $<
+	@touch $@
