@@ -1,96 +1,84 @@
 """The charts of a prediction study, drawn from its summary."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 from django.utils.text import capfirst
 
 from ableapp.prediction.words import ARMS
 from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import Iteration
-from ableapp.web import charts
-from ableapp.web.charts import Chart, axis, guide, line
+from ableapp.web.charts import Axis, Chart, Landmark, Line, Marker, Step, Waterfall, guide, pen
 from learners.words.numbers import signed
 
-WHOLE = [-0.02, 1.02]
+WHOLE = (-0.02, 1.02)
+Curve = TypeVar("Curve")
 
 
-def _arms(curves: Mapping | None) -> dict[str, Mapping]:
+def _arms(curves: dict[str, Curve] | None) -> dict[str, Curve]:
     """The fullest arm first, so that it has the same solid line in every chart."""
     return {ARMS[arm]: curves[arm] for arm in reversed(ARMS) if curves and curves.get(arm)}
 
 
-def _score_axis(summary: Mapping, title: str, **more: object) -> Mapping:
-    return axis(
-        title.format("risk" if summary["is_risk"] else "score").capitalize(),
-        percent=summary["is_risk"],
-        **more,
-    )
-
-
-def _mark(threshold: float) -> Mapping:
-    look = {"color": charts.GREY, "width": 1.5, "dash": "dot"}
-    label = {"text": "in use", "textposition": "middle", "textangle": 0, "xanchor": "left"}
-    return {
-        "type": "line",
-        "x0": threshold,
-        "x1": threshold,
-        "yref": "paper",
-        "y0": 0,
-        "y1": 1,
-        "line": look,
-        "label": label,
-    }
+def _score_word(summary: Mapping) -> str:
+    return "risk" if summary["is_risk"] else "score"
 
 
 def threshold(summary: Mapping) -> Chart:
-    curve, words = summary["curves"]["threshold"][summary["arm"]], summary["words"]
-    lines = [
-        line(f"Sensitivity: {words['event']} cases found", curve["threshold"], curve["sensitivity"], 0),
-        line(f"Specificity: {words['non_event']} cases spared", curve["threshold"], curve["specificity"], 1),
-    ]
-    layout = {
-        "xaxis": _score_axis(summary, "Threshold ({})", range=WHOLE),
-        "yaxis": axis("", percent=True, range=WHOLE),
-        "shapes": [_mark(summary["threshold"])],
-        "hovermode": "x unified",
-    }
+    curve = summary["curves"]["threshold"][summary["arm"]]
+    words = summary["words"]
+    found = f"Sensitivity: {words['event']} cases found"
+    spared = f"Specificity: {words['non_event']} cases spared"
     return Chart(
-        "What each threshold would find and spare", lines, layout, f"For {ARMS[summary['arm']].lower()}."
+        "What each threshold would find and spare",
+        x=Axis(f"Threshold ({_score_word(summary)})", WHOLE, percent=summary["is_risk"]),
+        y=Axis(range=WHOLE, percent=True),
+        lines=[
+            Line(found, curve["threshold"], curve["sensitivity"], pen(0)),
+            Line(spared, curve["threshold"], curve["specificity"], pen(1)),
+        ],
+        landmarks=[Landmark(summary["threshold"], "in use")],
+        caption=f"For {ARMS[summary['arm']].lower()}.",
+        shares_tooltip=True,
     )
 
 
 def roc(curves: dict[str, Mapping]) -> Chart:
     lines = [
-        line(name, [1 - value for value in curve["specificity"]], curve["sensitivity"], style)
-        for style, (name, curve) in enumerate(curves.items())
+        Line(name, [1 - value for value in curve["specificity"]], curve["sensitivity"], pen(position))
+        for position, (name, curve) in enumerate(curves.items())
     ]
-    layout = {
-        "xaxis": axis("1 − specificity", percent=True, range=WHOLE),
-        "yaxis": axis("Sensitivity", percent=True, range=WHOLE),
-    }
     return Chart(
-        "ROC curve", [*lines, guide("Chance", [0, 1], [0, 1])], layout, "Nearer the top left is better."
+        "ROC curve",
+        x=Axis("1 − specificity", WHOLE, percent=True),
+        y=Axis("Sensitivity", WHOLE, percent=True),
+        lines=[*lines, guide("Chance", [0, 1], [0, 1])],
+        caption="Nearer the top left is better.",
     )
 
 
 def calibration(curves: Mapping) -> Chart | None:
-    lines = []
-    for style, (name, bins) in enumerate(curves.items()):
-        x, y = [one["predicted"] for one in bins], [one["value"] for one in bins]
-        errors = {
-            "array": [one["high"] - one["value"] for one in bins],
-            "arrayminus": [one["value"] - one["low"] for one in bins],
-            "thickness": 1,
-            "color": charts.BLUE,
-            "visible": style == 0,
-        }
-        lines.append(line(name, x, y, style, mode="lines+markers", error_y=errors))
+    lines = [
+        Line(
+            name,
+            x=[one["predicted"] for one in bins],
+            y=[one["value"] for one in bins],
+            pen=pen(position),
+            marker=Marker(),
+            intervals=[(one["low"], one["high"]) for one in bins] if position == 0 else (),
+        )
+        for position, (name, bins) in enumerate(curves.items())
+    ]
     if not lines:
         return None
     top = max(one[key] for bins in curves.values() for one in bins for key in ("predicted", "high"))
-    layout = {"xaxis": axis("Predicted risk", percent=True), "yaxis": axis("Observed rate", percent=True)}
-    caption = "On the dotted line, a predicted risk can be taken at its word."
-    return Chart("Calibration", [*lines, guide("Ideal", [0, top], [0, top])], layout, caption)
+    return Chart(
+        "Calibration",
+        x=Axis("Predicted risk", percent=True),
+        y=Axis("Observed rate", percent=True),
+        lines=[*lines, guide("Ideal", [0, top], [0, top])],
+        caption="On the dotted line, a predicted risk can be taken at its word.",
+    )
 
 
 def decision(summary: Mapping) -> Chart | None:
@@ -100,45 +88,46 @@ def decision(summary: Mapping) -> Chart | None:
         {arm: values for arm, values in curve["arms"].items() if values != curve["all"] or arm != "baseline"}
     )
     lines = [
-        line(name, curve["threshold"], values, style) for style, (name, values) in enumerate(arms.items())
+        Line(name, curve["threshold"], values, pen(position))
+        for position, (name, values) in enumerate(arms.items())
     ]
     lines += [
         guide("Act on all", curve["threshold"], curve["all"], "dash"),
         guide("Act on none", curve["threshold"], curve["none"]),
     ]
     rate = summary["events"] / summary["cases"]
-    layout = {
-        "xaxis": axis(
-            "Risk at which one would act",
-            percent=True,
-            range=[0, min(1, max(3 * rate, 2 * summary["threshold"]))],
-        ),
-        "yaxis": axis("Net benefit", range=[-0.15 * rate, 1.1 * rate]),
-    }
+    highest_risk = min(1, max(3 * rate, 2 * summary["threshold"]))
     return Chart(
-        "Decision curve", lines, layout, "A model is worth using where it lies above both grey lines."
+        "Decision curve",
+        x=Axis("Risk at which one would act", (0, highest_risk), percent=True),
+        y=Axis("Net benefit", (-0.15 * rate, 1.1 * rate)),
+        lines=lines,
+        caption="A model is worth using where it lies above both grey lines.",
     )
 
 
 def histogram(summary: Mapping) -> Chart:
-    counts, words = summary["curves"]["histogram"][summary["arm"]], summary["words"]
+    counts = summary["curves"]["histogram"][summary["arm"]]
+    words = summary["words"]
     steps = [
-        line(
+        Line(
             capfirst(words[word]),
-            counts["edges"],
-            [*counts[side], counts[side][-1]],
-            style,
-            fill="tozeroy",
-            line={"shape": "hv"},
+            x=counts["edges"],
+            y=[*counts[side], counts[side][-1]],
+            pen=pen(position),
+            is_stepped=True,
+            is_filled=True,
         )
-        for style, (side, word) in enumerate((("non_events", "non_event"), ("events", "event")))
+        for position, (side, word) in enumerate((("non_events", "non_event"), ("events", "event")))
     ]
-    layout = {
-        "xaxis": _score_axis(summary, "Held-out {}"),
-        "yaxis": axis("Cases"),
-        "shapes": [_mark(summary["threshold"])],
-    }
-    return Chart("Scores by outcome", steps, layout, "The less they overlap, the better.")
+    return Chart(
+        "Scores by outcome",
+        x=Axis(f"Held-out {_score_word(summary)}", percent=summary["is_risk"]),
+        y=Axis("Cases"),
+        lines=steps,
+        landmarks=[Landmark(summary["threshold"], "threshold")],
+        caption="The less they overlap, the better.",
+    )
 
 
 def statistics(summary: Mapping) -> list[Chart]:
@@ -163,31 +152,17 @@ def compared(iterations: Sequence[Iteration]) -> list[Chart]:
     return list(filter(None, [roc(curves("roc")), calibration(curves("calibration"))]))
 
 
-def why(parts: Sequence[Mapping], start: float, total: float, words: Mapping) -> Chart:
-    """`parts` are `{"label", "value"}`, the largest first. Each bar begins where the one above it ended."""
-    steps = [{"label": "Before any finding", "value": start}, *parts, {"label": "In all", "value": total}]
-    bars = {
-        "type": "waterfall",
-        "orientation": "h",
-        "y": list(range(len(steps))),
-        "x": [step["value"] for step in steps],
-        "measure": ["absolute", *["relative"] * len(parts), "total"],
-        "increasing": {"marker": {"color": charts.ORANGE}},
-        "decreasing": {"marker": {"color": charts.BLUE}},
-        "totals": {"marker": {"color": charts.GREY}},
-        "connector": {"line": {"width": 1, "color": charts.GREY}},
-        "hoverinfo": "skip",
-    }
-    labels = [charts.text(f"{step['label'][:44]}  {signed(step['value'], 2)}") for step in steps]
-    layout = {
-        "yaxis": {
-            "tickvals": bars["y"],
-            "ticktext": labels,
-            "autorange": "reversed",
-            "zeroline": False,
-            "showgrid": False,
-        },
-        "height": max(320, 60 + 26 * len(steps)),
-    }
+def _step(label: str, value: float) -> Step:
+    return Step(f"{label[:44]}  {signed(value, 2)}", value)
+
+
+def why(parts: Sequence[Mapping], start: float, total: float, words: Mapping) -> Waterfall:
+    """`parts` are `{"label", "value"}`, the largest first."""
     caption = f"Plus and orange lead towards {words['event']}; minus and blue towards {words['non_event']}."
-    return Chart("What moved this case's score", [bars], layout, caption)
+    return Waterfall(
+        "What moved this case's score",
+        start=_step("Before any finding", start),
+        changes=[_step(part["label"], part["value"]) for part in parts],
+        total=_step("In all", total),
+        caption=caption,
+    )

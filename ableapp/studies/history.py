@@ -144,9 +144,10 @@ def chart(iterations: list[Iteration]) -> charts.Chart | None:
     lines = []
     for style, label in enumerate(figure_labels(finished)):
         values = [own[label].value if label in own else None for own in figures]
-        lines.append(charts.line(label, numbers, values, style, mode="lines+markers"))
-    layout = {
-        "xaxis": charts.axis("Iteration", dtick=max(1, len(numbers) // 12), zeroline=False),
-        "yaxis": charts.axis("", percent=True, range=[-0.04, 1.04]),
-    }
-    return charts.Chart("The headline figures, iteration by iteration", lines, layout)
+        lines.append(charts.Line(label, numbers, values, charts.pen(style), charts.Marker()))
+    return charts.Chart(
+        "The headline figures, iteration by iteration",
+        x=charts.Axis("Iteration", whole_numbers=True, step=max(1, len(numbers) // 12)),
+        y=charts.Axis(range=(-0.04, 1.04), percent=True),
+        lines=lines,
+    )

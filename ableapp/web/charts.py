@@ -1,53 +1,152 @@
-"""Charts are Plotly figures as plain data; static/charts.js gives them their look and draws them."""
+"""What a chart shows. `web.plotly` draws it for a page, and `releases.report.svg` for paper.
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from html import escape
-from typing import Any
+All words are plain text, which each of the two escapes for itself.
+"""
 
-# Told apart by colour-blind readers too; a dash pattern or a marker always repeats the colour's meaning.
-BLUE, ORANGE, GREEN, PURPLE, GREY, RED = "#155e8b", "#b85c00", "#1b7a5a", "#7a4b9c", "#66727d", "#a8322d"
-STYLES = [
-    (BLUE, "solid"),
-    (ORANGE, "dash"),
-    (GREEN, "dashdot"),
-    (PURPLE, "dot"),
-    (RED, "longdash"),
-    (GREY, "solid"),
-]
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
 
+BLUE = "#155e8b"
+ORANGE = "#b85c00"
+GREEN = "#1b7a5a"
+PURPLE = "#7a4b9c"
+GREY = "#66727d"
+RED = "#a8322d"
 
-def text(words: object) -> str:
-    """Users' words as Plotly must get them: it reads tags in every label."""
-    return escape(str(words), quote=False)
+Dash = Literal["solid", "dash", "dashdot", "dot", "longdash"]
+Values = Sequence[float | None]  # None leaves a gap in a line
 
 
-def line(name: str, x: Iterable[Any], y: Iterable[Any], style: int = 0, **more: Any) -> dict[str, Any]:
-    colour, dash = STYLES[style % len(STYLES)]
-    look = {"color": colour, "dash": dash, "width": 2.5} | more.pop("line", {})
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "name": text(name),
-        "x": list(x),
-        "y": list(y),
-        "line": look,
-    } | more
+@dataclass(frozen=True)
+class Pen:
+    colour: str
+    dash: Dash = "solid"
+    width: float = 2.5
 
 
-def guide(name: str, x: Iterable[Any], y: Iterable[Any], dash: str = "dot") -> dict[str, Any]:
+# Told apart by colour-blind readers too, since a dash pattern repeats each colour's meaning.
+_PENS = (
+    Pen(BLUE),
+    Pen(ORANGE, "dash"),
+    Pen(GREEN, "dashdot"),
+    Pen(PURPLE, "dot"),
+    Pen(RED, "longdash"),
+    Pen(GREY),
+)
+
+
+def pen(position: int) -> Pen:
+    """The look of a chart's first line (0), second line (1), and so on."""
+    return _PENS[position % len(_PENS)]
+
+
+@dataclass(frozen=True)
+class Marker:
+    symbol: str = "circle"  # one of Plotly's; on paper, all are circles
+    size: int = 6
+
+
+@dataclass(frozen=True)
+class Line:
+    """Points, which are joined by a line, marked, or both."""
+
+    name: str
+    x: Values
+    y: Values
+    pen: Pen = _PENS[0]
+    marker: Marker | None = None
+    is_joined: bool = True
+    is_stepped: bool = False  # each value holds until the next x
+    is_filled: bool = False  # down to zero
+    intervals: Sequence[tuple[float, float]] = ()  # the low and high end of each point's error bar
+    notes: Sequence[str] = ()  # what pointing at each point says, in place of its value
+    has_tooltip: bool = True
+
+
+def guide(name: str, x: Values, y: Values, dash: Dash = "dot") -> Line:
     """A line of reference, such as chance."""
-    return line(name, x, y, line={"color": GREY, "dash": dash, "width": 1.5}, hoverinfo="skip")
+    return Line(name, x, y, Pen(GREY, dash, width=1.5), has_tooltip=False)
 
 
-def axis(title: str, *, percent: bool = False, **more: Any) -> dict[str, Any]:
-    return {"title": {"text": text(title)}} | ({"tickformat": ".0%"} if percent else {}) | more
+@dataclass(frozen=True)
+class Bars:
+    """One upright bar for each of the x axis's categories."""
+
+    name: str
+    heights: Values
+    colour: str = BLUE
+    is_hatched: bool = False
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str = ""
+    range: tuple[float, float] | None = None  # None fits it to the values
+    percent: bool = False
+    whole_numbers: bool = False
+    step: float | None = None  # between ticks
+    categories: Sequence[str] = ()  # named places at 0, 1, 2 and so on
+
+
+@dataclass(frozen=True)
+class Landmark:
+    """An upright line across a chart, such as the threshold in use."""
+
+    x: float
+    label: str = ""
 
 
 @dataclass(frozen=True)
 class Chart:
     title: str
-    data: list[dict[str, Any]]
-    layout: dict[str, Any] = field(default_factory=dict)
+    x: Axis
+    y: Axis
+    lines: Sequence[Line] = ()
+    bars: Sequence[Bars] = ()
+    landmarks: Sequence[Landmark] = ()
     caption: str = ""  # how to read it
-    zoomable: bool = False
+    shares_tooltip: bool = False  # pointing gives every line's value at that x
+
+
+@dataclass(frozen=True)
+class Step:
+    label: str
+    value: float
+
+
+@dataclass(frozen=True)
+class Waterfall:
+    """How a start and some changes add up to a total. Each bar begins where the one above it ended."""
+
+    title: str
+    start: Step
+    changes: Sequence[Step]
+    total: Step
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Strip:
+    """One row of a timeline."""
+
+    title: str
+    height: int  # in pixels
+    lines: Sequence[Line]
+    unit: str = ""
+    range: tuple[float, float] | None = None  # None runs from zero to the highest value
+    ticks: int = 5  # at most; 0 hides the scale
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Strips that share an axis of minutes, along which the reader can zoom."""
+
+    title: str
+    x: Axis
+    strips: Sequence[Strip]
+    landmarks: Sequence[Landmark] = ()
+    caption: str = ""
+
+
+Drawing = Chart | Waterfall | Timeline

@@ -6,7 +6,7 @@ from typing import Any
 
 from django import forms
 from django.forms.renderers import TemplatesSetting
-from django.http import HttpRequest
+from django.http import HttpRequest, QueryDict
 
 from kb.errors import Refusal
 
@@ -34,7 +34,7 @@ class Form(forms.Form):
                 self.add_error(field if field in self.fields else None, problem.message)
 
 
-def posted(request: HttpRequest) -> Any:
+def posted(request: HttpRequest) -> QueryDict | None:
     """A form's data: None, and so an unbound form, unless it was submitted."""
     return request.POST if request.method == "POST" else None
 

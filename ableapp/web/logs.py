@@ -1,10 +1,13 @@
 import logging
 import traceback
-from typing import Any
+from types import TracebackType
+
+ExceptionInfo = tuple[type[BaseException] | None, BaseException | None, TracebackType | None]
 
 
 class PrivateFormatter(logging.Formatter):
     """Logs where an exception arose but not its text, in which libraries quote the value that they met."""
 
-    def formatException(self, ei: Any) -> str:
-        return "".join(traceback.format_tb(ei[2])) + ei[0].__name__
+    def formatException(self, ei: ExceptionInfo) -> str:
+        _, error, trace = ei
+        return "".join(traceback.format_tb(trace)) + type(error).__name__

@@ -1,23 +1,26 @@
+from collections.abc import Sequence
 from io import BytesIO
-from typing import Any
+from typing import TypeVar
 
 from django.core.paginator import Page, Paginator
-from django.http import FileResponse, HttpRequest, HttpResponse
-from django.shortcuts import redirect, resolve_url
+from django.db.models import Model, QuerySet
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import resolve_url
 from django_htmx.http import HttpResponseClientRedirect
 
+Row = TypeVar("Row")
 
-def go(request: HttpRequest, to: Any, *args: Any) -> HttpResponse:
+
+def go(request: HttpRequest, to: str | Model, *args: str | int) -> HttpResponse:
     """Send the whole window to another page, also when htmx asked for a fragment."""
-    if request.headers.get("HX-Request"):
-        return HttpResponseClientRedirect(resolve_url(to, *args))
-    return redirect(to, *args)
+    url = resolve_url(to, *args)
+    return HttpResponseClientRedirect(url) if request.headers.get("HX-Request") else HttpResponseRedirect(url)
 
 
 def download(content: bytes, name: str) -> FileResponse:
     return FileResponse(BytesIO(content), as_attachment=True, filename=name)
 
 
-def page_of(request: HttpRequest, rows: Any, size: int = 25) -> Page:
+def page_of(request: HttpRequest, rows: "Sequence[Row] | QuerySet[Model, Row]", size: int = 25) -> Page:
     """The page that `?page=` asks for; templates/parts/pager.html draws its links."""
     return Paginator(rows, size).get_page(request.GET.get("page"))

@@ -22,24 +22,13 @@ def _conformity(summary: Mapping, definition: Any, group: str) -> Mapping:
 
 
 def _bars(title: str, groups: list[str], series: dict[str, list[float]], measure: str, caption: str) -> Chart:
-    places = list(range(len(groups)))
-    looks = ((charts.BLUE, ""), (charts.ORANGE, "/"), (charts.GREY, ""))
-    data = [
-        {
-            "type": "bar",
-            "name": name,
-            "x": places,
-            "y": values,
-            "marker": {"color": colour, "pattern": {"shape": shape}},
-        }
-        for (name, values), (colour, shape) in zip(series.items(), looks, strict=False)
+    colours = (charts.BLUE, charts.ORANGE, charts.GREY)
+    bars = [
+        charts.Bars(name, values, colour, is_hatched=colour == charts.ORANGE)
+        for (name, values), colour in zip(series.items(), colours, strict=False)
     ]
-    names = [charts.text(group[: 54 // len(groups)]) for group in groups]
-    layout = {
-        "xaxis": charts.axis("", range=[-0.5, len(groups) - 0.5], tickvals=places, ticktext=names),
-        "yaxis": charts.axis(measure, percent=True, range=[0, 1]),
-    }
-    return Chart(title, data, layout, caption)
+    x = charts.Axis(categories=[group[: 54 // len(groups)] for group in groups])
+    return Chart(title, x, charts.Axis(measure, (0, 1), percent=True), bars=bars, caption=caption)
 
 
 def _direction_chart(drugs: list[Mapping]) -> Chart | None:

@@ -56,11 +56,17 @@ def _chart(stay: Stay, at: int | None) -> charts.Chart | None:
     for style, name in enumerate(name for name in (PRESSURE, HEART_RATE) if name in stay.measurements):
         shown = timeline.thinned(vitals[vitals["vital"] == name])
         values = shown["value"].astype(float).round(1).tolist()
-        lines.append(charts.line(stay.measurements[name][0], shown["minute"].tolist(), values, style))
-    layout: Mapping = {"xaxis": charts.axis("Minutes since admission", tickformat=",d"), "showlegend": True}
-    if at is not None:
-        layout["shapes"] = [{"type": "line", "x0": at, "x1": at, "yref": "paper", "y0": 0, "y1": 1}]
-    return charts.Chart("The stay" if at is None else f"Around minute {at}", lines, layout) if lines else None
+        label = stay.measurements[name][0]
+        lines.append(charts.Line(label, shown["minute"].tolist(), values, charts.pen(style)))
+    if not lines:
+        return None
+    return charts.Chart(
+        "The stay" if at is None else f"Around minute {at}",
+        x=charts.Axis("Minutes since admission", whole_numbers=True),
+        y=charts.Axis(),
+        lines=lines,
+        landmarks=[] if at is None else [charts.Landmark(at)],
+    )
 
 
 class MonitoringSlides(SlidesPart[MonitoringDraft, MonitoringDefinition, MonitoringSummary]):

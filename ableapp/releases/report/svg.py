@@ -1,176 +1,193 @@
-"""Charts drawn as SVG on the server, so that a report needs no script. It knows lines, steps, markers
-with error bars, upright bars and upright marks."""
+"""Charts drawn as SVG on the server, so that a report needs no script."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from html import escape, unescape
+from html import escape
 from itertools import pairwise
 from math import ceil, floor, log10
-from typing import Any
 
-from ableapp.web.charts import GREY, Chart
+from ableapp.web.charts import GREY, Axis, Bars, Chart, Landmark, Line, Pen
 
-Trace = dict[str, Any]
-WIDTH, PLOT_HEIGHT, LEFT, RIGHT, BELOW, LEGEND_ROW = 440, 250, 58, 16, 44, 17
+WIDTH = 440
+PLOT_HEIGHT = 250
+LEFT = 58
+RIGHT = 16
+BELOW = 44
+LEGEND_ROW = 17
 _LETTER = 6.6  # the usual width of one, which is all that a legend needs
+_GRID = "#e6eaee"
 _DASHES = {"dash": "8 5", "dot": "2 4", "dashdot": "8 4 2 4", "longdash": "14 5"}
 
+Attribute = str | float | None
+Point = tuple[float, float]
 
-def _tag(name: str, content: str = "", **attributes: object) -> str:
-    written = "".join(
-        f' {key.replace("_", "-")}="{escape(f"{value:.1f}" if isinstance(value, float) else str(value))}"'
-        for key, value in attributes.items()
-        if value is not None
-    )
+
+def _tag(name: str, content: str = "", /, **attributes: Attribute) -> str:
+    written = ""
+    for key, value in attributes.items():
+        if value is not None:
+            shown = f"{value:.1f}" if isinstance(value, float) else str(value)
+            written += f' {key.replace("_", "-")}="{escape(shown)}"'
     return f"<{name}{written}>{content}</{name}>"
 
 
-def _text(words: str, x: float, y: float, anchor: str = "middle", **more: object) -> str:
-    """A chart's words are escaped for Plotly already. XML has no place for control characters."""
-    plain = "".join(letter for letter in unescape(words) if letter.isprintable())
-    return _tag("text", escape(plain), x=x, y=y, text_anchor=anchor, **more)
+def _text(words: str, x: float, y: float, anchor: str = "middle", **more: Attribute) -> str:
+    printable = "".join(letter for letter in words if letter.isprintable())  # XML has no control characters
+    return _tag("text", escape(printable), x=x, y=y, text_anchor=anchor, **more)
 
 
 @dataclass(frozen=True)
-class _Axis:
-    layout: dict[str, Any]
+class _Scale:
+    """An axis whose values from `low` to `high` are drawn from `start` to `end`."""
+
+    axis: Axis
     low: float
     high: float
-    start: float  # where `low` and `high` are drawn
+    start: float
     end: float
 
     @classmethod
-    def of(cls, layout: dict[str, Any], values: list[float], start: float, end: float) -> "_Axis":
-        low, high = min([0, *values]), max([0, *values])
-        low, high = layout.get("range") or (low, high + (0.04 * (high - low) or 1))
-        return cls(layout, low, high, start, end)
+    def of(cls, axis: Axis, values: Sequence[float | None], start: float, end: float) -> "_Scale":
+        if axis.range:
+            return cls(axis, *axis.range, start, end)
+        if axis.categories:
+            return cls(axis, -0.5, len(axis.categories) - 0.5, start, end)
+        known = [0, *(value for value in values if value is not None)]
+        headroom = 0.04 * (max(known) - min(known)) or 1
+        return cls(axis, min(known), max(known) + headroom, start, end)
 
     def at(self, value: float) -> float:
         return self.start + (value - self.low) / (self.high - self.low) * (self.end - self.start)
 
-    @property
-    def title(self) -> str:
-        return self.layout.get("title", {}).get("text", "")
-
     def ticks(self) -> list[tuple[float, str]]:
-        if "tickvals" in self.layout:
-            return list(zip(self.layout["tickvals"], self.layout["ticktext"], strict=True))
-        rough = (self.high - self.low) / 6
-        step = next(size for one in (1, 2, 5, 10) if (size := one * 10 ** floor(log10(rough))) >= rough)
-        step = max(step, self.layout.get("dtick", 0))
-        scale, unit = (100, "%") if "%" in self.layout.get("tickformat", "") else (1, "")
-        values = (count * step for count in range(ceil(self.low / step), floor(self.high / step) + 1))
-        return [(value, f"{value * scale:,.6g}{unit}".replace("-", "−")) for value in values]
+        if self.axis.categories:
+            return list(enumerate(self.axis.categories))
+        step = max(_round_step((self.high - self.low) / 6), self.axis.step or 0)
+        values = [count * step for count in range(ceil(self.low / step), floor(self.high / step) + 1)]
+        return [(value, self._label(value)) for value in values]
+
+    def _label(self, value: float) -> str:
+        written = f"{100 * value:,.6g}%" if self.axis.percent else f"{value:,.6g}"
+        return written.replace("-", "−")
 
 
-def _stroke(trace: Trace) -> dict[str, Any]:
-    line = trace["line"]
+def _round_step(least: float) -> float:
+    """The first of … 0.5, 1, 2, 5, 10 … that is at least `least`."""
+    power = 10 ** floor(log10(least))
+    return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least)
+
+
+def _stroke(pen: Pen) -> dict[str, Attribute]:
     return {
-        "stroke": line["color"],
-        "stroke_width": 0.8 * line["width"],
-        "stroke_dasharray": _DASHES.get(line["dash"]),
+        "stroke": pen.colour,
+        "stroke_width": 0.8 * pen.width,
+        "stroke_dasharray": _DASHES.get(pen.dash),
         "fill": "none",
     }
 
 
-def _fill(trace: Trace) -> dict[str, Any]:
-    """A patterned bar is drawn pale, which tells it apart on paper without colour."""
-    colour, pale = trace["marker"]["color"], trace["marker"].get("pattern", {}).get("shape")
-    return {"fill": colour, "stroke": colour, "fill_opacity": "0.25" if pale else None}
+def _fill(bars: Bars) -> dict[str, Attribute]:
+    """A hatched bar is drawn pale, which tells it apart on paper without colour."""
+    return {"fill": bars.colour, "stroke": bars.colour, "fill_opacity": "0.25" if bars.is_hatched else None}
 
 
-def _errors(trace: Trace) -> list[tuple[float, float, float]]:
-    """The x, bottom and top of each error bar."""
-    errors = trace.get("error_y")
-    if not errors or not errors.get("visible", True):
-        return []
-    ends = zip(trace["x"], trace["y"], errors["arrayminus"], errors["array"], strict=True)
-    return [(x, y - below, y + above) for x, y, below, above in ends]
-
-
-def _listed(points: list[tuple[float, float]]) -> str:
+def _listed(points: list[Point]) -> str:
     return " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
 
 
-def _line(trace: Trace, x: _Axis, y: _Axis) -> Iterator[str]:
-    points = [(x.at(a), y.at(b)) for a, b in zip(trace["x"], trace["y"], strict=True) if None not in (a, b)]
-    colour = trace["line"]["color"]
-    if trace["line"].get("shape") == "hv":
-        points = [corner for (a, b), (after, _) in pairwise(points) for corner in ((a, b), (after, b))]
-    if trace.get("fill") and points:
+def _points(line: Line, x: _Scale, y: _Scale) -> list[Point]:
+    pairs = zip(line.x, line.y, strict=True)
+    points = [(x.at(across), y.at(up)) for across, up in pairs if across is not None and up is not None]
+    if not line.is_stepped:
+        return points
+    corners = []
+    for (left, level), (right, _) in pairwise(points):
+        corners += [(left, level), (right, level)]
+    return corners
+
+
+def _line(line: Line, x: _Scale, y: _Scale) -> Iterator[str]:
+    points = _points(line, x, y)
+    colour = line.pen.colour
+    if line.is_filled and points:
         outline = [(points[0][0], y.at(0)), *points, (points[-1][0], y.at(0))]
         yield _tag("polygon", points=_listed(outline), fill=colour, fill_opacity="0.2")
-    if "lines" in trace["mode"]:
-        yield _tag("polyline", points=_listed(points), **_stroke(trace))
-    for at, bottom, top in _errors(trace):
-        yield _tag("line", x1=x.at(at), x2=x.at(at), y1=y.at(bottom), y2=y.at(top), stroke=colour)
-    if "markers" in trace["mode"]:
-        yield from (_tag("circle", cx=a, cy=b, r=3, fill=colour) for a, b in points)
+    if line.is_joined:
+        yield _tag("polyline", points=_listed(points), **_stroke(line.pen))
+    for place, (low, high) in zip(line.x, line.intervals, strict=False):
+        if place is not None:
+            yield _tag("line", x1=x.at(place), x2=x.at(place), y1=y.at(low), y2=y.at(high), stroke=colour)
+    if line.marker:
+        yield from (_tag("circle", cx=across, cy=up, r=3, fill=colour) for across, up in points)
 
 
-def _bars(traces: list[Trace], x: _Axis, y: _Axis) -> Iterator[str]:
-    for position, trace in enumerate(traces):
-        places = [x.at(value) for value in trace["x"]]
-        room = 0.8 * (places[1] - places[0] if len(places) > 1 else (x.end - x.start) / 2)
-        width = room / len(traces)
-        for place, value in zip(places, trace["y"], strict=True):
+def _bars(series: Sequence[Bars], x: _Scale, y: _Scale) -> Iterator[str]:
+    group_width = 0.8 * min(x.at(1) - x.at(0), (x.end - x.start) / 2)
+    for position, bars in enumerate(series):
+        width = group_width / len(series)
+        for category, value in enumerate(bars.heights):
             if value:
-                left = place - room / 2 + position * width
-                yield _tag(
-                    "rect", x=left, y=y.at(value), width=width, height=y.at(0) - y.at(value), **_fill(trace)
-                )
+                left = x.at(category) - group_width / 2 + position * width
+                height = y.at(0) - y.at(value)
+                yield _tag("rect", x=left, y=y.at(value), width=width, height=height, **_fill(bars))
 
 
-def _marks(shapes: list[Trace], x: _Axis, y: _Axis) -> Iterator[str]:
-    for shape in shapes:
-        at = x.at(shape["x0"])
-        yield _tag("line", x1=at, x2=at, y1=y.start, y2=y.end, **_stroke(shape))
-        yield _text("threshold", at + 4, y.end + 12, "start", fill=GREY)
+def _landmarks(landmarks: Sequence[Landmark], x: _Scale, y: _Scale) -> Iterator[str]:
+    for landmark in landmarks:
+        at = x.at(landmark.x)
+        yield _tag("line", x1=at, x2=at, y1=y.start, y2=y.end, **_stroke(Pen(GREY, "dot", width=1.5)))
+        yield _text(landmark.label, at + 4, y.end + 12, "start", fill=GREY)
 
 
-def _legend(traces: list[Trace]) -> tuple[list[str], float]:
+def _legend(entries: Sequence[Line | Bars]) -> tuple[list[str], float]:
     """Its drawing and its height."""
-    parts, left, middle = [], float(LEFT), LEGEND_ROW / 2
-    for trace in traces:
-        width = 42 + _LETTER * len(trace["name"])
+    parts = []
+    left = float(LEFT)
+    middle = LEGEND_ROW / 2
+    for entry in entries:
+        width = 42 + _LETTER * len(entry.name)
         if left > LEFT and left + width > WIDTH:
-            left, middle = LEFT, middle + LEGEND_ROW
-        if trace["type"] == "bar":
-            parts.append(_tag("rect", x=left + 10, y=middle - 5, width=14, height=10, **_fill(trace)))
+            left = LEFT
+            middle += LEGEND_ROW
+        if isinstance(entry, Bars):
+            parts.append(_tag("rect", x=left + 10, y=middle - 5, width=14, height=10, **_fill(entry)))
         else:
-            parts.append(_tag("line", x1=left, x2=left + 24, y1=middle, y2=middle, **_stroke(trace)))
-        parts.append(_text(trace["name"], left + 29, middle + 4, "start"))
+            parts.append(_tag("line", x1=left, x2=left + 24, y1=middle, y2=middle, **_stroke(entry.pen)))
+        parts.append(_text(entry.name, left + 29, middle + 4, "start"))
         left += width
     return parts, middle + LEGEND_ROW
 
 
-def _frame(x: _Axis, y: _Axis) -> Iterator[str]:
+def _frame(x: _Scale, y: _Scale) -> Iterator[str]:
     for value, words in x.ticks():
-        yield _tag("line", x1=x.at(value), x2=x.at(value), y1=y.start, y2=y.end, stroke="#e6eaee")
+        yield _tag("line", x1=x.at(value), x2=x.at(value), y1=y.start, y2=y.end, stroke=_GRID)
         yield _text(words, x.at(value), y.start + 16)
     for value, words in y.ticks():
-        yield _tag("line", x1=x.start, x2=x.end, y1=y.at(value), y2=y.at(value), stroke="#e6eaee")
+        yield _tag("line", x1=x.start, x2=x.end, y1=y.at(value), y2=y.at(value), stroke=_GRID)
         yield _text(words, x.start - 6, y.at(value) + 4, "end")
     yield _tag("path", d=f"M{x.start},{y.end}V{y.start}H{x.end}", fill="none", stroke=GREY)
-    yield _text(x.title, (x.start + x.end) / 2, y.start + 36)
-    yield _text(y.title, -(y.start + y.end) / 2, 12, transform="rotate(-90)")
+    yield _text(x.axis.title, (x.start + x.end) / 2, y.start + 36)
+    yield _text(y.axis.title, -(y.start + y.end) / 2, 12, transform="rotate(-90)")
+
+
+def _scales(chart: Chart, top: float) -> tuple[_Scale, _Scale]:
+    across = [value for line in chart.lines for value in line.x]
+    up = [value for line in chart.lines for value in line.y]
+    up += [high for line in chart.lines for _, high in line.intervals]
+    up += [value for bars in chart.bars for value in bars.heights]
+    return _Scale.of(chart.x, across, LEFT, WIDTH - RIGHT), _Scale.of(chart.y, up, top + PLOT_HEIGHT, top)
 
 
 def draw(chart: Chart) -> str:
-    legend, top = _legend(chart.data)
-    across = [value for trace in chart.data for value in trace["x"] if value is not None]
-    up = [value for trace in chart.data for value in trace["y"] if value is not None]
-    up += [end for trace in chart.data for _, _, end in _errors(trace)]
-    x = _Axis.of(chart.layout["xaxis"], across, LEFT, WIDTH - RIGHT)
-    y = _Axis.of(chart.layout["yaxis"], up, top + PLOT_HEIGHT, top)
+    legend, top = _legend([*chart.bars, *chart.lines])
+    x, y = _scales(chart, top)
     drawn = [
-        *_bars([trace for trace in chart.data if trace["type"] == "bar"], x, y),
-        *(part for trace in reversed(chart.data) if trace["type"] != "bar" for part in _line(trace, x, y)),
-        *_marks(chart.layout.get("shapes", []), x, y),
+        *_bars(chart.bars, x, y),
+        *(part for line in reversed(chart.lines) for part in _line(line, x, y)),  # the first lies on top
+        *_landmarks(chart.landmarks, x, y),
     ]
-    box = {"x": LEFT, "y": top, "width": WIDTH - RIGHT - LEFT, "height": PLOT_HEIGHT}
-    clip = _tag("clipPath", _tag("rect", "", **box), id="plot")
-    clipped = clip + _tag("g", "".join(drawn), clip_path="url(#plot)")
+    plot_area = _tag("rect", x=LEFT, y=top, width=WIDTH - RIGHT - LEFT, height=PLOT_HEIGHT)
+    clipped = _tag("clipPath", plot_area, id="plot") + _tag("g", "".join(drawn), clip_path="url(#plot)")
     height = top + PLOT_HEIGHT + BELOW
     paper = _tag("rect", width=WIDTH, height=height, fill="#fff")
     return _tag(

@@ -1,4 +1,5 @@
 from django import template
+from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.text import slugify
 
@@ -15,7 +16,9 @@ def blank(wanted: str) -> str:
     return format_html('<p class="blank"><strong>For the authors:</strong> {}</p>', wanted)
 
 
-@register.inclusion_tag("releases/report/figure.html")
-def figure(chart: Chart) -> dict[str, object]:
+@register.simple_tag
+def figure(chart: Chart) -> str:
     url = data_url(draw(chart).encode(), "image/svg+xml")
-    return {"chart": chart, "url": url, "name": slugify(chart.title)}
+    return render_to_string(
+        "releases/report/figure.html", {"chart": chart, "url": url, "name": slugify(chart.title)}
+    )

@@ -1,23 +1,23 @@
 """Numbers and charts, written the same way on every page."""
 
-import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import wraps
 from types import SimpleNamespace
-from typing import Any
 
 import pandas as pd
 from django import template
+from django.template.loader import render_to_string
 
-from ableapp.web.charts import Chart
+from ableapp.web import plotly
+from ableapp.web.charts import Drawing
 from learners.words import numbers
 from learners.words.numbers import NO_FIGURE
 
 register = template.Library()
 
 
-def _absent(value: Any) -> bool:
+def _absent(value: object) -> bool:
     return bool(pd.isna(value)) or value == ""
 
 
@@ -47,7 +47,7 @@ register.filter(numbers.more_or_fewer)
 
 
 @register.filter
-def cell(value: Any) -> str:
+def cell(value: object) -> str:
     """One value of a typed table."""
     if _absent(value):
         return NO_FIGURE
@@ -65,15 +65,19 @@ def when(moment: datetime | None) -> str:
 
 
 @register.filter
-def at(entries: Any, key: Any) -> Any:
-    if not entries:
+def at(holder: object, key: str | int) -> object:
+    """What `holder.key` would be in a template, for a key that is itself a variable."""
+    if not holder:
         return None
-    return entries.get(key) if isinstance(entries, Mapping) else entries[key]
+    if isinstance(holder, Mapping):
+        return holder.get(key)
+    if isinstance(holder, Sequence) and isinstance(key, int):
+        return holder[key]
+    return getattr(holder, str(key))
 
 
-@register.inclusion_tag("parts/chart.html")
-def chart(figure: Chart | None) -> dict[str, Any]:
-    if not figure:
-        return {}
-    spec = {"data": figure.data, "layout": figure.layout, "zoomable": figure.zoomable}
-    return {"chart": figure, "spec": json.dumps(spec, allow_nan=False, separators=(",", ":"))}
+@register.simple_tag
+def chart(drawing: Drawing | None) -> str:
+    if not drawing:
+        return ""
+    return render_to_string("parts/chart.html", {"chart": drawing, "spec": plotly.to_json(drawing)})

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django import template
+from django.template import Engine
 from django.utils.html import format_html, format_html_join
 
 register = template.Library()
@@ -22,13 +23,13 @@ def fills(name: str, template_name: str) -> Callable[[Filler], Filler]:
     return add
 
 
-def _included(context: Any, template_name: str, added: dict[str, Any]) -> str:
+def _included(context: template.Context, template_name: str, added: dict[str, Any]) -> str:
     with context.push(added):
-        return context.template.engine.get_template(template_name).render(context)
+        return Engine.get_default().get_template(template_name).render(context)
 
 
 @register.simple_tag(takes_context=True)
-def slot(context: Any, name: str) -> str:
+def slot(context: template.Context, name: str) -> str:
     fillings = ((template_name, filler(context)) for template_name, filler in _FILLERS[name])
     parts = (
         (_included(context, template_name, added),) for template_name, added in fillings if added is not None
@@ -37,12 +38,12 @@ def slot(context: Any, name: str) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def panel(context: Any, part: Any) -> str:
+def panel(context: template.Context, part: Any) -> str:
     return _included(context, part.template, part.context)
 
 
 @register.simple_tag(takes_context=True)
-def link(context: Any, url: str, label: str, under: str | bool = False) -> str:
+def link(context: template.Context, url: str, label: str, under: str | bool = False) -> str:
     """A link of a navigation, current on its own page, or on all pages `under` it or under that path."""
     path = context["request"].path
     current = path.startswith(url if under is True else under) if under else path == url

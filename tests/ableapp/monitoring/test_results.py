@@ -13,6 +13,7 @@ from ableapp.studies.actions.drafts import change_item
 from ableapp.studies.actions.validations import open_sealed, seal_cases
 from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Study
+from ableapp.web import plotly
 from kb.records.model import moment
 from tests import factories
 from tests.ableapp.monitoring.helpers import links, url, words
@@ -57,10 +58,8 @@ def test_a_contradiction_shows_on_the_timeline_with_its_proof(client, ward):
     listing = client.get(url("effect_list", ward, 1))
     effect, page = listing.context["effects"][0], client.get(links(listing, "^Stay")[0])
     assert f"{effect['label']} should go {effect['direction']} ✗ Went {effect['observed']}" in words(page)
-    marks = [
-        one for one in page.context["timeline"].data if one["name"] == "Contradictory" and one["yaxis"] == "y"
-    ]
-    assert effect["minute"] in marks[0]["x"]
+    marks = [line for line in page.context["timeline"].strips[0].lines if line.name == "Contradictory"]
+    assert effect["minute"] in marks[0].x
     assert f"was changed at minute {effect['minute']}" in words(client.get(links(page, "See the proof")[0]))
     comment = url("studies:comment", ward, "case", effect["stay"])
     assert "Line flushed?" in words(client.post(comment, {"text": "Line flushed?"}, follow=True))
@@ -148,7 +147,7 @@ def test_the_timeline_marks_stable_intervals_between_level_changes(client, ward)
     stable = factories.held_out(ward.iterations.get()).table("stable").query("stay == 1 and vital == 'map'")
     for asked in ("1", "draft"):
         chart = client.get(url("timeline", ward, 1), {"i": asked, "show": "map"}).context["timeline"]
-        [band] = (one["x"] for one in chart.data if one["name"] == "Stable")
+        [band] = (line.x for line in chart.strips[0].lines if line.name == "Stable")
         assert (band[0::3], band[1::3]) == (stable["start"].tolist(), stable["end"].tolist())
 
 
@@ -192,13 +191,9 @@ def test_the_timeline_shows_boluses_and_other_measurements_as_text(client, owner
         "lab": pd.DataFrame({"stay": ["1"], "time": "-20", "test": "lactate", "value": "3.1"}),
     }
     page = client.get(url("timeline", monitoring_study(owner, cells), 1), {"show": "lactate", "at": "soon"})
-    traces = {trace["name"]: trace for trace in page.context["timeline"].data}
-    assert (traces["Readings"]["x"], traces["Readings"]["y"], traces["Bolus or fluid"]["x"]) == (
-        [-20],
-        [3.1],
-        [40],
-    )
-    assert "<b>" not in traces["Bolus or fluid"]["text"][0]
+    lines = {line.name: line for strip in page.context["timeline"].strips for line in strip.lines}
+    assert (lines["Readings"].x, lines["Readings"].y, lines["Bolus or fluid"].x) == ([-20], [3.1], [40])
+    assert "<b>" not in plotly.to_json(page.context["timeline"])
 
 
 def test_a_minute_far_from_any_reading_says_so(client, study):

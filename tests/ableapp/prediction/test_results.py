@@ -59,7 +59,9 @@ def test_the_reasons_of_a_case_add_up_to_its_held_out_score(client, study, owner
     scores = factories.held_out(factories.run(study)).scores
     for key in (1, 50, 120):
         response = client.get(f"/studies/{study.pk}/cases/{key}/")
-        *steps, total = response.context["why"]["chart"].data[0]["x"]
+        chart = response.context["why"]["chart"]
+        steps = [step.value for step in (chart.start, *chart.changes)]
+        total = chart.total.value
         assert sum(steps) == pytest.approx(total) and expit(total) == pytest.approx(
             scores.at[key, "data_rules"], abs=1e-12
         )

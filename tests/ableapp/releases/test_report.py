@@ -103,19 +103,17 @@ def test_a_monitoring_report(owner, client):
 
 
 def test_counts_by_range_are_drawn_as_steps():
-    steps = charts.line("", [0, 1, 2], [3, 5, 5], line={"shape": "hv"})
-    picture = ElementTree.fromstring(draw(charts.Chart("", [steps], {"xaxis": {}, "yaxis": {}})))
+    steps = charts.Line("", [0, 1, 2], [3, 5, 5], is_stepped=True)
+    picture = ElementTree.fromstring(draw(charts.Chart("", charts.Axis(), charts.Axis(), [steps])))
     a, b, c, _ = (point.split(",") for point in picture.find(".//{*}polyline").get("points").split())
     assert a[1] == b[1] and b[0] == c[0]
 
 
 def test_a_drawn_point_lies_where_its_axes_say():
-    layout = {
-        "xaxis": charts.axis("x <1>", range=[0, 10]),
-        "yaxis": charts.axis("y", percent=True, range=[0, 1]),
-    }
-    line = charts.line("a & b", [4], [0.6], mode="markers")
-    picture = ElementTree.fromstring(draw(charts.Chart("", [line], layout)))
+    x = charts.Axis("x <1>", (0, 10))
+    y = charts.Axis("y", (0, 1), percent=True)
+    line = charts.Line("a & b", [4], [0.6], marker=charts.Marker(), is_joined=False)
+    picture = ElementTree.fromstring(draw(charts.Chart("", x, y, [line])))
     texts = {text.text: text.attrib for text in picture.iterfind("{*}text")}
     point = picture.find(".//{*}circle").attrib
     assert point["cx"] == texts["4"]["x"] and float(point["cy"]) == float(texts["60%"]["y"]) - 4
