@@ -32,11 +32,12 @@ bench: .venv/.bench  ## time every feature, beside its peer
 	$(BIN)/python -m benchmarks $(ARGS)
 
 LOWEST := .venv/lowest
-SMOKE := tests/processes/test_serving.py tests/ableapp/test_markup.py tests/ableapp/files tests/ableapp/api/test_runs.py
+SMOKE := tests/processes/test_api.py tests/ableapp/test_markup.py tests/ableapp/files tests/ableapp/cli \
+	tests/ableapp/monitoring/test_results.py
 lowest: setup  ## smoke-test the oldest versions that pyproject.toml allows; needs Python 3.11
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable .
-	$(BIN)/uv pip install --quiet --python $(LOWEST) hatchling hypothesis openpyxl psutil pytest-django requests xlwt
+	$(BIN)/uv pip install --quiet --python $(LOWEST) hypothesis openpyxl psutil pytest-django requests xlwt
 	OMP_NUM_THREADS=1 $(LOWEST)/bin/pytest -q $(SMOKE)
 
 LOCK := $(BIN)/uv pip compile --quiet pyproject.toml --universal --python-version 3.11 --generate-hashes --no-header --no-annotate

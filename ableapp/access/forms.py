@@ -1,16 +1,14 @@
-from typing import Any
-
 from django import forms
 from django.contrib.auth import password_validation
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.validators import UnicodeUsernameValidator
-from django.http import HttpRequest
+from django.http import HttpRequest, QueryDict
 
 from ableapp.access.models import User
 from ableapp.web.forms import Form
 
 
-def attempted_username(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
+def attempted_username(request: HttpRequest, credentials: dict[str, str] | None) -> str:
     """Throttling counts attempts on an account however its name was capitalised."""
     return User.normalize_username((credentials or request.POST).get("username") or "")
 
@@ -31,8 +29,13 @@ class SignInForm(AuthenticationForm):
         "invalid_login": "That user name and password do not match an active account."
     }
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+    def __init__(
+        self,
+        request: HttpRequest,
+        data: QueryDict | None = None,
+        **options: object,
+    ) -> None:
+        super().__init__(request, data=data, label_suffix="", **options)
         self.fields["username"].label = "User name"
 
 
@@ -65,7 +68,7 @@ class AccountForm(Form):
     )
     password = _new_password("New password", required=False)
 
-    def __init__(self, data: Any, user: User) -> None:
+    def __init__(self, data: QueryDict | None, user: User) -> None:
         super().__init__(data, initial={"name": user.name})
         self.user = user
         if not user.has_usable_password():

@@ -1,8 +1,18 @@
+from dataclasses import dataclass
+
 from django.conf import settings
 from django.http import HttpRequest
 
 
-def shareable(request: HttpRequest, path: str) -> dict[str, object]:
-    """The context of templates/parts/link.html: a link, and whether it works only on this computer."""
-    url = settings.ABLE_URL + path if settings.ABLE_URL else request.build_absolute_uri(path)
-    return {"url": url, "local": not settings.ABLE_URL}
+@dataclass(frozen=True)
+class ShareableLink:
+    """What templates/parts/link.html shows."""
+
+    url: str
+    is_local: bool  # it works only on this computer
+
+
+def shareable(request: HttpRequest, path: str) -> ShareableLink:
+    if settings.ABLE_URL:
+        return ShareableLink(settings.ABLE_URL + path, is_local=False)
+    return ShareableLink(request.build_absolute_uri(path), is_local=True)

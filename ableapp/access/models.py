@@ -1,7 +1,7 @@
 import hashlib
 import secrets
 from datetime import timedelta
-from typing import Any, Self
+from typing import Self
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
@@ -29,7 +29,7 @@ class User(AbstractBaseUser):  # type: ignore[django-manager-missing]  # knox's 
         return self.name
 
     @classmethod
-    def normalize_username(cls, username: Any) -> Any:
+    def normalize_username(cls, username: str) -> str:
         return super().normalize_username(username).strip().casefold()
 
 
@@ -49,7 +49,7 @@ class SecretLink(models.Model):
         abstract = True
 
     @classmethod
-    def issue(cls, **fields: Any) -> str:
+    def issue(cls, **fields: object) -> str:
         token = secrets.token_urlsafe(32)
         cls._default_manager.create(digest=_digest(token), expires_at=timezone.now() + cls.LIFETIME, **fields)
         return token

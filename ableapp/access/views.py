@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
@@ -54,8 +52,8 @@ def users(request: Request) -> HttpResponse:
     return render(request, "access/users.html", {"form": form, "people": User.objects.order_by("name")})
 
 
-def _show_link(request: Request, user: User, **how: Any) -> HttpResponse:
-    token = actions.issue_sign_in_link(user=user, by=request.user, **how)
+def _show_link(request: Request, user: User, *, reset_password: bool = False) -> HttpResponse:
+    token = actions.issue_sign_in_link(user=user, by=request.user, reset_password=reset_password)
     context = {"person": user, "link": shareable(request, reverse("access:link", args=[token]))}
     return render(request, "access/link_made.html", context)
 
@@ -73,6 +71,5 @@ def change_user(request: Request, user_id: int) -> HttpResponse:
 @require_GET
 def trail(request: Request) -> HttpResponse:
     actions.require_admin(request.user)
-    return render(
-        request, "access/audit.html", {"page": page_of(request, audit.search(request.GET.get("q", "")), 50)}
-    )
+    events = audit.search(request.GET.get("q", ""))
+    return render(request, "access/audit.html", {"page": page_of(request, events, 50)})

@@ -13,7 +13,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.core.files import File
@@ -21,8 +20,9 @@ from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import connection, transaction
+from django.db.backends.utils import CursorWrapper
 from django.db.migrations.executor import MigrationExecutor
-from django.db.models import Max
+from django.db.models import DateField, Field, Max, Model
 
 from ableapp.studies import storage
 from kb.errors import Refusal
@@ -32,8 +32,10 @@ FORMAT = 1
 PASSING_APPS = {"auth", "axes", "contenttypes", "sessions"}
 ROWS_AT_ONCE = 2000
 
+Migration = tuple[str, str]  # its app and its name
 
-def _models(executor: MigrationExecutor, migrations: list[tuple[str, str]]) -> list[Any]:
+
+def _models(executor: MigrationExecutor, migrations: list[Migration]) -> list[type[Model]]:
     """The tables as those migrations left them, whatever today's code makes of them."""
     apps = executor.loader.project_state(migrations).apps
     return [
@@ -43,8 +45,9 @@ def _models(executor: MigrationExecutor, migrations: list[tuple[str, str]]) -> l
     ]
 
 
-def _last_applied(executor: MigrationExecutor) -> list[tuple[str, str]]:
-    return sorted({app: (app, name) for app, name in sorted(executor.loader.applied_migrations)}.values())
+def _last_applied(executor: MigrationExecutor) -> list[Migration]:
+    last_of_app = dict(sorted(executor.loader.applied_migrations))  # a later name replaces an earlier one
+    return list(last_of_app.items())
 
 
 def _files(folder: str = "studies") -> Iterator[str]:
@@ -60,7 +63,7 @@ def _as_text(value: object) -> str:
     return b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
 
 
-def _write_rows(archive: ZipFile, model: Any) -> None:
+def _write_rows(archive: ZipFile, model: type[Model]) -> None:
     columns = [field.attname for field in model._meta.concrete_fields]
     with archive.open(f"rows/{model._meta.label_lower}.jsonl", "w", force_zip64=True) as out:
         out.write(json.dumps(columns).encode() + b"\n")
@@ -97,24 +100,24 @@ def backup(target: Path) -> None:
         partial.unlink(missing_ok=True)
 
 
-def _load_rows(archive: ZipFile, model: Any) -> None:
+def _read_row(model: type[Model], fields: list[Field], line: bytes) -> Model:
+    values = zip(fields, json.loads(line), strict=True)
+    return model(**{field.attname: field.to_python(value) for field, value in values})
+
+
+def _load_rows(archive: ZipFile, model: type[Model]) -> None:
     with archive.open(f"rows/{model._meta.label_lower}.jsonl") as lines:
-        fields = [model._meta.get_field(column) for column in json.loads(next(lines))]
+        field_of = {field.attname: field for field in model._meta.concrete_fields}
+        fields = [field_of[column] for column in json.loads(next(lines))]
         for field in fields:
-            field.auto_now = field.auto_now_add = False
-        while rows := list(map(json.loads, islice(lines, ROWS_AT_ONCE))):
-            model._base_manager.bulk_create(
-                model(
-                    **{
-                        field.attname: field.to_python(value)
-                        for field, value in zip(fields, row, strict=True)
-                    }
-                )
-                for row in rows
-            )
+            if isinstance(field, DateField):  # or saving would put today in place of the stored time
+                field.auto_now = False
+                field.auto_now_add = False
+        while batch := list(islice(lines, ROWS_AT_ONCE)):
+            model._base_manager.bulk_create(_read_row(model, fields, line) for line in batch)
 
 
-def _require_empty(executor: MigrationExecutor, migrations: list[tuple[str, str]]) -> None:
+def _require_empty(executor: MigrationExecutor, migrations: list[Migration]) -> None:
     present = _models(executor, _last_applied(executor))
     if any(model._meta.label_lower == "studies.study" and model._base_manager.exists() for model in present):
         raise Refusal(
@@ -124,7 +127,7 @@ def _require_empty(executor: MigrationExecutor, migrations: list[tuple[str, str]
         raise Refusal("This backup was made by a later release of ABLe.", "Upgrade first.")
 
 
-def _continue_numbering(models: list[Any], cursor: Any) -> None:
+def _continue_numbering(models: list[type[Model]], cursor: CursorWrapper) -> None:
     """Past deleted studies too, or a new study would inherit one's audit trail."""
     by_label = {model._meta.label_lower: model for model in models}
     studies = by_label["studies.study"]._base_manager
@@ -144,10 +147,8 @@ def _restore(archive: ZipFile) -> None:
         raise Refusal("This backup was made by a later release of ABLe.", "Upgrade first.")
     if archive.testzip():
         raise BadZipFile
-    executor, migrations = (
-        MigrationExecutor(connection),
-        [(app, name) for app, name in manifest["migrations"]],
-    )
+    executor = MigrationExecutor(connection)
+    migrations = [(app, name) for app, name in manifest["migrations"]]
     _require_empty(executor, migrations)
     for app, name in migrations:
         if app not in PASSING_APPS:

@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Protocol
 
 import waitress
 from django.conf import settings
@@ -25,10 +25,16 @@ def sign_in_url(user: User, port: int) -> str:
     return (settings.ABLE_URL or f"http://127.0.0.1:{port}") + path
 
 
-def listen(host: str, port: int) -> Any:
-    proxy: dict[str, Any] = {}
-    if settings.BEHIND_TLS:
-        proxy = {"trusted_proxy": "*", "trusted_proxy_headers": {"x-forwarded-proto", "x-forwarded-for"}}
+class Server(Protocol):
+    """What we use of waitress's server."""
+
+    effective_port: int
+
+    def run(self) -> None: ...
+
+
+def listen(host: str, port: int) -> Server:
+    proxy = {"trusted_proxy": "*", "trusted_proxy_headers": {"x-forwarded-proto", "x-forwarded-for"}}
     try:
         return waitress.create_server(
             get_wsgi_application(),
@@ -37,7 +43,7 @@ def listen(host: str, port: int) -> Any:
             threads=8,
             max_request_body_size=limits.FILE_BYTES + 2**20,
             ident="ABLe",
-            **proxy,
+            **(proxy if settings.BEHIND_TLS else {}),
         )
     except OSError as error:
         raise Refusal(

@@ -1,7 +1,6 @@
 """The Celery application and its broker."""
 
 import os
-from typing import Any
 
 from celery import Celery, signals
 from django.conf import settings
@@ -46,7 +45,7 @@ def run_job(job_id: int) -> None:
 
 
 @signals.setup_logging.connect
-def _keep_djangos_logging(**_: Any) -> None:
+def _keep_djangos_logging(**_: object) -> None:
     """While this signal has a receiver, Celery leaves logging alone."""
 
 

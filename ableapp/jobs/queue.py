@@ -2,11 +2,12 @@
 
 import logging
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from ableapp.jobs.models import Job
@@ -56,24 +57,33 @@ def sweep() -> None:
     now = timezone.now()
     stale = now - timedelta(seconds=settings.JOB_STALE_SECONDS)
     running = Job.objects.filter(state=Job.State.RUNNING)
-    running.filter(
-        touched_at__gte=stale, started_at__lt=now - timedelta(seconds=settings.JOB_LIMIT_SECONDS)
-    ).update(
+    _stop_overdue(running.filter(touched_at__gte=stale), now)
+    _requeue(running.filter(touched_at__lt=stale), now)
+    _resend(Job.objects.filter(state=Job.State.QUEUED, touched_at__lt=stale), now)
+    for chore in CHORES:
+        chore()
+
+
+def _stop_overdue(beating: QuerySet[Job], now: datetime) -> None:
+    overdue = beating.filter(started_at__lt=now - timedelta(seconds=settings.JOB_LIMIT_SECONDS))
+    overdue.update(
         state=Job.State.FAILED,
         ended_at=now,
         error=f"It was stopped at the time limit of {settings.JOB_LIMIT_SECONDS / 60:.0f} minutes. "
         "Fewer repeats or a simpler learner would be quicker.",
     )
-    silent = running.filter(touched_at__lt=stale)
+
+
+def _requeue(silent: QuerySet[Job], now: datetime) -> None:
     silent.filter(attempts__gte=settings.JOB_ATTEMPTS).update(
         state=Job.State.FAILED,
         ended_at=now,
         error=f"The worker stopped {settings.JOB_ATTEMPTS} times on this job, perhaps for lack of memory.",
     )
     silent.update(state=Job.State.QUEUED, progress=0, step="Starting again: its worker stopped")
-    waiting = Job.objects.filter(state=Job.State.QUEUED, touched_at__lt=stale)
+
+
+def _resend(waiting: QuerySet[Job], now: datetime) -> None:
     for job_id in waiting.order_by("pk").values_list("pk", flat=True):
-        if waiting.filter(pk=job_id).update(touched_at=now):
+        if waiting.filter(pk=job_id).update(touched_at=now):  # unless another worker's sweep just did
             send(job_id)
-    for chore in CHORES:
-        chore()

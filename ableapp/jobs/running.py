@@ -72,14 +72,14 @@ class Attempt:
             abandon()
 
 
-Handler = Callable[[Attempt], None]
-_HANDLERS: dict[str, Handler] = {}
+JobHandler = Callable[[Attempt], None]
+_HANDLERS: dict[str, JobHandler] = {}
 
 
-def handler(kind: str) -> Callable[[Handler], Handler]:
+def handler(kind: str) -> Callable[[JobHandler], JobHandler]:
     """Register what does a kind of job. It ends with `with attempt.finishing():`, or raises a Refusal."""
 
-    def register(function: Handler) -> Handler:
+    def register(function: JobHandler) -> JobHandler:
         _HANDLERS[kind] = function
         return function
 

@@ -11,7 +11,7 @@ import threading
 import time
 import warnings
 from multiprocessing.connection import wait
-from typing import Any
+from multiprocessing.process import BaseProcess
 
 from celery.exceptions import SecurityWarning
 from django.conf import settings
@@ -30,20 +30,23 @@ def supervise(processes: int) -> None:
     threadpool_limits(1)  # jobs run side by side, and small matrices gain nothing from threads
     celery.prepare_broker()
     connections.close_all()  # no connection may cross a fork
-    children: list[Any] = []
+    children: list[BaseProcess] = []
     try:
         while True:
             children = [child for child in children if child.is_alive()]
             while len(children) < processes:
-                children.append(
-                    multiprocessing.get_context("fork").Process(target=_consume, args=(os.getpid(),))
-                )
-                children[-1].start()
+                children.append(_start_child())
             wait([child.sentinel for child in children])
             time.sleep(0.5)
     finally:
         for child in children:
             child.kill()  # its job is a row, which another worker takes up
+
+
+def _start_child() -> BaseProcess:
+    child = multiprocessing.get_context("fork").Process(target=_consume, args=(os.getpid(),))
+    child.start()
+    return child
 
 
 def _consume(parent: int) -> None:

@@ -1,14 +1,16 @@
 """How every form looks, and how an action's refusal reaches its fields."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from django import forms
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest, QueryDict
 
 from kb.errors import Refusal
+
+Choice = TypeVar("Choice", bound=str)
 
 
 class Renderer(TemplatesSetting):
@@ -51,6 +53,14 @@ def long_text(label: str, help_text: str = "", *, rows: int = 2, required: bool 
     )
 
 
-def ticks(label: str, help_text: str, **more: Any) -> forms.MultipleChoiceField:
+def ticks(
+    label: str, help_text: str, *, required: bool = True, choices: Mapping[Choice, str] | None = None
+) -> forms.MultipleChoiceField:
     widget = forms.CheckboxSelectMultiple({"class": "columns"})
-    return forms.MultipleChoiceField(label=label, help_text=help_text, widget=widget, **more)
+    return forms.MultipleChoiceField(
+        label=label,
+        help_text=help_text,
+        widget=widget,
+        required=required,
+        choices=list((choices or {}).items()),
+    )

@@ -1,7 +1,8 @@
 """What every endpoint shares. One declaration checks the input, shapes the answer and documents both."""
 
 from collections.abc import Callable
-from functools import cache, wraps
+from dataclasses import dataclass
+from functools import wraps
 from typing import Any
 
 from django.http import Http404, HttpResponseBase
@@ -10,6 +11,8 @@ from django.utils.text import camel_case_to_spaces
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework import negotiation, pagination, parsers, serializers
+from rest_framework.renderers import BaseRenderer
+from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
@@ -20,13 +23,15 @@ from ableapp.web.responses import download
 from kb import limits
 from kb.errors import Refusal
 
-Handler = Callable[..., Any]
+Method = Callable[..., Any]  # its keywords are declared by its serializers, which no type can follow
+Serializer = type[serializers.Serializer]
 FILE = OpenApiResponse(OpenApiTypes.ANY, "The file.")
 IDEMPOTENCY_KEY = OpenApiParameter(
     "Idempotency-Key",
     location=OpenApiParameter.HEADER,
     description="Any text. The same request, sent again with the same key, starts nothing new.",
 )
+_PAGES: dict[Serializer, Serializer] = {}
 
 
 class PageQuery(Input):
@@ -42,21 +47,23 @@ class Pages(pagination.PageNumberPagination):
 class AnyAccept(negotiation.DefaultContentNegotiation):
     """An address has one format, whatever the client says that it accepts."""
 
-    def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
+    def select_renderer(
+        self, request: Request, renderers: list[BaseRenderer], format_suffix: str | None = None
+    ) -> tuple[BaseRenderer, str]:
         return renderers[0], renderers[0].media_type
 
 
 class Endpoint(APIView):
     http_method_names = ["get", "post", "put", "patch", "delete", "head"]
     content_negotiation_class = AnyAccept
-    parser_classes: list[Any] = [JSONParser]
+    parser_classes: list[type[parsers.BaseParser]] = [JSONParser]
     max_bytes = 2 * 2**20
 
     @property
     def by(self) -> User:
         return self.request.user
 
-    def initial(self, request: Any, *args: Any, **kwargs: Any) -> None:
+    def initial(self, request: Request, *args: str, **kwargs: str | int) -> None:
         if any(isinstance(one, int) and one > LARGEST_INTEGER for one in kwargs.values()):
             raise Http404
         super().initial(request, *args, **kwargs)
@@ -68,18 +75,17 @@ class Endpoint(APIView):
 
 
 class TakesFiles:
-    parser_classes: list[Any] = [parsers.MultiPartParser]
+    parser_classes: list[type[parsers.BaseParser]] = [parsers.MultiPartParser]
     max_bytes = limits.FILE_BYTES + 2**20
 
 
-def _valid(serializer: type[Input], data: Any) -> dict[str, Any]:
+def _valid(serializer: type[Input], data: object) -> dict[str, Any]:
     given = serializer(data=data)
     given.is_valid(raise_exception=True)
     return dict(given.validated_data)
 
 
-@cache
-def _paged(item: Any) -> Any:
+def _paged(item: Serializer) -> Serializer:
     """For the schema: the serializer of a page of these."""
     fields = {
         "count": serializers.IntegerField(),
@@ -87,7 +93,8 @@ def _paged(item: Any) -> Any:
         "previous": serializers.CharField(allow_null=True),
         "results": item(many=True),
     }
-    return type(item.__name__.replace("Serializer", "Page"), (serializers.Serializer,), fields)
+    page = type(item.__name__.replace("Serializer", "Page"), (serializers.Serializer,), fields)
+    return _PAGES.setdefault(item, page)  # the schema wants one class for one name
 
 
 def _snake(name: str) -> str:
@@ -98,55 +105,63 @@ def route(address: str, view: type[Endpoint]) -> URLPattern:
     return path(address, view.as_view(), name=_snake(view.__name__))
 
 
-def _documented(method: Handler, **schema: Any) -> Any:
-    summary, _, description = (method.__doc__ or "").partition("\n")
-    return extend_schema(
-        operation_id=f"{method.__name__}_{_snake(method.__qualname__.partition('.')[0])}",
-        tags=[method.__module__.removesuffix(".api").rpartition(".")[2]],
-        summary=summary,
-        description=" ".join(description.split()) or " ",  # or it would be a base class's docstring
-        **schema,
-    )
-
-
-def operation(
-    *,
-    takes: type[Input] | None = None,
-    query: type[Input] = Input,
-    gives: Any = None,
-    lists: Any = None,
-    status: int = 200,
-    headers: tuple[OpenApiParameter, ...] = (),
-) -> Callable[[Handler], Handler]:
+@dataclass(frozen=True, kw_only=True)
+class operation:
     """Declare a method. The first line of its docstring is its summary in the schema.
 
     It is called with the address's arguments, the `query` and the body that it `takes`, as keywords. What it
     returns goes through the serializer `gives`; or is paged, each item through `lists`; or, if it gives
     FILE, is a file's name and bytes. With none of these the answer is 204.
     """
-    asked = type("Query", (PageQuery, query), {}) if lists else query
-    answer = _paged(lists) if lists else gives
-    success = (status, "*/*") if gives is FILE else status if answer else 204
-    parameters = [*headers] if asked is Input else [asked, *headers]
-    responses = {success: answer, "4XX": ErrorSerializer}
 
-    def declare(method: Handler) -> Handler:
+    takes: type[Input] | None = None
+    query: type[Input] = Input
+    gives: Serializer | OpenApiResponse | None = None
+    lists: Serializer | None = None
+    status: int = 200
+    headers: tuple[OpenApiParameter, ...] = ()
+
+    def __call__(self, method: Method) -> Method:
+        query = type("Query", (PageQuery, self.query), {}) if self.lists else self.query
+
         @wraps(method)
-        def handle(view: Endpoint, request: Any, **arguments: Any) -> HttpResponseBase:
+        def handle(view: Endpoint, request: Request, **arguments: str | int) -> HttpResponseBase:
             arguments.pop("study_id", None)  # the view holds the study itself
-            given = _valid(asked, request.query_params) | (_valid(takes, request.data) if takes else {})
-            if lists:
+            given = _valid(query, request.query_params)
+            if self.lists:
                 del given["page"], given["page_size"]
-            result = method(view, **arguments, **given)
-            if lists:
-                pages = Pages()
-                return pages.get_paginated_response(
-                    lists(pages.paginate_queryset(result, request), many=True).data
-                )
-            if gives is FILE:
-                return download(result[1], result[0])
-            return Response(gives(result).data, status) if gives else Response(status=204)
+            if self.takes:
+                given |= _valid(self.takes, request.data)
+            return self._answer(method(view, **arguments, **given), request)
 
-        return _documented(method, request=takes, parameters=parameters, responses=responses)(handle)
+        summary, _, description = (method.__doc__ or "").partition("\n")
+        documented = extend_schema(
+            operation_id=f"{method.__name__}_{_snake(method.__qualname__.partition('.')[0])}",
+            tags=[method.__module__.removesuffix(".api").rpartition(".")[2]],
+            summary=summary,
+            description=" ".join(description.split()) or " ",  # or it would be a base class's docstring
+            request=self.takes,
+            parameters=[*self.headers] if query is Input else [query, *self.headers],
+            responses={**self._success(), "4XX": ErrorSerializer},
+        )
+        return documented(handle)
 
-    return declare
+    def _answer(self, result: Any, request: Request) -> HttpResponseBase:
+        if self.lists:
+            pages = Pages()
+            page = pages.paginate_queryset(result, request)
+            return pages.get_paginated_response(self.lists(page, many=True).data)
+        if isinstance(self.gives, OpenApiResponse):
+            name, content = result
+            return download(content, name)
+        if self.gives:
+            return Response(self.gives(result).data, self.status)
+        return Response(status=204)
+
+    def _success(self) -> dict[int | tuple[int, str], Serializer | OpenApiResponse | None]:
+        """What `_answer` gives, for the schema."""
+        if self.lists:
+            return {self.status: _paged(self.lists)}
+        if isinstance(self.gives, OpenApiResponse):
+            return {(self.status, "*/*"): self.gives}
+        return {self.status: self.gives} if self.gives else {204: None}

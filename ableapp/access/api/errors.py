@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from http import HTTPStatus
-from typing import Any
 
 from django.core.exceptions import PermissionDenied, SuspiciousOperation
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
@@ -44,22 +43,25 @@ class ErrorSerializer(serializers.Serializer):
     current = serializers.DictField(required=False, help_text="With 409: what is stored now.")
 
 
-def error(status: int, problems: Iterable[Problem], **more: Any) -> JsonResponse:
+def error(status: int, problems: Iterable[Problem], **more: object) -> JsonResponse:
     found = list(problems)
     body = {"status": status, "message": "\n".join(map(str, found)), "problems": list(map(asdict, found))}
     return JsonResponse(body | more, status=status)
 
 
-def _flattened(detail: Any, where: tuple[str, ...] = ()) -> Iterator[Problem]:
-    if isinstance(detail, str):
+def _flattened(detail: object, where: tuple[str, ...] = ()) -> Iterator[Problem]:
+    """The framework's messages, which it nests as the request was nested."""
+    if isinstance(detail, dict):
+        for name, part in detail.items():
+            is_place = name != "non_field_errors" and not isinstance(part, str)
+            yield from _flattened(part, (*where, str(name)) if is_place else where)
+    elif isinstance(detail, list):
+        yield from _flattened(dict(enumerate(detail)), where)
+    else:
         yield Problem(str(detail), where=".".join(where))
-        return
-    for name, part in detail.items() if isinstance(detail, dict) else enumerate(detail):
-        is_place = name != "non_field_errors" and not isinstance(part, str)
-        yield from _flattened(part, (*where, str(name)) if is_place else where)
 
 
-def answer(exception: Exception, context: Any) -> HttpResponse | None:
+def answer(exception: Exception, context: object) -> HttpResponse | None:
     """The framework's exception handler. Anything that it does not know is a server error."""
     match exception:
         case Refusal():

@@ -1,15 +1,17 @@
 """Who is asking, and how often."""
 
-from typing import Any
-
 from django.conf import settings
 from knox.auth import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
 from rest_framework.throttling import SimpleRateThrottle
+
+from ableapp.access.models import User
+from ableapp.access.tokens.models import Token
 
 
 class BearerToken(TokenAuthentication):
-    def authenticate_credentials(self, token: bytes) -> Any:
+    def authenticate_credentials(self, token: bytes) -> tuple[User, Token]:
         if not token.isalnum():  # knox would fail on bytes that are not UTF-8, and PostgreSQL on a NUL
             raise AuthenticationFailed("Invalid token.")
         return super().authenticate_credentials(token)
@@ -21,5 +23,5 @@ class TokenThrottle(SimpleRateThrottle):
     def get_rate(self) -> str:
         return f"{settings.API_REQUESTS_A_MINUTE}/minute"
 
-    def get_cache_key(self, request: Any, view: Any) -> str | None:
+    def get_cache_key(self, request: Request, view: object) -> str | None:
         return request.auth and f"throttle-{request.auth.token_key}"

@@ -3,12 +3,15 @@
 import json
 import math
 import re
-from typing import Any
+from typing import IO, Any, TypeVar
 
 from django.http import QueryDict
+from pydantic import JsonValue
 from rest_framework import parsers, serializers
 
 from kb.errors import Problem, Refusal
+
+Value = TypeVar("Value")
 
 DEPTH = 32
 LARGEST_INTEGER = 2**53
@@ -20,33 +23,37 @@ JSON_TYPES = (
 )
 
 
-def _check(value: Any, where: tuple[Any, ...] = ()) -> None:
-    fault: Any = None
-    if isinstance(value, str):
-        fault = UNSTORABLE.search(value) and ("This text has a NUL or a broken character.", "Remove it.")
-    elif isinstance(value, float):
-        fault = not math.isfinite(value) and (
-            "This is not a finite number.",
-            "Send null for a missing value.",
-        )
-    elif isinstance(value, int):
-        fault = abs(value) > LARGEST_INTEGER and ("This whole number is too large.", "Send an id as text.")
-    elif len(where) > DEPTH:
-        fault = ("This is nested too deeply.", "")
-    elif value:
-        for name, part in value.items() if isinstance(value, dict) else enumerate(value):
+def _unstorable(value: object, depth: int) -> Problem | None:
+    match value:
+        case str() if UNSTORABLE.search(value):
+            return Problem("This text has a NUL or a broken character.", "Remove it.")
+        case float() if not math.isfinite(value):
+            return Problem("This is not a finite number.", "Send null for a missing value.")
+        case int() if abs(value) > LARGEST_INTEGER:
+            return Problem("This whole number is too large.", "Send an id as text.")
+        case dict() | list() if depth > DEPTH:
+            return Problem("This is nested too deeply.")
+    return None
+
+
+def _check(value: object, where: tuple[str, ...] = ()) -> None:
+    if problem := _unstorable(value, len(where)):
+        raise Refusal(problem.what, problem.fix, where=".".join(where))
+    if isinstance(value, dict):
+        for name, part in value.items():
             _check(name, where)
             _check(part, (*where, name))
-    if fault:
-        raise Refusal(*fault, where=".".join(map(str, where)))
+    elif isinstance(value, list):
+        for position, part in enumerate(value):
+            _check(part, (*where, str(position)))
 
 
-def _unambiguous(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found = dict(pairs)
-    if len(found) < len(pairs):
-        names = [name for name, _ in pairs]
-        twice = next(name for name, first in zip(names, [*found, None], strict=False) if name != first)
-        raise Refusal(f'"{twice}" is given twice in one object.', "Keep one.")
+def _unambiguous(pairs: list[tuple[str, Value]]) -> dict[str, Value]:
+    found: dict[str, Value] = {}
+    for name, value in pairs:
+        if name in found:
+            raise Refusal(f'"{name}" is given twice in one object.', "Keep one.")
+        found[name] = value
     return found
 
 
@@ -55,7 +62,9 @@ class JSONParser(parsers.BaseParser):
 
     media_type = "application/json"
 
-    def parse(self, stream: Any, media_type: Any = None, parser_context: Any = None) -> Any:
+    def parse(
+        self, stream: IO[bytes], media_type: str | None = None, parser_context: object = None
+    ) -> JsonValue:
         try:
             data = json.load(stream, object_pairs_hook=_unambiguous)
         except Refusal:
@@ -73,21 +82,23 @@ class JSONParser(parsers.BaseParser):
 class Input(serializers.Serializer):
     """A misspelt name is refused, where ignoring it would silently do something else than was asked."""
 
-    def to_internal_value(self, data: Any) -> Any:
+    def to_internal_value(self, data: object) -> dict[str, Any]:
         if isinstance(data, dict):
-            faults = {name: [fault] for name in data if (fault := self._fault(name, data))}
+            is_form = isinstance(data, QueryDict)
+            faults = {name: [fault] for name in data if (fault := self._fault(name, data[name], is_form))}
             if faults:
                 raise serializers.ValidationError(faults)
         return super().to_internal_value(data)
 
-    def _fault(self, name: str, data: dict[str, Any]) -> str | None:
+    def _fault(self, name: str, value: object, is_form: bool) -> str | None:
         if name not in self.fields:
             return Problem("This name is unknown.", f"Known: {', '.join(self.fields) or 'none'}.").message
-        if isinstance(data, QueryDict):
-            if data[name] == "" and not getattr(self.fields[name], "allow_blank", False):
+        field = self.fields[name]
+        if is_form:
+            if value == "" and not getattr(field, "allow_blank", False):
                 return "This is blank. Give a value, or leave it out."
-        elif data[name] is not None:
-            for field, types, words in JSON_TYPES:
-                if isinstance(self.fields[name], field) and type(data[name]) not in types:
+        elif value is not None:
+            for kind, types, words in JSON_TYPES:
+                if isinstance(field, kind) and type(value) not in types:
                     return f"This must be {words}."
         return None

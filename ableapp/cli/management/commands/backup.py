@@ -1,6 +1,5 @@
 from argparse import ArgumentParser
 from pathlib import Path
-from typing import Any
 
 from django.core.management import BaseCommand
 
@@ -15,7 +14,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
 
-    def handle(self, *args: Any, file: Path, **options: Any) -> None:
+    def handle(self, *args: str, file: Path, **options: object) -> None:
         archive.backup(file)
         audit.record("made a backup", by=None)
         self.stdout.write(f"Wrote {file}. It holds patients' data, unencrypted: keep it as safe as they are.")

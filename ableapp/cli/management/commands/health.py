@@ -1,5 +1,4 @@
 import socket
-from typing import Any
 
 from django.core.management import BaseCommand
 
@@ -11,6 +10,6 @@ class Command(BaseCommand):
     help = "Fail unless a worker on this machine has reported lately. For a container's health check."
     requires_system_checks: list[str] = []
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def handle(self, *args: str, **options: object) -> None:
         if not Worker.alive().filter(name__startswith=f"{socket.gethostname()},").exists():
             raise Refusal("No worker is running on this machine.", "Start one with `able worker`.")

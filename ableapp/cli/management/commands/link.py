@@ -1,5 +1,4 @@
 from argparse import ArgumentParser
-from typing import Any
 
 from django.core.management import BaseCommand, call_command
 
@@ -7,6 +6,13 @@ from ableapp.access.actions import first_admin
 from ableapp.access.models import User
 from ableapp.cli.serving import sign_in_url
 from kb.errors import Refusal
+
+
+def _active_user(username: str) -> User:
+    user = User.objects.filter(is_active=True, username=User.normalize_username(username)).first()
+    if not user:
+        raise Refusal(f'No active account has the user name "{username}".')
+    return user
 
 
 class Command(BaseCommand):
@@ -17,12 +23,7 @@ class Command(BaseCommand):
         parser.add_argument("username", nargs="?", help="the first administrator, if left out")
         parser.add_argument("--port", type=int, default=8000, help="where ABLe is being served")
 
-    def handle(self, *args: Any, username: str | None, port: int, **options: Any) -> None:
+    def handle(self, *args: str, username: str | None, port: int, **options: object) -> None:
         call_command("migrate", verbosity=0)
-        active = User.objects.filter(is_active=True)
-        user = (
-            active.filter(username=User.normalize_username(username)).first() if username else first_admin()
-        )
-        if not user:
-            raise Refusal(f'No active account has the user name "{username}".')
+        user = _active_user(username) if username else first_admin()
         self.stdout.write(sign_in_url(user, port))

@@ -1,5 +1,4 @@
 from pathlib import Path
-from typing import Any
 
 from ableapp.access import audit
 from ableapp.cli import archive
@@ -9,7 +8,7 @@ from ableapp.cli.management.commands import backup
 class Command(backup.Command):
     help = "Fill an installation that has no studies from a backup. The backup's accounts replace its own."
 
-    def handle(self, *args: Any, file: Path, **options: Any) -> None:
+    def handle(self, *args: str, file: Path, **options: object) -> None:
         archive.restore(file)
         audit.record("restored a backup", by=None)
         self.stdout.write(f"Restored {file}. Everyone signs in again, with the password that they had.")

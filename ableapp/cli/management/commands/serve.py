@@ -3,7 +3,6 @@ import sys
 from argparse import ArgumentParser
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, call_command
@@ -26,7 +25,7 @@ class Command(BaseCommand):
     def prepare(self, admin: User) -> None:
         """What to do between migrating and serving."""
 
-    def handle(self, *args: Any, host: str, port: int, no_worker: bool, **options: Any) -> None:
+    def handle(self, *args: str, host: str, port: int, no_worker: bool, **options: object) -> None:
         for stop in (signal.SIGTERM, signal.SIGINT):
             signal.signal(stop, lambda *_: sys.exit())
         server = serving.listen(host, port)

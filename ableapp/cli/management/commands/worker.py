@@ -3,7 +3,6 @@ import signal
 import sys
 import threading
 from argparse import SUPPRESS, ArgumentParser
-from typing import Any
 
 from django.core.management import BaseCommand
 
@@ -24,7 +23,7 @@ class Command(BaseCommand):
         parser.add_argument("--processes", type=int, default=2, help="how many jobs run at once")
         parser.add_argument("--until-input-ends", action="store_true", help=SUPPRESS)
 
-    def handle(self, *args: Any, processes: int, until_input_ends: bool, **options: Any) -> None:
+    def handle(self, *args: str, processes: int, until_input_ends: bool, **options: object) -> None:
         if until_input_ends:
             threading.Thread(target=_end_with_input, daemon=True).start()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
