@@ -55,16 +55,18 @@ def _delimiter(data: bytes) -> str:
     # What stands in quotes says nothing about the delimiter.
     text = re.sub(r'"[^"]*"', "x", data[:_SAMPLE].decode(errors="ignore"))
     lines = text.splitlines()
-    sample = "\n".join(lines[: max(1, min(HEAD_ROWS, len(lines) - (len(data) > _SAMPLE)))])
-    candidates = [sign for sign in ",;\t|" if sign in sample]
-    if len(candidates) < 2:
-        return candidates[0] if candidates else ","
-    from clevercsv import Detector
+    if len(data) > _SAMPLE and len(lines) > 1:
+        lines.pop()  # it was cut short
+    head = lines[:HEAD_ROWS]
+    # A tie goes against the comma, which is the likeliest to stand inside cells.
+    signs = [sign for sign in "\t;|," if any(sign in line for line in head)]
+    return max(signs, key=lambda sign: _lines_split_alike(head, sign), default=",")
 
-    # The detector is slow on varied text, and needs only the lines' shapes.
-    shapes = re.sub(r"[^,;\t|\n]+", lambda run: "1" if run[0].lstrip("-").isdigit() else "x", sample)
-    dialect = Detector().detect(shapes, delimiters=candidates)
-    return (dialect and dialect.delimiter) or ","
+
+def _lines_split_alike(lines: list[str], sign: str) -> int:
+    """The most lines that this sign splits into the same number of cells."""
+    counts = Counter(line.count(sign) for line in lines if sign in line)
+    return max(counts.values())
 
 
 def _check_quotes(data: bytes, delimiter: str) -> None:
