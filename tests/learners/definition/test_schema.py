@@ -80,7 +80,7 @@ def test_a_faulty_file_is_refused(start, says):
     ("section", "incomplete", "wrong"),
     [
         ("task", {"event": "death"}, {"evnt": "death"}),
-        ("advice", {"name": "Old"}, {"risk": "up"}),
+        ("advice", {"name": "Old", "when": "age > 80", "risk": "raises"}, {"risk": "up"}),
         ("variables", {}, {"plausible": [1]}),
         ("parameters", {"threshold": 0.1, "cost_ratio": 2}, {"threshold": 2}),
     ],
@@ -88,7 +88,7 @@ def test_a_faulty_file_is_refused(start, says):
 def test_a_drafts_item_may_be_incomplete_but_not_wrong(section, incomplete, wrong):
     check_section("prediction", section, incomplete)
     with pytest.raises(Refusal) as refusal:
-        check_section("prediction", section, wrong)
+        check_section("prediction", section, incomplete | wrong)
     assert [problem.where for problem in refusal.value.problems] == [f"{section}.{key}" for key in wrong]
 
 
