@@ -1,44 +1,27 @@
 """What differs between two definitions of the same kind, in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+
+from pydantic import BaseModel
 
 from kb.dictionary.variable import Variable
-from learners.definition.base import Definition
-from learners.definition.monitoring import HISTORIES
-from learners.training import registry
+from kb.effects.model import Knowledge, KnowledgeRule
+from learners.definition.base import Definition, Rule
+from learners.definition.change_words import Path, label, moved, setting_change
 
-_LABELS = {
-    "C": "C",
-    "when": "condition",
-    "why": "reason",
-    "risk": "direction",
-    "non_event_when": "non-event condition",
-    "left_out_when": "condition for leaving out",
-    "baseline": "current practice",
-    "sealed": "sealed cases",
-    "hold_minutes": "minutes that a charted rate stands",
-    "event": "word for the event",
-    "non_event": "word for the non-event",
-    "action": "word for the action",
-}
-_NAMED = {"variables": "Variable", "vitals": "Vital", "derived": "Derived variable"}
-_LONGEST_QUOTE = 120
-_UNDESCRIBED = Variable().model_dump(mode="json")
+_DEEPEST = 3  # a section, a name in it, and one setting; anything deeper is described as a whole
+_ENTRIES_WITH_DEFAULTS = ("targets", "dosing")
 
 
 @dataclass(frozen=True)
 class Change:
-    section: str  # the study file's top-level key: task, advice, parameters, variables, ...
-    where: str  # a dotted path; a rule is found by its name
-    before: Any  # plain data; None when added
-    after: Any  # None when removed
+    path: Path  # the keys that lead to it in the study file; a rule is found by its name
     words: str
-    path: tuple[str, ...] = ()  # the steps of `where` for a setting, since a name may itself hold a dot
 
-    def __str__(self) -> str:
-        return self.words
+    @property
+    def section(self) -> str:
+        return self.path[0]
 
 
 def differences(old: Definition, new: Definition) -> list[Change]:
@@ -50,148 +33,105 @@ def differences(old: Definition, new: Definition) -> list[Change]:
     >>> [change.words for change in differences(old, new)]
     ['Cost ratio 50 → 150']
     """
-    before, after = (one.model_dump(mode="json", by_alias=True) for one in (old, new))
     changes: list[Change] = []
-    for section in after | before:
-        was, now = before.get(section), after.get(section)
+    for section, was, now in _side_by_side(old, new):
         if section == "advice":
-            changes += _advice(was or [], now or [])
-        elif section == "knowledge":
-            changes += _knowledge(before[section], after[section])
+            changes += _advice(old.advice, new.advice)
+        elif isinstance(was, Knowledge) and isinstance(now, Knowledge):
+            changes += _knowledge(was, now)
         else:
             changes += _settings((section,), was, now)
     return changes
 
 
-def _advice(old: list[dict], new: list[dict]) -> Iterator[Change]:
-    names = {rule["name"] for rule in new}
-    by_name = {rule["name"]: rule for rule in old}
-    gone = [rule for rule in old if rule["name"] not in names]
+def _side_by_side(was: object, now: object) -> Iterator[tuple[str, object, object]]:
+    """Each key of two sections, or of two tables by name, with its value in both."""
+    if isinstance(was, BaseModel) and isinstance(now, BaseModel):
+        for name, field in type(now).model_fields.items():
+            yield field.alias or name, getattr(was, name), getattr(now, name)
+    elif isinstance(was, dict) and isinstance(now, dict):
+        for name in now | was:
+            yield name, was.get(name), now.get(name)
+
+
+def _advice(old: Sequence[Rule], new: Sequence[Rule]) -> Iterator[Change]:
+    by_name = {rule.name: rule for rule in old}
+    new_names = {rule.name for rule in new}
+    gone = [rule for rule in old if rule.name not in new_names]
     for rule in new:
-        renamed = (other for other in gone if other["when"] == rule["when"])
-        was = by_name.get(rule["name"]) or next(renamed, None)
+        before_renaming = next((other for other in gone if other.when == rule.when), None)
+        was = by_name.get(rule.name, before_renaming)
         if was is None:
-            words = f'Rule "{rule["name"]}" added: {rule["when"]}'
-            yield Change("advice", f"advice.{rule['name']}", None, rule, words)
+            yield Change(("advice", rule.name), f'Rule "{rule.name}" added: {rule.when}')
             continue
         if was in gone:
             gone.remove(was)
-        keys = [key for key in rule if was.get(key) != rule[key]]
-        yield from (_rule_change(was, rule, key) for key in keys if key != "author" or len(keys) == 1)
+        yield from _rule_changes(was, rule)
     for rule in gone:
-        yield Change("advice", f"advice.{rule['name']}", rule, None, f'Rule "{rule["name"]}" removed')
+        yield Change(("advice", rule.name), f'Rule "{rule.name}" removed')
 
 
-def _rule_change(was: dict, rule: dict, key: str) -> Change:
-    if key == "name":
-        words = f'Rule "{was["name"]}" renamed "{rule["name"]}"'
-    elif key == "enabled":
-        words = f'Rule "{rule["name"]}" switched {"on" if rule[key] else "off"}'
-    else:
-        words = f'Rule "{rule["name"]}": {_label(key)} {_moved(was.get(key), rule[key])}'
-    return Change("advice", f"advice.{rule['name']}.{key}", was.get(key), rule[key], words)
+def _rule_changes(was: Rule, rule: Rule) -> Iterator[Change]:
+    changed = [(key, before, after) for key, before, after in _side_by_side(was, rule) if before != after]
+    for key, before, after in changed:
+        if key == "author" and len(changed) > 1:
+            continue  # whoever rewrites a rule may well sign it
+        if key == "name":
+            words = f'Rule "{was.name}" renamed "{rule.name}"'
+        elif key == "enabled":
+            words = f'Rule "{rule.name}" {_switched(rule.enabled)}'
+        else:
+            words = f'Rule "{rule.name}": {label(key)} {moved(before, after)}'
+        yield Change(("advice", rule.name, key), words)
 
 
-def _knowledge(old: dict, new: dict) -> Iterator[Change]:
+def _switched(enabled: bool) -> str:
+    return "switched on" if enabled else "switched off"
+
+
+def _knowledge(old: Knowledge, new: Knowledge) -> Iterator[Change]:
     """Rules by their names and the tables row by row, since the texts themselves are long."""
-    before, after = ({rule["name"]: rule for rule in side["rules"]} for side in (old, new))
+    before = {rule.name: rule for rule in old.rules}
+    after = {rule.name: rule for rule in new.rules}
     for name in after | before:
-        was, now = before.get(name), after.get(name)
-        if was != now:
-            words = f'Knowledge rule "{name}" {_fate(was, now)}'
-            yield Change("knowledge", f"knowledge.rules.{name}", was, now, words)
-    for key in new:
-        if key == "approved_by" and old[key] != new[key]:
-            words = f"approved by {new[key]}" if new[key] else "no longer approved"
-            yield Change("knowledge", "knowledge.approved_by", old[key], new[key], f"Knowledge base {words}")
-        elif key != "rules":
-            yield from _settings(("knowledge", key), old[key], new[key])
+        if before.get(name) != after.get(name):
+            words = f'Knowledge rule "{name}" {_fate(before.get(name), after.get(name))}'
+            yield Change(("knowledge", "rules", name), words)
+    for key, was, now in _side_by_side(old, new):
+        if key not in ("rules", "approved_by"):
+            yield from _settings(("knowledge", key), was, now)
+    if old.approved_by != new.approved_by:
+        words = f"approved by {new.approved_by}" if new.approved_by else "no longer approved"
+        yield Change(("knowledge", "approved_by"), f"Knowledge base {words}")
 
 
-def _fate(was: dict | None, now: dict | None) -> str:
+def _fate(was: KnowledgeRule | None, now: KnowledgeRule | None) -> str:
     if now is None:
         return "removed"
     if was is None:
-        return f"added. {now['description']}".strip()
-    if was | {"enabled": now["enabled"]} == now:
-        return f"switched {'on' if now['enabled'] else 'off'}"
+        return f"added. {now.description}".strip()
+    if was.model_copy(update={"enabled": now.enabled}) == now:
+        return _switched(now.enabled)
     return "revised"
 
 
-def _settings(path: tuple[str, ...], was: Any, now: Any) -> Iterator[Change]:
+def _settings(path: Path, was: object, now: object) -> Iterator[Change]:
     if was == now:
         return
-    if path[0] in ("targets", "dosing") and len(path) == 2:
-        was, now = was or {}, now or {}
-    if path[0] == "variables" and len(path) == 2 and not (was or now).get("formula"):
-        was, now = was or _UNDESCRIBED, now or _UNDESCRIBED  # the column was there all along
-    if isinstance(was, dict) and isinstance(now, dict) and len(path) < 3:
-        for key in now | was:
-            yield from _settings((*path, key), was.get(key), now.get(key))
-        return
-    if path == ("task", "population") and not (was and now):
-        moved = f"narrowed to the cases where {now}" if now else "widened to all cases"
-    elif path == ("task", "history"):
-        moved = _moved(*([HISTORIES[name].lower() for name in names] for names in (was, now)))
-    elif path == ("task", "sealed_share"):
-        moved = _moved(*(share and f"{share:.0%}" for share in (was, now)))
-    elif path == ("parameters", "learner"):
-        moved = _moved(registry.named(was).title, registry.named(now).title)
+    if default := _default_entry(path, was or now):
+        was = was or default
+        now = now or default
+    is_section = isinstance(now, BaseModel | dict) and type(was) is type(now)
+    if is_section and len(path) < _DEEPEST:
+        for key, before, after in _side_by_side(was, now):
+            yield from _settings((*path, key), before, after)
     else:
-        moved = _moved(was, now)
-    yield Change(path[0], ".".join(path), was, now, f"{_subject(path)} {moved}", path)
+        yield Change(path, setting_change(path, was, now))
 
 
-def _subject(path: tuple[str, ...]) -> str:
-    if path[0] in _NAMED and len(path) > 1:
-        return " ".join([f'{_NAMED[path[0]]} "{path[1]}":', *map(_label, path[2:])])
-    if path[0] in ("targets", "dosing") and len(path) == 3:
-        return f"{path[0].removesuffix('s').capitalize()} of {path[1]}: {path[2]}"
-    words = " ".join(map(_label, path[1:] if path[0] in ("task", "parameters") else path))
-    return words[:1].upper() + words[1:]
-
-
-def _label(key: str) -> str:
-    return _LABELS.get(key, key.replace("_", " "))
-
-
-def _moved(was: Any, now: Any) -> str:
-    if isinstance(was, dict) != isinstance(now, dict):
-        return "added" if was is None else "removed"
-    if isinstance(was, list) and isinstance(now, list) and all(isinstance(v, str | dict) for v in was + now):
-        added, removed = [v for v in now if v not in was], [v for v in was if v not in now]
-        parts = [f"{verb}: {_shown(vs)}" for verb, vs in (("added", added), ("removed", removed)) if vs]
-        return "; ".join(parts) or "reordered"
-    if max(len(_shown(was)), len(_shown(now))) > _LONGEST_QUOTE:
-        return "changed"
-    return f"set to {_shown(now)}" if was in (None, "", {}) else f"{_shown(was)} → {_shown(now)}"
-
-
-def _band(effect: dict) -> str:
-    ends = [
-        f" {word} {_shown(effect[end])}" for word, end in (("from", "low"), ("to", "high")) if effect[end]
-    ]
-    return f"{''.join(ends)} {effect['unit']}" if ends else ""
-
-
-def _shown(value: Any) -> str:
-    match value:
-        case bool():
-            return "yes" if value else "no"
-        case None | "" | []:
-            return "not set"
-        case float():
-            return f"{value:.10g}"
-        case list():
-            return ", ".join(map(_shown, value))
-        case {"when": when, "times": times}:
-            return f"{_shown(times)} times where {when}"
-        case {"substance": substance, "vital": vital, "direction": direction}:
-            return f"{substance} {'raises' if direction == 'up' else 'lowers'} {vital}{_band(value)}"
-        case {"name": name, "substance": substance}:
-            return f"{name} contains {substance}"
-        case {"vital": vital, "follower": follower, "way": way}:
-            return f"{follower} moves {'with' if way == 'same' else 'against'} {vital}"
-        case dict():
-            return ", ".join(f"{key} = {_shown(entry)}" for key, entry in value.items()) or "not set"
-    return str(value)
+def _default_entry(path: Path, entry: object) -> BaseModel | None:
+    """What holds for a name that has no entry, where an entry only describes something that exists anyway."""
+    if len(path) != 2 or not isinstance(entry, BaseModel):
+        return None
+    is_column = path[0] == "variables" and isinstance(entry, Variable) and not entry.formula
+    return type(entry)() if is_column or path[0] in _ENTRIES_WITH_DEFAULTS else None

@@ -32,15 +32,10 @@ def test_changes_in_words(new, expected):
     ] == expected
 
 
-def test_a_change_says_where_it_is_and_holds_both_values():
+def test_a_change_says_where_it_is():
     old, new = (parse_definition(study(variables={"size": {"unit": unit}})) for unit in ("mm", "cm"))
     [change] = differences(old, new)
-    assert (change.section, change.where, change.before, change.after) == (
-        "variables",
-        "variables.size.unit",
-        "mm",
-        "cm",
-    )
+    assert (change.path, change.words) == (("variables", "size", "unit"), 'Variable "size": unit mm → cm')
 
 
 def test_knowledge_is_compared_rule_by_rule_and_row_by_row():
