@@ -3,6 +3,7 @@
 from kb.lazy import exports
 
 _HOMES = {
+    "AdvisedAdditive": "learners.scikit.additive",
     "AdvisedLogistic": "learners.scikit.logistic",
     "CostSVM": "learners.scikit.svm",
     "NaiveBayes": "learners.scikit.naive_bayes",

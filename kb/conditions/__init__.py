@@ -1,13 +1,14 @@
 """The one small language of advice, populations, outcomes, filters and derived variables."""
 
 from kb.conditions.builder import OPERATORS, from_builder, to_builder
-from kb.conditions.condition import Condition, Formula
+from kb.conditions.condition import Calculation, Condition, Formula
 from kb.conditions.derived import complete_formulas, formula_problems, sources, with_derived
 from kb.conditions.findings import from_findings
 from kb.conditions.tokens import quote
 
 __all__ = [
     "OPERATORS",
+    "Calculation",
     "Condition",
     "Formula",
     "complete_formulas",

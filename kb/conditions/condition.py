@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from kb.conditions.check import Checker, mentions
-from kb.conditions.column import significant
+from kb.conditions.column import DAY, significant
 from kb.conditions.evaluate import DIGITS, Evaluator
 from kb.conditions.matching import YES_NO, Names
 from kb.conditions.parse import parse, require_tests
@@ -107,3 +107,28 @@ class Formula(Parsed):
             seconds = np.where((values > -6e10) & (values < 2.5e11), values, np.nan)
             return pd.Series(np.rint(seconds * 1e6).astype("datetime64[us]"), index=table.index)
         return pd.Series(significant(values, DIGITS), index=table.index)
+
+
+class Calculation(Formula):
+    """A number or a date for each case, such as a trend follows.
+
+    >>> Calculation.parse("220 - age").amounts(pd.DataFrame({"age": [60]})).tolist()
+    [160.0]
+    """
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        tree = _parse(text)
+        if isinstance(tree, Test):
+            raise Refusal(
+                f"“{write(tree)}” is true or false, so the risk cannot rise or fall with it.",
+                "Make it a rule, or give the measurement alone.",
+                span=tree.span,
+            )
+        return cls(tree, text)
+
+    def amounts(self, table: pd.DataFrame, dictionary: Dictionary | None = None) -> np.ndarray:
+        """A float for each row, NaN where it is unknown. A date counts days since 1970."""
+        values, kind = Evaluator(table, dictionary).quantity(self.tree)
+        values = np.broadcast_to(values, len(table))
+        return values / DAY if kind == "date" else significant(values, DIGITS)

@@ -28,10 +28,27 @@ class SVMSolver(Solver):
     gamma: float | None = None  # of the RBF kernel; unset, it follows the matrix's spread
 
     def solve(self, matrix: TrainingMatrix, setting: Tuned, gap: float) -> LinearFit | KernelFit:
+        """A column that the fit uses against its advised sign is silenced, and the rest is fitted again."""
+        X = matrix.X
+        advised = np.flatnonzero(matrix.signs)
+        silenced = advised[:0]
+        while True:
+            fit = self._solve(X, matrix, setting, gap)
+            against = advised[fit.slopes(advised) * matrix.signs[advised] < 0]
+            if not len(against):
+                return fit.ignoring(silenced)
+            X = X.copy()
+            X[:, against] = 0
+            silenced = np.union1d(silenced, against)
+            advised = np.setdiff1d(advised, against)
+
+    def _solve(
+        self, X: np.ndarray, matrix: TrainingMatrix, setting: Tuned, gap: float
+    ) -> LinearFit | KernelFit:
         costs = setting.C * matrix.costs()
         if setting.kernel == "rbf":
-            return solve_rbf(matrix.X, matrix.y, costs, self.gamma or default_gamma(matrix.X, matrix.weight))
-        return solve_svm(matrix.X, matrix.y, costs, gap)
+            return solve_rbf(X, matrix.y, costs, self.gamma or default_gamma(X, matrix.weight))
+        return solve_svm(X, matrix.y, costs, gap)
 
     def loss(self, signed_margins: np.ndarray) -> np.ndarray:
         return np.maximum(1 - signed_margins, 0)
@@ -49,7 +66,7 @@ class SVMLearner(MatrixLearner):
         return Weighting(settings.weighting.ratio if settings.reweights else "balanced")
 
     def holds_directions(self, settings: Settings) -> bool:
-        return False
+        return not settings.reweights  # reweighted, it is the SVM of the paper
 
     def problems(self, cases: int, settings: Settings) -> Iterator[Problem]:
         if settings.kernel == "rbf" and cases > KERNEL_CASES:
@@ -63,6 +80,8 @@ class SVMLearner(MatrixLearner):
         model = (
             f"The learner was a support vector machine with hinge loss and {_KERNEL_WORDS[settings.kernel]}."
         )
+        if has_advice and self.holds_directions(settings):
+            model += " Advice that it would have used against its stated direction was given no weight."
         return Method(
             model=f"{model} {encoding_words(settings)}",
             missing_values=MISSING_VALUES,

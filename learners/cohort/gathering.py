@@ -16,7 +16,7 @@ from learners.cohort.flow import Flow, Reason
 from learners.cohort.roles import Roles
 from learners.cohort.sealing import read_ids, sealed_cases
 from learners.definition.prediction import PredictionDefinition
-from learners.training.advice import Piece, advice_values
+from learners.training.advice import advice_values
 from learners.training.cases import Cases
 
 LARGEST_VALUE = 1e100  # beyond it, squares overflow
@@ -55,7 +55,7 @@ def prepare(table: pd.DataFrame, definition: PredictionDefinition) -> Cohort:
     Refusal.raise_if_any(
         [
             *formula_problems(roles.known | dictionary),
-            *roles.type_problems(completed.variables, [at for at in roles.conditions if at != "task.sealed"]),
+            *roles.type_problems(completed.variables, [at for at in roles.written if at != "task.sealed"]),
             *_text_problems(completed),
         ]
     )
@@ -91,7 +91,7 @@ def gather(table: pd.DataFrame, definition: PredictionDefinition, aside: np.ndar
         np.where(truth(f"weights.{at}.when", 0) == 1, w.times, 1) for at, w in enumerate(definition.weights)
     ]
     case_id, patient = _identify(table, rows, definition)
-    advice = tuple(Piece(rule.name, rule.when, rule.direction) for rule in definition.rules)
+    advice = tuple(rule.piece(rule.direction) for rule in definition.rules)
     return Cohort(
         table=typed,
         variables=definition.task.variables,

@@ -1,12 +1,16 @@
 """The part that each column plays in a prediction study, and the mistakes that this alone reveals."""
 
 from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
-from kb.conditions import Condition, sources
+from kb.conditions import Calculation, Condition, sources
+from kb.conditions.condition import Parsed
 from kb.dictionary import Dictionary, Variable
 from kb.dictionary.variable import without_levels
 from kb.errors import Problem, Refusal, nearest, placed
 from learners.definition.prediction import PredictionDefinition
+
+P = TypeVar("P", bound=Parsed)
 
 _OUTCOME = ("task.outcome", "task.non_event_when", "task.left_out_when")
 _NO_ID = "An id says nothing about a patient, and its order can give the outcome away."
@@ -21,8 +25,10 @@ class Roles:
         declared = definition.variables
         self.derived = {name: variable for name, variable in declared.items() if variable.formula is not None}
         self.known = {name: declared.get(name, Variable()) for name in self.columns} | self.derived
-        self.conditions = _parse_all(definition)
-        self.uses = {where: condition.columns(self.known) for where, condition in self.conditions.items()}
+        self.conditions = _parsed(Condition, _conditions(definition))
+        self.trends = _parsed(Calculation, _trends(definition))
+        self.written: dict[str, Parsed] = {**self.conditions, **self.trends}
+        self.uses = {where: parsed.columns(self.known) for where, parsed in self.written.items()}
         ids = {"task.case_id": task.case_id, "task.patient_id": task.patient_id}
         self.ids = {where: name for where, name in ids.items() if name}
         self.outcome = self.behind(name for where in _OUTCOME for name in self.uses.get(where, ()))
@@ -86,7 +92,7 @@ class Roles:
         any_level = without_levels(everything)
         for where in wheres:
             known = any_level if where in ("task.sealed", "task.left_out_when") else everything
-            yield from placed(self.conditions[where].check(known), where)
+            yield from placed(self.written[where].check(known), where)
 
     def _banned(
         self, where: str, names: Iterable[str], banned: dict[str, tuple[str, str]], fix: str
@@ -99,19 +105,34 @@ class Roles:
                     yield Problem(f"{subject} {role}. {why}", fix, where)
 
 
-def _parse_all(definition: PredictionDefinition) -> dict[str, Condition]:
+def _conditions(definition: PredictionDefinition) -> dict[str, str]:
+    """Every condition in use, by its place in the study file."""
     task = definition.task
     optional = task.model_dump(
         include={"non_event_when", "left_out_when", "population", "baseline", "sealed"}
     )
     texts = {"task.outcome": task.outcome} | {f"task.{key}": text for key, text in optional.items() if text}
-    texts |= {f"advice.{at}.when": rule.when for at, rule in enumerate(definition.advice) if rule.enabled}
+    texts |= {
+        f"advice.{at}.when": rule.when
+        for at, rule in enumerate(definition.advice)
+        if rule.enabled and rule.when
+    }
     texts |= {f"weights.{at}.when": weight.when for at, weight in enumerate(definition.weights)}
-    conditions, problems = {}, []
+    return texts
+
+
+def _trends(definition: PredictionDefinition) -> dict[str, str]:
+    advice = enumerate(definition.advice)
+    return {f"advice.{at}.trend": rule.trend for at, rule in advice if rule.enabled and rule.trend}
+
+
+def _parsed(language: type[P], texts: dict[str, str]) -> dict[str, P]:
+    parsed = {}
+    problems = []
     for where, text in texts.items():
         try:
-            conditions[where] = Condition.parse(text)
+            parsed[where] = language.parse(text)
         except Refusal as refusal:
             problems += placed(refusal.problems, where)
     Refusal.raise_if_any(problems)
-    return conditions
+    return parsed

@@ -8,15 +8,16 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
-from pydantic import Field
+from pydantic import Field, PositiveFloat
 
 from kb import limits
 from kb.dictionary.variable import Dictionary
 from kb.errors import Problem, Refusal
 from kb.frozen import Frozen
 from learners.definition.parts import parse_part
+from learners.training.advice import LARGEST_ODDS_RATIO, ODDS_RATIOS, Piece
 
 F = TypeVar("F", bound="Definition")
 
@@ -25,14 +26,53 @@ FILE_SECTIONS = ("data", "reading")
 
 
 class Rule(Frozen):
-    """What a piece of advice holds in either kind of study."""
+    """What a piece of advice holds in either kind of study. It is a rule (`when`) or a trend (`trend`)."""
 
     name: str
-    when: str
+    when: str = ""  # a condition
+    trend: str = ""  # a calculation
+    strength: Literal["slight", "moderate", "strong"] | None = None  # moderate when unset
+    odds_ratio: float | None = Field(
+        default=None, ge=1 / LARGEST_ODDS_RATIO, le=LARGEST_ODDS_RATIO
+    )  # in place of a strength
+    per: PositiveFloat | None = None  # the units of a trend that the odds ratio is for; 1 when unset
     why: str = ""
     author: str = ""
     enabled: bool = True
     suggested: bool = False  # mined from the study's own cases
+
+    @property
+    def text(self) -> str:
+        """Its condition, or its calculation."""
+        return self.when or self.trend
+
+    @property
+    def text_key(self) -> str:
+        return "trend" if self.trend else "when"
+
+    def piece(self, direction: int) -> Piece:
+        """As the learners hear it. An odds ratio and its inverse are equally strong."""
+        if self.odds_ratio is None:
+            return Piece(
+                self.name, self.text, direction, bool(self.trend), ODDS_RATIOS[self.strength or "moderate"]
+            )
+        odds_ratio = max(self.odds_ratio, 1 / self.odds_ratio)
+        return Piece(self.name, self.text, direction, bool(self.trend), odds_ratio, self.per or 1.0)
+
+    def problems(self, where: str) -> Iterator[Problem]:
+        if not self.text:
+            fix = "Give a condition as `when`, or a calculation as `trend`."
+            yield Problem("This advice does not say what it is about.", fix, f"{where}.when")
+        if self.when and self.trend:
+            fix = "Keep `when` for a condition or `trend` for a calculation, or make two pieces of it."
+            yield Problem("This advice is both a rule and a trend.", fix, f"{where}.trend")
+        if self.strength and self.odds_ratio:
+            yield Problem(
+                "A strength stands for an odds ratio.", "Give only one of them.", f"{where}.odds_ratio"
+            )
+        if self.per and not (self.trend and self.odds_ratio):
+            what = "`per` says how many units of a trend an odds ratio is for."
+            yield Problem(what, "Give a trend and its odds_ratio too, or remove it.", f"{where}.per")
 
 
 class SealRule(Frozen):
@@ -134,3 +174,4 @@ def advice_problems(advice: Sequence[Rule]) -> Iterator[Problem]:
         elif name in seen:
             yield Problem(f'Two rules are named "{rule.name}".', "Rename one of them.", where)
         seen.add(name)
+        yield from rule.problems(f"advice.{position}")

@@ -13,7 +13,12 @@ from learners.definition.base import Definition, Draft, Rule, SealRule, advice_p
 from learners.training.registry import LearnerName
 from learners.training.settings import Settings
 
-LEARNERS = {"naive_bayes": "Naive Bayes", "svm": "SVM", "logistic": "advised logistic regression"}
+LEARNERS = {
+    "additive": "the additive model",
+    "naive_bayes": "Naive Bayes",
+    "svm": "SVM",
+    "logistic": "advised logistic regression",
+}
 
 
 class TaskDraft(SealRule):
@@ -53,6 +58,15 @@ class Advice(Rule):
     @property
     def direction(self) -> int:
         return 1 if self.risk == "raises" else -1
+
+    def problems(self, where: str) -> Iterator[Problem]:
+        yield from super().problems(where)
+        if self.risk == "raises" and self.odds_ratio is not None and self.odds_ratio < 1:
+            yield Problem(
+                f"An odds ratio of {self.odds_ratio:g} lowers the risk, and this advice is said to raise it.",
+                "Change the direction, or give an odds ratio above 1.",
+                f"{where}.odds_ratio",
+            )
 
 
 class Weight(Frozen):

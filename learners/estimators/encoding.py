@@ -32,7 +32,9 @@ class _Number:
         # A rare yes/no divided by its small deviation would escape the penalty that a category meets.
         spread = high - low if ((known == low) | (known == high)).all() else known.std()
         centre, spread = (known.mean(), spread) if scale else (0, 1)
-        return cls(name, float(np.median(known)), float(centre), float(spread), len(known) < len(values))
+        flagged = len(known) < len(values)
+        fill = np.median(known) if flagged else known.mean()  # without a flag, a blank must add no evidence
+        return cls(name, float(fill), float(centre), float(spread), flagged)
 
     @property
     def labels(self) -> list[str]:
@@ -51,13 +53,14 @@ class _Number:
 class _Category:
     """One column per common level, then one for the rare ones and one for missing, if training saw any.
 
-    A level that training never saw sets no column, and so adds no evidence.
+    A level or a blank that training never saw gets the training cases' average, and so adds no evidence.
     """
 
     name: str
     levels: list[str]
     rare: list[str]
     flagged: bool
+    average: list[float] | None = None  # of each column; format 1 has none, and leaves them all at zero
 
     @classmethod
     def fit(cls, name: str, column: pd.Series) -> Self:
@@ -66,7 +69,10 @@ class _Category:
         common = counts >= FEWEST_CASES
         common[np.argsort(-counts, kind="stable")[MOST_LEVELS:]] = False
         rare = ~common & (counts > 0)
-        return cls(name, levels[common].tolist(), levels[rare].tolist(), bool((codes < 0).any()))
+        blanks = np.count_nonzero(codes < 0)
+        by_column = [*counts[common], *(count for count in (counts[rare].sum(), blanks) if count)]
+        average = (np.array(by_column) / len(codes)).tolist()
+        return cls(name, levels[common].tolist(), levels[rare].tolist(), bool(blanks), average)
 
     @property
     def labels(self) -> list[str]:
@@ -82,6 +88,7 @@ class _Category:
         places = np.array([*(place.get(level, -1) for level in levels), missing])[codes]
         rows = np.flatnonzero(places >= 0)
         out[rows, places[rows]] = 1
+        out[places < 0] = self.average or 0
 
 
 class Encoder:

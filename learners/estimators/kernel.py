@@ -11,6 +11,7 @@ from learners.estimators.linear import LinearFit, counted_rows
 KERNEL_CASES = 20_000  # libsvm's time grows with the square of the cases, or worse
 MAX_STEPS = 5_000_000
 BLOCK_CELLS = 2**20
+CASES_FOR_SLOPES = 200
 
 
 class KernelFit(NamedTuple):
@@ -21,16 +22,39 @@ class KernelFit(NamedTuple):
     intercept: float
     gamma: float
     converged: bool
+    ignored: tuple[int, ...] = ()  # columns that count as zero
 
     def decision(self, X: np.ndarray) -> np.ndarray:
         from scipy.spatial.distance import cdist
 
+        X = X.copy()
+        X[:, list(self.ignored)] = 0
         scores = np.empty(len(X))
         rows = max(1, BLOCK_CELLS // len(self.support))
         for start in range(0, len(X), rows):
             distances = cdist(X[start : start + rows], self.support, "sqeuclidean")
             scores[start : start + rows] = np.exp(-self.gamma * distances) @ self.dual_coef
         return scores + self.intercept
+
+    def slopes(self, columns: np.ndarray) -> np.ndarray:
+        """How far the decision moves when each of these columns rises by 1, on average over its cases.
+
+        A column with two values, such as a rule's, rises from the one to the other.
+        """
+        cases = self.support[:: 1 + len(self.support) // CASES_FOR_SLOPES]
+        slopes = []
+        for column in columns:
+            values = self.support[:, column]
+            middle = (values.min() + values.max()) / 2
+            low, high = cases.copy(), cases.copy()
+            low[:, column] = middle - 0.5
+            high[:, column] = middle + 0.5
+            slopes.append((self.decision(high) - self.decision(low)).mean())
+        return np.array(slopes)
+
+    def ignoring(self, columns: np.ndarray) -> "KernelFit":
+        """For a fit on a matrix in which these columns were all zero."""
+        return self._replace(ignored=tuple(columns.tolist()))
 
 
 def default_gamma(X: np.ndarray, weights: np.ndarray | None = None) -> float:

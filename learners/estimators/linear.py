@@ -15,6 +15,16 @@ class LinearFit(NamedTuple):
     def decision(self, X: np.ndarray) -> np.ndarray:
         return X @ self.coef + self.intercept
 
+    def slopes(self, columns: np.ndarray) -> np.ndarray:
+        """How far the decision moves when each of these columns rises by 1."""
+        return self.coef[columns]
+
+    def ignoring(self, columns: np.ndarray) -> "LinearFit":
+        """For a fit on a matrix in which these columns were all zero."""
+        coef = self.coef.copy()
+        coef[columns] = 0
+        return self._replace(coef=coef)
+
 
 def counted_rows(
     X: np.ndarray, y: np.ndarray, weights: np.ndarray

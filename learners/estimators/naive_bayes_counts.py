@@ -7,9 +7,8 @@ once; a training fold's model and its inner models then cost only as much as the
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from learners.estimators.columns import as_levels, as_numbers, is_ordered
+from learners.estimators.columns import Coded
 from learners.estimators.naive_bayes_evidence import ByCurve, ByLevel, ByRange, Evidence, curve_evidence
 from learners.estimators.weighting import Weighting
 
@@ -26,22 +25,28 @@ class Counted:
     counts: np.ndarray  # 2 × (values + 1)
 
     @classmethod
-    def of(cls, column: pd.Series, y: np.ndarray, weight: np.ndarray | None) -> "Counted":
-        if is_ordered(column):
-            numbers = as_numbers(column)
-            codes, values = pd.factorize(np.where(np.isfinite(numbers), numbers, np.nan), sort=True)
-        else:
-            codes, values = as_levels(column)
-        return cls.from_codes(codes, values, y, weight)
+    def of(cls, coded: Coded, y: np.ndarray, weight: np.ndarray | None) -> "Counted":
+        counts = _count(y.astype(np.intp), 2, coded.codes, len(coded.values) + 1, weight)
+        return cls(coded.values, coded.codes, counts)
 
-    @classmethod
-    def from_codes(
-        cls, codes: np.ndarray, values: np.ndarray, y: np.ndarray, weight: np.ndarray | None
-    ) -> "Counted":
-        """`codes` is -1 where the value is missing."""
-        width = len(values) + 1
-        codes = np.where(codes < 0, width - 1, codes).astype(np.min_scalar_type(width))
-        return cls(values, codes, _count(y.astype(np.intp), 2, codes, width, weight))
+
+@dataclass(frozen=True)
+class Moments:
+    """Of a number, where it is known. Each array is classes × models."""
+
+    cases: np.ndarray
+    mean: np.ndarray
+    deviation: np.ndarray
+
+
+@dataclass(frozen=True)
+class Learnt:
+    """What a fold's models have learnt of one column."""
+
+    evidence: Evidence  # of model 0
+    added: np.ndarray  # to the log-odds of each case that was asked for
+    # Where values are grouped: each code's group, and models × groups of evidence.
+    groups: tuple[np.ndarray, np.ndarray] | None = None
 
 
 class Fold:
@@ -80,10 +85,8 @@ class Fold:
         totals = self.totals if self.class_weight is None else self.totals * self.class_weight
         return np.log((totals[:, 1] + 1) / (totals[:, 0] + 1))
 
-    def learn(self, column: Counted) -> tuple[Evidence, np.ndarray]:
-        """Model 0's evidence, and what the column adds to the log-odds of each case that was asked for."""
-        held = _count(self.held_class, 2, column.codes[self.held], column.counts.shape[1], self.held_weight)
-        counts = _less(column.counts, held)
+    def learn(self, column: Counted) -> Learnt:
+        counts = self.training_counts(column)
         numeric = column.values.dtype != object
         if self.class_weight is None:
             return self._ranges(column, counts) if numeric else self._pooled_levels(column, counts)
@@ -93,29 +96,33 @@ class Fold:
         share = counts / counts.sum(axis=2, keepdims=True)
         log_ratio = _with_missing(np.log(share[:, 1] / share[:, 0]))
         evidence = ByLevel(column.values, log_ratio[0, :-1])
-        return evidence, log_ratio[self.asked_model, column.codes[self.asked]]
+        return Learnt(evidence, log_ratio[self.asked_model, column.codes[self.asked]])
+
+    def training_counts(self, column: Counted) -> np.ndarray:
+        held = _count(self.held_class, 2, column.codes[self.held], column.counts.shape[1], self.held_weight)
+        return _less(column.counts, held)
 
     def by_model(self, counts: np.ndarray, inner_codes: np.ndarray | int) -> np.ndarray:
         """Models × classes × codes, from the training fold's counts and the inner cases' codes."""
         left_out = _count(self.inner_slot, 2 * self.models, inner_codes, counts.shape[1], self.inner_weight)
         return _less(counts, left_out.reshape(self.models, 2, -1))
 
-    def _ranges(self, column: Counted, counts: np.ndarray) -> tuple[Evidence, np.ndarray]:
+    def _ranges(self, column: Counted, counts: np.ndarray) -> Learnt:
         ranges = int(np.clip(np.sqrt(self.totals[0].min()) / 2, 2, MOST_RANGES))
         cuts = _quantile_cuts(column.values, counts[0, :-1] + counts[1, :-1], ranges)
         starts = np.searchsorted(column.values, cuts, side="right")
         sizes = np.diff(starts, prepend=0, append=len(column.values))
         group = np.repeat(np.arange(len(cuts) + 2), [*sizes, 1])
         log_ratio, asked = self._grouped(column, counts, group)
-        return ByRange(cuts, log_ratio[:-1]), asked
+        return Learnt(ByRange(cuts, log_ratio[0, :-1]), asked, (group, log_ratio))
 
-    def _pooled_levels(self, column: Counted, counts: np.ndarray) -> tuple[Evidence, np.ndarray]:
+    def _pooled_levels(self, column: Counted, counts: np.ndarray) -> Learnt:
         cases, levels = counts.sum(axis=0), len(column.values)
         rare = cases < np.clip(self.totals[0].sum() / 200, 3, 30)
         group = np.where(rare, levels, np.arange(levels + 1))
         group[cases == 0] = group[-1] = levels + 1  # a level that training never saw is as good as missing
         log_ratio, asked = self._grouped(column, counts, group)
-        return ByLevel(column.values, log_ratio[group[:-1]]), asked
+        return Learnt(ByLevel(column.values, log_ratio[0, group[:-1]]), asked, (group, log_ratio))
 
     def _grouped(
         self, column: Counted, counts: np.ndarray, group: np.ndarray
@@ -129,25 +136,25 @@ class Fold:
         rarer = totals.min(axis=1, keepdims=True)
         smoothed = np.log1p(counts * rarer / np.where(rarer > 0, totals, 1))
         log_ratio = _with_missing(smoothed[:, 1] - smoothed[:, 0])
-        return log_ratio[0], log_ratio[self.asked_model, group[column.codes[self.asked]]]
+        return log_ratio, log_ratio[self.asked_model, group[column.codes[self.asked]]]
 
-    def _curves(self, column: Counted, counts: np.ndarray) -> tuple[Evidence, np.ndarray]:
+    def _curves(self, column: Counted, counts: np.ndarray) -> Learnt:
         seen = column.values[counts[0, :-1] + counts[1, :-1] > 0]
         step = (seen[-1] - seen[0]) / (len(seen) - 1) if len(seen) > 1 else 0.01
         rounded = np.append(np.rint(column.values / step) * step, np.nan)
-        mean, deviation = self._moments(rounded, counts[:, :-1], column.codes[self.inner])
-        deviation = np.maximum(deviation, step / 6)
+        moments = self.moments(rounded, counts[:, :-1], column.codes[self.inner])
+        mean = moments.mean
+        deviation = np.maximum(moments.deviation, step / 6)
         evidence = ByCurve(np.array(step), mean[:, 0], deviation[:, 0])
         codes, model = column.codes[self.asked], self.asked_model
         if len(rounded) * self.models < len(codes):
             by_value = curve_evidence(rounded, step, mean[..., None], deviation[..., None])
-            return evidence, by_value[model, codes]
-        return evidence, curve_evidence(rounded[codes], step, mean.take(model, 1), deviation.take(model, 1))
+            return Learnt(evidence, by_value[model, codes])
+        added = curve_evidence(rounded[codes], step, mean.take(model, 1), deviation.take(model, 1))
+        return Learnt(evidence, added)
 
-    def _moments(
-        self, rounded: np.ndarray, counts: np.ndarray, inner_codes: np.ndarray
-    ) -> tuple[np.ndarray, ...]:
-        """Means and deviations, classes × models. Sums are about the class's mean, to keep their digits."""
+    def moments(self, rounded: np.ndarray, counts: np.ndarray, inner_codes: np.ndarray) -> Moments:
+        """`rounded` has a number for each code. Sums are about the class's mean, to keep their digits."""
         cases = counts.sum(axis=1)
         centre = counts @ rounded[:-1] / np.where(cases > 0, cases, 1)
         squares = np.vecdot(counts, np.square(rounded[:-1] - centre[:, None]))
@@ -162,7 +169,7 @@ class Fold:
         per_case = (cases > 0) / np.where(cases > 0, cases, 1)
         shift = -first * per_case
         variance = np.maximum((squares - second) * per_case - shift**2, 0)
-        return ((centre + shift) * (cases > 0)).T, np.sqrt(variance).T
+        return Moments(cases.T, ((centre + shift) * (cases > 0)).T, np.sqrt(variance).T)
 
 
 def _count(

@@ -38,7 +38,7 @@ def freeze(
     task, known = cohort.definition.task, cohort.dictionary
     roles = Roles(cohort.definition, table.columns)
     population = _population(roles, cohort)
-    read = [*model.variables, *(name for when in model.rules.values() for name in _names(when, cohort))]
+    read = model.names
     used = _with_their_parts([*read, *_names(population, cohort)], cohort)
     learnt_from = _with_their_parts(read, cohort)
     dictionary = {name: known[name] for name in used}

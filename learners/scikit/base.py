@@ -63,7 +63,12 @@ class CostSensitiveClassifier(ClassifierMixin, BaseEstimator):
         weight = _check_sample_weight(sample_weight, event, dtype=np.float64, ensure_non_negative=True)
         require_both_outcomes(event[weight > 0])
         return Cases(
-            table=table, variables=tuple(table), y=event, patient=np.arange(len(event)), weight=weight
+            table=table,
+            variables=tuple(table),
+            y=event,
+            patient=np.arange(len(event)),
+            weight=weight,
+            are_counts=True,
         )
 
     def _ratio(self, cases: Cases) -> float:

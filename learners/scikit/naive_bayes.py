@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import logit
 
-from learners.catalogue.naive_bayes import NaiveBayesLearner
+from learners.catalogue.bayes.learner import NaiveBayesLearner
 from learners.estimators.weighting import CostRatio
 from learners.scikit.base import CostSensitiveClassifier, probabilities
 from learners.training.cases import Cases

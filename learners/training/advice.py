@@ -1,32 +1,102 @@
 """Advice as the learners hear it, in either kind of study."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import log
 
 import numpy as np
 import pandas as pd
 
-from kb.conditions import Condition
+from kb.conditions import Calculation, Condition
 from kb.dictionary import Dictionary
+from learners.estimators.curves import Curve, Ranks
+
+ODDS_RATIOS = {"slight": 1.5, "moderate": 2.2, "strong": 4.0}
+LARGEST_ODDS_RATIO = 1000
 
 
 @dataclass(frozen=True)
 class Piece:
-    """One piece of advice."""
+    """One piece of advice: a rule, which holds or not, or a trend, which is a number."""
 
     name: str
-    text: str  # its condition
+    text: str  # a rule's condition, or a trend's calculation
     direction: int = 1  # +1 where it raises the risk, -1 where it lowers it
+    is_trend: bool = False
+    odds_ratio: float = ODDS_RATIOS["moderate"]  # 1 or more; `direction` says which way
+    per: float | None = None  # the units of a trend that the odds ratio is for; unset, between the quartiles
 
     def values(self, table: pd.DataFrame, dictionary: Dictionary) -> np.ndarray:
-        """For each case: 1 where the rule holds, 0 where it does not, -1 where that is unknown."""
+        """A trend's floats, NaN where unknown; or a rule's int8: 1 true, 0 false, -1 unknown."""
+        if self.is_trend:
+            return Calculation.parse(self.text).amounts(table, dictionary)
         return Condition.parse(self.text).truth(table, dictionary)
 
     def columns(self, available: Iterable[str]) -> list[str]:
-        return Condition.parse(self.text).columns(available)
+        return (Calculation if self.is_trend else Condition).parse(self.text).columns(available)
+
+    def sole_variable(self, variables: Sequence[str], dictionary: Dictionary) -> str | None:
+        """The one of these variables that it reads, if it reads nothing else."""
+        read = self.columns(dictionary or variables)
+        return read[0] if len(read) == 1 and read[0] in variables else None
+
+    def stated_log_odds(self, low: float, high: float) -> float:
+        """How far its author expects the log-odds to rise from an `AdviceColumn`'s `low` to its `high`."""
+        steps = (high - low) / self.per if self.is_trend and self.per else 1
+        return self.direction * log(self.odds_ratio) * steps
+
+
+@dataclass(frozen=True)
+class AdviceColumn:
+    """A piece of advice as a number that rises by 1 from `low` to `high`, and is 0 for the average case.
+
+    For a rule those are false and true. For a trend they are the quartiles, and the number follows the
+    normal score of its rank. Where the piece is unknown the number is 0, and so leans neither way.
+    """
+
+    curve: Curve
+    low: float
+    high: float
+
+    @classmethod
+    def of_rule(cls, share_true: float) -> "AdviceColumn":
+        return cls(Curve(np.array([0.0, 1.0]), np.array([-share_true, 1 - share_true])), 0.0, 1.0)
+
+    @classmethod
+    def from_counts(cls, piece: Piece, values: np.ndarray, counts: np.ndarray) -> "AdviceColumn":
+        """From the piece's sorted, distinct `amounts`, and how many training cases have each."""
+        if not piece.is_trend:
+            return cls.of_rule(float(values @ counts / (counts.sum() or 1)))
+        ranks = Ranks.of(values, counts)
+        scores = Curve(ranks.knots, ranks.normal_scores())
+        low, high = ranks.quartiles()
+        at_low, at_high = scores.at(np.array([low, high]))
+        return cls(scores.times(1 / ((at_high - at_low) or 1)), low, high)
+
+    @classmethod
+    def learn(cls, piece: Piece, values: np.ndarray) -> "AdviceColumn":
+        """From the training cases' `Piece.values`."""
+        numbers = amounts(values)
+        return cls.from_counts(piece, *np.unique(numbers[np.isfinite(numbers)], return_counts=True))
 
 
 def advice_values(
     advice: Iterable[Piece], table: pd.DataFrame, dictionary: Dictionary
 ) -> tuple[np.ndarray, ...]:
     return tuple(piece.values(table, dictionary) for piece in advice)
+
+
+def amounts(values: np.ndarray) -> np.ndarray:
+    """`Piece.values` as floats, NaN where unknown."""
+    return values if values.dtype.kind == "f" else np.array([0, 1, np.nan])[values]
+
+
+def sides(piece: Piece, values: np.ndarray) -> np.ndarray:
+    """An int8 for each case: 1 where the rule holds, 0 where it does not, -1 where that is unknown.
+
+    A trend's sides are its ends: 1 from the upper quartile on, 0 up to the lower, and -1 between them.
+    """
+    if not piece.is_trend:
+        return values
+    column = AdviceColumn.learn(piece, values)
+    return np.select([values <= column.low, values >= column.high], [0, 1], -1).astype(np.int8)

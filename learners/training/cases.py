@@ -1,12 +1,13 @@
 """What a learner sees: typed variables, the value of each piece of advice, outcomes and patients."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from kb.dictionary import Dictionary
-from learners.training.advice import Piece
+from learners.training.advice import Piece, sides
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Cases:
     advice: tuple[Piece, ...] = ()
     advice_values: tuple[np.ndarray, ...] = ()  # `Piece.values`, for each piece
     weight: np.ndarray | None = None
+    are_counts: bool = False  # a weight of 3 stands for three cases, and not for one that matters more
     dictionary: Dictionary = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -47,10 +49,11 @@ class Cases:
     def weights(self) -> np.ndarray:
         return np.ones(len(self)) if self.weight is None else self.weight
 
-    @property
+    @cached_property
     def truths(self) -> np.ndarray:
-        """Cases × pieces: 1 where the rule holds, 0 where it does not, -1 where that is unknown."""
-        return np.array(self.advice_values, np.int8).reshape(len(self.advice), len(self)).T
+        """Cases × pieces: the side of each piece that each case is on, as `advice.sides` gives it."""
+        columns = [sides(*pair) for pair in zip(self.advice, self.advice_values, strict=True)]
+        return np.array(columns, np.int8).reshape(len(self.advice), len(self)).T
 
     @property
     def rules(self) -> dict[str, str]:
@@ -69,6 +72,7 @@ class Cases:
             advice=self.advice,
             advice_values=tuple(values[rows] for values in self.advice_values),
             weight=None if self.weight is None else self.weight[rows],
+            are_counts=self.are_counts,
             dictionary=self.dictionary,
         )
 

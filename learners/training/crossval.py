@@ -97,7 +97,7 @@ class CrossValidation:
         return models, np.array(scores)
 
     def _calibrations(self, trained: Trained) -> list[Calibration]:
-        if self.settings.reweights:
+        if self.settings.reweights or trained.are_log_odds:
             return [Calibration()] * len(trained.held)
         fitted = calibrate(trained.inner, trained.inner_y)
         return fitted + fitted[-1:] * (len(trained.held) - len(fitted))

@@ -16,7 +16,8 @@ from learners.training.calibration import Calibration
 from learners.training.cases import Findings
 from learners.training.scorer import Scorer, Stored
 
-FORMAT = 1
+FORMAT = 2
+READABLE_FORMATS = (1, 2)
 
 FLAT_NOTE = (
     "On training cases that it had not seen, this model ranked events no higher than the rest. "
@@ -36,7 +37,7 @@ class Explanation:
 
     start: float
     variables: pd.DataFrame
-    rules: pd.DataFrame  # a column per rule's name
+    rules: pd.DataFrame  # by name; advice on one variable alone is in that variable's part instead
     combination: pd.Series  # zero, except for a kernel
     total: pd.Series
     unit: str  # "log-odds" or "margin"
@@ -57,12 +58,12 @@ class Model:
 
     @property
     def rules(self) -> dict[str, str]:
-        """The text of each piece of advice, by its name."""
-        return {piece.name: piece.text for piece in self.advice}
+        """Each rule's condition, by its name. Trends are not among them."""
+        return {piece.name: piece.text for piece in self.advice if not piece.is_trend}
 
     @property
     def is_flat(self) -> bool:
-        return self.calibration.slope == 0
+        return self.calibration.slope == 0 or self.scorer.is_flat
 
     @property
     def holds_cases(self) -> bool:
@@ -76,7 +77,7 @@ class Model:
     @cached_property
     def inputs(self) -> list[str]:
         """The columns that it reads: its variables and those of its rules, derived ones by their sources."""
-        return list(sources(self._names, self.dictionary))
+        return list(sources(self.names, self.dictionary))
 
     def score(self, typed: pd.DataFrame) -> np.ndarray:
         """A score from 0 to 1 for each row of a table that has the `inputs`, typed or as cells."""
@@ -87,11 +88,11 @@ class Model:
 
     def truths(self, typed: pd.DataFrame) -> pd.DataFrame:
         """A column per rule: 1 where it holds, 0 where it does not, -1 where that is unknown."""
-        values = self._findings(typed).advice
-        return pd.DataFrame(dict(zip(self.rules, values, strict=True)), typed.index)
+        values = zip(self.advice, self._findings(typed).advice, strict=True)
+        return pd.DataFrame({piece.name: truth for piece, truth in values if not piece.is_trend}, typed.index)
 
     def rule_weights(self) -> np.ndarray:
-        """How far each rule's being true, and not false, moves the total of an explanation."""
+        """How far each piece of advice, from its low side to its high one, moves an explanation's total."""
         return self.calibration.slope * self.scorer.advice_weights()
 
     def explain(self, typed: pd.DataFrame) -> Explanation:
@@ -99,7 +100,12 @@ class Model:
         parts = self.scorer.parts(findings)
         slope = self.calibration.slope
         variables = {name: slope * parts.variables[name] for name in self.variables}
-        rules = {piece.name: slope * part for piece, part in zip(self.advice, parts.advice, strict=True)}
+        rules = {}
+        for piece, part in zip(self.advice, parts.advice, strict=True):
+            if variable := piece.sole_variable(self.variables, self.dictionary):
+                variables[variable] += slope * part
+            else:
+                rules[piece.name] = slope * part
         start = slope * parts.start + self.calibration.intercept
         total = self.calibration.log_odds(self.scorer.margin(findings))
         explained = start + sum(variables.values()) + sum(rules.values())
@@ -118,7 +124,9 @@ class Model:
             "format": FORMAT,
             "learner": self.learner,
             "variables": list(self.variables),
-            "rules": [list(rule) for rule in self.rules.items()],  # a JSON store may reorder an object's keys
+            # Lists, since a JSON store may reorder an object's keys.
+            "rules": [[piece.name, piece.text] for piece in self.advice],
+            "trends": [piece.name for piece in self.advice if piece.is_trend],
             "dictionary": {
                 name: variable.model_dump(mode="json", exclude_defaults=True)
                 for name, variable in self._own_dictionary.items()
@@ -132,13 +140,15 @@ class Model:
 
     @classmethod
     def from_data(cls, data: Stored) -> Self:
-        if not isinstance(data, dict) or data.get("format") != FORMAT:
+        if not isinstance(data, dict) or data.get("format") not in READABLE_FORMATS:
             raise Refusal("This is not a model that this version of ABLe can read.", "Export it again.")
         try:
             return cls(
                 learner=data["learner"],
                 variables=tuple(data["variables"]),
-                advice=tuple(Piece(name, text) for name, text in data["rules"]),
+                advice=tuple(
+                    Piece(name, text, is_trend=name in data.get("trends", ())) for name, text in data["rules"]
+                ),
                 dictionary={name: Variable(**entry) for name, entry in data["dictionary"].items()},
                 scorer=registry.named(data["learner"]).read_scorer(data["scorer"]),
                 calibration=Calibration(**data["calibration"]),
@@ -150,7 +160,8 @@ class Model:
             raise Refusal("This model is incomplete or damaged.", "Export it again.") from None
 
     @cached_property
-    def _names(self) -> list[str]:
+    def names(self) -> list[str]:
+        """Its variables and those that its advice names, derived or not."""
         known = self.dictionary or self.variables
         in_rules = [name for piece in self.advice for name in piece.columns(known)]
         return list(dict.fromkeys([*self.variables, *in_rules]))

@@ -9,7 +9,8 @@ from pydantic import AfterValidator
 from learners.training.learner import Learner
 
 _BUILT_IN = (
-    "learners.catalogue.naive_bayes:NaiveBayesLearner",
+    "learners.catalogue.additive.learner:AdditiveLearner",
+    "learners.catalogue.bayes.learner:NaiveBayesLearner",
     "learners.catalogue.svm:SVMLearner",
     "learners.catalogue.logistic:LogisticLearner",
 )

@@ -19,6 +19,9 @@ class Parts:
     variables: dict[str, np.ndarray]
     advice: list[np.ndarray]  # in the order of the findings' advice
 
+    def total(self, cases: int) -> np.ndarray:
+        return self.start + sum(self.variables.values(), 0.0) + sum(self.advice, np.zeros(cases))
+
 
 @dataclass(frozen=True)
 class Tuned:
@@ -39,7 +42,7 @@ class Scorer(ABC):
 
     @abstractmethod
     def advice_weights(self) -> np.ndarray:
-        """How far each rule's being true, and not false, moves the margin."""
+        """How far each piece moves the margin: a rule from false to true, a trend between its quartiles."""
 
     @abstractmethod
     def to_data(self) -> Stored:
@@ -48,6 +51,11 @@ class Scorer(ABC):
     @property
     def converged(self) -> bool:
         return True
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether it gives every case the same margin."""
+        return False
 
     @property
     def is_kernel(self) -> bool:

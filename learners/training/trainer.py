@@ -50,6 +50,7 @@ class Trained:
     inner: np.ndarray  # margins of training cases, each from a model that did not see it
     inner_y: np.ndarray
     own: np.ndarray  # margins of the events among those cases, from the arms' final models
+    are_log_odds: bool = False  # true where the margins need no calibration
 
 
 class Trainer(Protocol):

@@ -10,6 +10,8 @@ RULES = [
     {"name": "Round", "when": "shape is round", "risk": "lowers"},
 ]
 LEARNERS = {
+    "additive": {"learner": "additive"},
+    "additive reweighted": {"learner": "additive", "cost_method": "reweight"},
     "bayes": {"learner": "naive_bayes"},
     "weka": {"learner": "naive_bayes", "cost_method": "reweight"},
     "svm": {"learner": "svm", "C": 1},
@@ -52,5 +54,6 @@ def cells(path):
 
 
 def public(shared, name):
-    found = load_study_file(shared / "studies" / f"{name}.toml")
-    return cells(shared / "studies" / found.data["cases"]), to_mapping(found.definition)
+    path = shared / "studies" / f"{name}.toml"
+    found = load_study_file(path)
+    return cells(path.parent / found.data["cases"]), to_mapping(found.definition)

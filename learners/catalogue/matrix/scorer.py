@@ -6,13 +6,13 @@ from typing import Self
 import numpy as np
 
 from learners.catalogue.matrix.columns import MatrixColumns
+from learners.estimators.curves import Curve
 from learners.estimators.encoding import Encoder
 from learners.estimators.kernel import KernelFit
 from learners.estimators.linear import LinearFit
+from learners.training.advice import AdviceColumn
 from learners.training.cases import Findings
 from learners.training.scorer import Parts, Scorer, Stored, Tuned
-
-_CASES_FOR_KERNEL_WEIGHTS = 200
 
 
 @dataclass(frozen=True)
@@ -51,14 +51,7 @@ class MatrixScorer(Scorer):
         )
 
     def advice_weights(self) -> np.ndarray:
-        """The margin with each rule true less that with it false; for a kernel, the mean over its cases."""
-        X = self.typical[None]
-        if isinstance(self.fit, KernelFit):
-            X = self.fit.support[:: 1 + len(self.fit.support) // _CASES_FOR_KERNEL_WEIGHTS]
-        weights = []
-        for column, rate in zip(self.columns.of_advice(), self.columns.rule_rates, strict=True):
-            weights.append((self._change(X, column, -rate) - self._change(X, column, 1 - rate)).mean())
-        return np.array(weights)
+        return self.fit.slopes(np.arange(self.columns.first_of_advice, len(self.typical)))
 
     def _change(self, X: np.ndarray, columns: np.ndarray, others: np.ndarray) -> np.ndarray:
         """The margin less what it would be with other values in these columns."""
@@ -72,7 +65,7 @@ class MatrixScorer(Scorer):
         return {
             "form": "kernel" if self.is_kernel else "linear",
             "encoder": self.columns.encoder.to_data(),
-            "rule_rates": self.columns.rule_rates.tolist(),
+            "advice": [curve.to_data() for curve in self.columns.advice],
             "typical": self.typical.tolist(),
             "fit": {name: np.asarray(value).tolist() for name, value in self.fit._asdict().items()},
             "settings": asdict(self.setting),
@@ -80,12 +73,19 @@ class MatrixScorer(Scorer):
 
     @classmethod
     def from_data(cls, data: Stored) -> Self:
-        columns = MatrixColumns(Encoder.from_data(data["encoder"]), np.array(data["rule_rates"], float))
+        if "rule_rates" in data:  # format 1
+            advice = tuple(AdviceColumn.of_rule(rate).curve for rate in data["rule_rates"])
+        else:
+            advice = tuple(Curve.from_data(curve) for curve in data["advice"])
+        columns = MatrixColumns(Encoder.from_data(data["encoder"]), advice)
         stored = data["fit"]
         fit: LinearFit | KernelFit
         if data["form"] == "kernel":
             support, dual_coef = np.array(stored["support"], float), np.array(stored["dual_coef"], float)
-            fit = KernelFit(support, dual_coef, stored["intercept"], stored["gamma"], stored["converged"])
+            ignored = tuple(stored.get("ignored", ()))
+            fit = KernelFit(
+                support, dual_coef, stored["intercept"], stored["gamma"], stored["converged"], ignored
+            )
         else:
             fit = LinearFit(np.array(stored["coef"], float), stored["intercept"], stored["converged"])
         return cls(columns, np.array(data["typical"], float), fit, Tuned(**data["settings"]))

@@ -1,11 +1,12 @@
 import pytest
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
-from learners import AdvisedLogistic, CostSVM
+from learners import AdvisedAdditive, AdvisedLogistic, CostSVM
 
+ADVISED = AdvisedAdditive([{"trend": "x0", "risk": "raises"}, {"when": "x0 > 1", "risk": "lowers"}])
 CHECKS = [
     pair
-    for estimator in (CostSVM(), CostSVM(kernel="rbf"), AdvisedLogistic())
+    for estimator in (CostSVM(), CostSVM(kernel="rbf"), AdvisedLogistic(), AdvisedAdditive(), ADVISED)
     for pair in estimator_checks_generator(estimator)
     if pair[1].func.__name__ != "check_array_api_input"  # for estimators that run on other array libraries
 ]

@@ -30,7 +30,8 @@ def test_columns_and_their_sources():
 
 def test_what_training_never_saw_adds_no_evidence():
     new = TABLE.head(1).assign(shape="x", constant=99.0, empty=5.0, seen=TABLE["seen"].where(TABLE.index < 0))
-    assert not Encoder().fit(TABLE).transform(new)[0, 2:].any()
+    encoder = Encoder().fit(TABLE)
+    assert encoder.transform(new)[0, 2:] == pytest.approx(encoder.transform(TABLE).mean(axis=0)[2:])
 
 
 def test_levels_are_matched_by_name_after_saving():

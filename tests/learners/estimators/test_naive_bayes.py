@@ -5,6 +5,7 @@ from sklearn.naive_bayes import CategoricalNB
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
 from learners import NaiveBayes
+from learners.estimators.columns import Coded
 from learners.estimators.naive_bayes_counts import Counted, Fold
 from learners.estimators.weighting import Weighting
 
@@ -65,7 +66,9 @@ def test_inner_models_by_subtraction_equal_models_fitted_afresh(ratio):
     fold = Fold(
         y, weight, ratio and Weighting(ratio, keeps_total=True), held, inner, inner % 3, np.arange(240)
     )
-    ours = fold.prior()[fold.asked_model] + sum(fold.learn(Counted.of(table[n], y, weight))[1] for n in table)
+    ours = fold.prior()[fold.asked_model] + sum(
+        fold.learn(Counted.of(Coded.of(table[n]), y, weight)).added for n in table
+    )
     for tested, trained in [
         (held, inner),
         *((inner[inner % 3 == p], inner[inner % 3 != p]) for p in range(3)),

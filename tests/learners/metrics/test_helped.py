@@ -26,7 +26,7 @@ def answer(seed, *, patients, signal, rules, effect=0.0, visits=1):
         variables=("size",),
         y=y,
         patient=patient,
-        advice=tuple(Piece(f"rule {rule}", "size > 0") for rule in range(rules)),
+        advice=tuple(Piece(f"rule {rule}", "finding is yes") for rule in range(rules)),
         advice_values=tuple(holds[patient].astype(np.int8).T),
         dictionary={"size": Variable(type="number")},
     )

@@ -131,7 +131,7 @@ def test_the_loss_without_a_rule_is_that_of_a_run_without_it(learner):
 def test_wrong_advice_is_used_against_its_direction_or_shrunk_to_nothing():
     task, advice = {"variables": ["size"]}, [RULES[0] | {"risk": "lowers", "suggested": True}]
     bayes, logistic = (
-        evaluate(simulated(), study(task, LEARNERS[n], advice=advice)) for n in ("bayes", "logistic")
+        evaluate(simulated(), study(task, LEARNERS[n], advice=advice)) for n in ("weka", "logistic")
     )
     assert bayes.summary["advice"][0]["against_direction"]
     assert not logistic.summary["advice"][0]["against_direction"]

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 
-from learners import AdvisedLogistic, CostSVM, NaiveBayes
+from learners import AdvisedAdditive, AdvisedLogistic, CostSVM, NaiveBayes
 from learners.cohort import prepare
 from learners.definition import parse_definition
 from learners.estimators.encoding import Encoder
@@ -39,6 +40,14 @@ def test_a_study_fits_what_the_estimator_fits(learner, estimator, is_scaled):
     assert margins == pytest.approx(estimator.decision_function(X), abs=1e-5)
 
 
+def test_a_study_fits_what_the_additive_estimator_fits():
+    definition = study(parameters=LEARNERS["additive"])
+    cohort = prepare(simulated(), parse_definition(definition))
+    X = cohort.table[list(cohort.variables)]
+    risks = AdvisedAdditive(definition["advice"]).fit(X, cohort.y).predict_proba(X)[:, 1]
+    assert fit_final(simulated(), definition).score(X) == pytest.approx(risks, abs=1e-6)
+
+
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_a_learners_own_trainer_gives_the_margins_of_fitting_each_model_afresh(learner):
     cohort = prepare(simulated(), parse_definition(study(parameters=LEARNERS[learner])))
@@ -48,4 +57,7 @@ def test_a_learners_own_trainer_gives_the_margins_of_fitting_each_model_afresh(l
     chosen = registry.named(settings.learner)
     shared = chosen.trainer(cohort, settings, lambda: None).train(fold)
     afresh = RefittingTrainer(chosen.fit, cohort, settings, lambda: None).train(fold)
-    assert shared.held == pytest.approx(afresh.held, abs=5e-3)
+    assert shared.held[:3] == pytest.approx(afresh.held[:3], abs=5e-3)
+    # The additive model leaves a piece out under the full model's likeliest prior, by one Newton step.
+    tolerance = 0.05 if settings.learner == "additive" else 1e-3
+    assert expit(shared.held[3:]) == pytest.approx(expit(afresh.held[3:]), abs=tolerance)

@@ -1,0 +1,142 @@
+"""Training the additive model on a fold: no inner folds are needed, since its margins are risks already."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit
+
+from learners.catalogue.additive.fitting import tabulate
+from learners.catalogue.additive.layout import CodedCases, Layout
+from learners.catalogue.additive.scorer import AdditiveScorer
+from learners.estimators.posterior import Posterior, fit_posterior
+from learners.training.cases import Cases
+from learners.training.learner import Learner, Method
+from learners.training.scorer import Scorer, Stored
+from learners.training.settings import Settings
+from learners.training.trainer import ARMS, Tick, Trained, TrainingFold
+
+
+class AdditiveLearner(Learner):
+    name = "additive"
+    title = "the additive model"
+    about = (
+        "Additive model: starts from your advice, and lets the cases correct it. It needs the fewest cases."
+    )
+
+    def fit(self, cases: Cases, settings: Settings) -> Scorer:
+        rows = np.arange(len(cases))
+        fold = TrainingFold(rows, held=rows[:0], arms=("data_rules",), without_each_piece=False)
+        return self.trainer(cases, settings, lambda: None).train(fold).scorers[0]
+
+    def trainer(self, cases: Cases, settings: Settings, tick: Tick) -> "AdditiveTrainer":
+        return AdditiveTrainer(cases, settings, tick)
+
+    def read_scorer(self, data: Stored) -> Scorer:
+        return AdditiveScorer.from_data(data)
+
+    def method(self, settings: Settings, *, has_advice: bool) -> Method:
+        model = (
+            "The learner was a Bayesian logistic model, additive in log-odds. A number entered as the normal "
+            "score of its rank with up to four smooth departures, and a category as one indicator for each "
+            "level. The weights had normal priors, and were averaged over four degrees of shrinkage by their "
+            "Laplace evidence."
+        )
+        if has_advice:
+            model += (
+                " The advice's stated odds ratios set the priors' means. The same averaging weighed the "
+                "advice as about right, as right on the whole, or as ignored, so the cases could overrule it."
+            )
+        return Method(
+            model=model,
+            missing_values="A missing value had a shrunk weight of its own where training had any; "
+            "otherwise it counted as the average training case. Nothing was imputed.",
+            calibration="The risks were the model's own, moderated by their posterior variance.",
+        )
+
+
+@dataclass(frozen=True)
+class FittedArm:
+    scorer: AdditiveScorer
+    held: np.ndarray  # margins
+    training: np.ndarray
+    unseen: np.ndarray  # about what each training case's margin would be had it been held out
+
+
+class AdditiveTrainer:
+    def __init__(self, cases: Cases, settings: Settings, tick: Tick):
+        self.cases = cases
+        self.settings = settings
+        self.tick = tick
+        self.everything = CodedCases(cases)
+        self.advice_alone = CodedCases(cases.keeping(variables=False, advice=True))
+
+    def train(self, fold: TrainingFold) -> Trained:
+        weight = evidence_weights(self.cases, fold.train, self.settings)
+        layout = Layout(self.everything, fold.train, weight)
+        full = fit_posterior(layout.design, layout.prior, layout.flat)
+        arms = []
+        for arm in fold.arms:
+            self.tick()
+            sources = ARMS[arm]
+            if not sources.variables:
+                own = Layout(self.advice_alone, fold.train, weight)
+                arms.append(self._arm(own, fit_posterior(own.design, own.prior, own.flat), fold, True))
+            elif self.cases.advice and not sources.advice:
+                unadvised = fit_posterior(layout.design, layout.prior.without_advice(), full.quadratic)
+                arms.append(self._arm(layout, unadvised, fold, False))
+            else:
+                arms.append(self._arm(layout, full, fold, sources.advice))
+        held = [arm.held for arm in arms]
+        if fold.without_each_piece:
+            held += list(held[-1] + full.changes_without_each_piece() @ layout.matrix(fold.held))
+        y = self.cases.y[fold.train]
+        return Trained(
+            scorers=[arm.scorer for arm in arms],
+            held=np.array(held),
+            inner=np.array([arm.unseen for arm in arms]),
+            inner_y=y,
+            own=np.array([arm.training[y] for arm in arms]),
+            are_log_odds=True,
+        )
+
+    def _arm(self, layout: Layout, posterior: Posterior, fold: TrainingFold, with_advice: bool) -> FittedArm:
+        scorer, weights = tabulate(layout, posterior, with_advice=with_advice)
+        design = layout.design
+        training = design.log_odds(np.append(weights, 0)).astype(float)
+        # A risk must hold for the patients in the table, however much some of them counted in training.
+        counted = (
+            design.weight if self.settings.reweights or self.cases.are_counts else np.ones(len(training))
+        )
+        intercept = _intercept(training, design.y, counted, start=posterior.mode[-1])
+        scorer = replace(scorer, intercept=intercept)
+        training += intercept
+        own_pull = posterior.probabilities @ posterior.case_variances * (design.y - expit(training))
+        held = self.cases.keeping(variables=True, advice=with_advice).findings.at(fold.held)
+        return FittedArm(scorer, scorer.margin(held), training, training - own_pull)
+
+
+def evidence_weights(cases: Cases, rows: np.ndarray, settings: Settings) -> np.ndarray:
+    """How much each of these cases counts. Together they count as the independent cases that they are worth.
+
+    Weights and a patient's repeated cases move the estimate; they must not make it surer than it is.
+    """
+    y = cases.y[rows]
+    weight = settings.weighting.of_cases(y, cases.weights[rows])
+    if cases.are_counts:
+        return weight
+    residuals = y - np.average(y, weights=weight)
+    by_patient = np.bincount(cases.patient[rows], weight * residuals)
+    design_effect = max(by_patient @ by_patient, weight**2 @ residuals**2) / (weight @ residuals**2)
+    return weight / design_effect
+
+
+def _intercept(margins: np.ndarray, y: np.ndarray, weight: np.ndarray, start: float) -> float:
+    """The one at which the risks add up to the events."""
+    intercept = start
+    for _ in range(50):
+        risk = expit(margins + intercept)
+        step = weight @ (y - risk) / (weight @ (risk * (1 - risk)) + 1e-12)
+        intercept += np.clip(step, -1, 1)
+        if abs(step) < 1e-6:
+            break
+    return float(intercept)

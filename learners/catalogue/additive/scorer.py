@@ -1,0 +1,71 @@
+"""The fitted additive model: a table of log-odds for each variable and each piece of advice."""
+
+from dataclasses import asdict, dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from learners.catalogue.additive.terms import LevelEffect
+from learners.estimators.columns import as_numbers
+from learners.estimators.curves import Curve
+from learners.training.advice import amounts
+from learners.training.cases import Findings
+from learners.training.scorer import Parts, Scorer, Stored
+
+Effect = Curve | LevelEffect
+
+
+@dataclass(frozen=True)
+class AdditiveScorer(Scorer):
+    intercept: float  # the log-odds of the average training case
+    effects: dict[str, Effect]
+    advice: tuple[Curve, ...]  # over `amounts`; flat for a trend that its variable's curve has taken in
+    weights: tuple[float, ...]  # of the advice, with what its variable adds along it
+
+    @property
+    def is_flat(self) -> bool:
+        effects = [*self.effects.values(), *self.advice]
+        return not any(effect.if_missing or np.any(_heights(effect)) for effect in effects)
+
+    def margin(self, findings: Findings) -> np.ndarray:
+        return self.parts(findings).total(len(findings))
+
+    def parts(self, findings: Findings) -> Parts:
+        variables = {name: _of(effect, findings.table[name]) for name, effect in self.effects.items()}
+        advice = [
+            curve.at(amounts(values)) for curve, values in zip(self.advice, findings.advice, strict=True)
+        ]
+        return Parts(self.intercept, variables, advice)
+
+    def advice_weights(self) -> np.ndarray:
+        return np.array(self.weights)
+
+    def to_data(self) -> Stored:
+        effects = {
+            name: effect.to_data() if isinstance(effect, Curve) else asdict(effect)
+            for name, effect in self.effects.items()
+        }
+        return {
+            "intercept": self.intercept,
+            "effects": effects,
+            "advice": [curve.to_data() for curve in self.advice],
+            "weights": list(self.weights),
+        }
+
+    @classmethod
+    def from_data(cls, data: Stored) -> Self:
+        effects: dict[str, Effect] = {
+            name: Curve.from_data(effect) if "knots" in effect else LevelEffect(**effect)
+            for name, effect in data["effects"].items()
+        }
+        advice = tuple(Curve.from_data(curve) for curve in data["advice"])
+        return cls(data["intercept"], effects, advice, tuple(data["weights"]))
+
+
+def _of(effect: Effect, column: pd.Series) -> np.ndarray:
+    return effect.at(as_numbers(column)) if isinstance(effect, Curve) else effect.at(column)
+
+
+def _heights(effect: Effect) -> np.ndarray:
+    return effect.heights if isinstance(effect, Curve) else np.array(list(effect.heights.values()))

@@ -1,0 +1,1 @@
+"""Naive Bayes, as in the ABLe paper or calibrated."""
