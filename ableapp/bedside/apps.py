@@ -3,10 +3,13 @@ from importlib import import_module
 from django.apps import AppConfig
 
 
-def _heal() -> None:
-    from ableapp.bedside.inference import heal  # the libraries load slowly, and most commands need none
+def _chores() -> None:
+    # The libraries load slowly, and most commands need none.
+    from ableapp.bedside.actions.wards import delete_expired
+    from ableapp.bedside.inference import heal
 
     heal()
+    delete_expired()
 
 
 class BedsideConfig(AppConfig):
@@ -14,4 +17,4 @@ class BedsideConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("ableapp.bedside.slots")
-        import_module("ableapp.jobs.queue").CHORES.append(_heal)
+        import_module("ableapp.jobs.queue").CHORES.append(_chores)

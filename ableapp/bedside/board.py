@@ -1,137 +1,168 @@
-"""What may be shown of the stored results at this moment. Pages and the API both ask here."""
+"""The beds' states at this moment, worded and drawn. Pages and the API both ask here; it decides nothing."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.utils import timezone
 
 from ableapp.bedside import wording
-from ableapp.bedside.inference import OVERDUE
-from ableapp.bedside.models import Stay, Ward, time_of
-from ableapp.bedside.queries import is_approved, policy_in_use
-from ableapp.studies.kinds import Mapping
+from ableapp.bedside.models import Stay, StayQuerySet, Ward, minute_of
+from ableapp.bedside.pictures import Picture
+from ableapp.bedside.states import WardStates
+from ableapp.bedside.trends import Drawing, DrawnChange
+from ableapp.bedside.wording import Clock, Tone, WordedAnswer
+from ableapp.monitoring.words import CHANGES
+from ableapp.releases.queries import require_in_use
 from kb.errors import Refusal
-from learners.monitoring.bedside.decisions import CAUSES
-from learners.monitoring.learning.policy import Policy
+from learners.monitoring.bedside.contradictions import Contradiction, ContraryEffect
+from learners.monitoring.bedside.opinions import Infusion
+from learners.monitoring.bedside.signs import Sign, Watch
+from learners.monitoring.bedside.state import Alarm, BedState
 
 _LATELY = 60  # minutes
+_A_DAY = 1440
+_TONES: tuple[Tone, ...] = ("conflict", "advice", "keep")
 
 
 @dataclass(frozen=True)
-class Bed:
+class ShownSign:
+    sign: Sign
+    value: str
+    age: str
+    drawing: Drawing | None
+    changes: list[tuple[DrawnChange, str]]  # each with its time
+    lately: str  # the direction of a level change in the last hour
+
+
+@dataclass(frozen=True)
+class ShownAlarm:
+    alarm: Alarm
+    value: str
+    age: str
+    sentence: str
+
+
+class ShownEffect(ContraryEffect):
+    label: str
+
+
+class ShownContradiction(Contradiction):
+    effects: tuple[ShownEffect, ...]
+    time: str
+    what: str
+
+
+def shown_alarms(state: BedState) -> list[ShownAlarm]:
+    return [ShownAlarm(one, wording.value(one), wording.age(one), wording.alarm(one)) for one in state.alarms]
+
+
+@dataclass(frozen=True)
+class ShownBed:
+    watch: Watch
     stay: Stay
-    withheld: str  # why it has no recommendation; empty when it has one
-    drugs: list[Mapping]
-    vitals: list[Mapping]
-    contradictions: list[Mapping]
-    other_drugs: list[Mapping]
+    picture: Picture
+    state: BedState
+
+    @cached_property
+    def drugs(self) -> list[WordedAnswer]:
+        return [wording.worded(answer) for answer in self.state.drugs]
+
+    @property
+    def tone(self) -> Tone:
+        tones = {drug.tone for drug in self.drugs}
+        return next((tone for tone in _TONES if tone in tones), "none")
+
+    @property
+    def alarms(self) -> list[ShownAlarm]:
+        return shown_alarms(self.state)
+
+    @property
+    def warning(self) -> str:
+        return wording.warning(self.state.alarms)
 
     @property
     def time(self) -> str:
-        """Of the newest entry that has been looked at."""
-        return wording.time(self.stay, self.stay.picture["minute"] - 1) if self.vitals else ""
+        """Of the newest reading."""
+        minutes = [sign.minute for sign in self.state.signs]
+        return Clock(self.stay, self.stay.origin).time(max(minutes)) if minutes else ""
 
-    @property
-    def tone(self) -> str:
-        tones = {entry["tone"] for entry in self.drugs}
-        return next((tone for tone in ("conflict", "advice", "keep") if tone in tones), "none")
+    @cached_property
+    def signs(self) -> list[ShownSign]:
+        drawings = {drawing.name: drawing for drawing in self.picture.drawings}
+        return [self._shown_sign(sign, drawings.get(sign.name)) for sign in self.state.signs]
 
-    @property
-    def off_target(self) -> list[Mapping]:
-        return [vital for vital in self.vitals if vital["outside"] and not vital["age"]]
+    def _shown_sign(self, sign: Sign, drawing: Drawing | None) -> ShownSign:
+        clock = Clock(self.stay, self.picture.origin)
+        changes = drawing.changes if drawing else ()
+        lately = [change.direction for change in changes if self.stay.now - change.end <= _LATELY]
+        timed = [(change, clock.time(change.end)) for change in changes]
+        return ShownSign(sign, wording.value(sign), wording.age(sign), drawing, timed, "".join(lately[-1:]))
 
-    @property
-    def unanswered(self) -> str:
-        """A column of "keep" must not pass for reassurance while a vital sign is outside its target."""
-        advised = any(entry["tone"] == "advice" for entry in self.drugs)
-        return (
-            wording.unanswered(self.off_target) if self.off_target and not (advised or self.withheld) else ""
+    @cached_property
+    def contradictions(self) -> list[ShownContradiction]:
+        return [self._shown_contradiction(one) for one in self.picture.contradictions]
+
+    def _shown_contradiction(self, found: Contradiction) -> ShownContradiction:
+        effects = [ShownEffect(**dict(one), label=self.watch.label(one.vital)) for one in found.effects]
+        time = Clock(self.stay, self.picture.origin).time(found.minute)
+        what = f"{found.drug.capitalize()} {CHANGES[found.change]}"
+        return ShownContradiction.model_validate(
+            {**dict(found), "effects": effects, "time": time, "what": what}
         )
+
+    @property
+    def running(self) -> tuple[Infusion, ...]:
+        return self.picture.opinion.running if self.picture.opinion else ()
 
 
 @dataclass(frozen=True)
 class Board:
     stopped: str  # why the whole ward has no recommendations
     approved: bool
-    beds: list[Bed]
+    beds: list[ShownBed]
+    unplaced: list[ShownBed]  # stays that send readings, though they are not admitted
+
+    @property
+    def tiles(self) -> list[ShownBed]:
+        return self.beds + self.unplaced
+
+    @property
+    def in_danger(self) -> list[ShownBed]:
+        return [bed for bed in self.tiles if bed.state.danger]
 
 
-def board(ward: Ward, stays: Iterable[Stay]) -> Board:
+def board_of(ward: Ward, stays: Iterable[Stay]) -> Board:
+    """Of exactly these stays. A release that has no model yet knows no vital signs, and shows none."""
+    stopped = ""
     try:
-        policy = policy_in_use(ward)
+        require_in_use(ward.release)
     except Refusal as refusal:
-        beds = [Bed(stay, refusal.problems[0].what, [], [], [], []) for stay in _in_order(stays)]
-        return Board(refusal.problems[0].message, False, beds)
-    approved, occupants = is_approved(ward, policy), _occupants(ward)
-    beds = [_bed(stay, policy, _withheld(stay, policy, occupants), approved) for stay in _in_order(stays)]
-    return Board("", approved, beds)
+        stopped = refusal.problems[0].message
+    if not ward.release.file:
+        return Board(stopped, False, [], [])
+    states = WardStates(ward, stopped)
+    beds = []
+    for stay in sorted(stays, key=_bed_order):
+        picture = Picture.model_validate(stay.picture)
+        beds.append(ShownBed(states.watch, stay, picture, states.of(stay, picture)))
+    return Board(stopped, states.is_approved, beds, [])
 
 
-def _in_order(stays: Iterable[Stay]) -> list[Stay]:
+def board(ward: Ward, stays: StayQuerySet) -> Board:
+    """Those of the stays that belong on the ward's board."""
+    whole = board_of(ward, stays.present_or_heard_since(minute_of(timezone.now()) - _A_DAY))
+    beds = []
+    unplaced = []
+    for bed in whole.beds:
+        if bed.stay.admitted is not None and bed.stay.discharged is None:
+            beds.append(bed)
+        elif not all(sign.is_silent for sign in bed.state.signs):
+            unplaced.append(bed)
+    return Board(whole.stopped, whole.approved, beds, unplaced)
+
+
+def _bed_order(stay: Stay) -> tuple[str, bool, int]:
     """Bed 2 before bed 10."""
-    return sorted(stays, key=lambda stay: re.sub(r"\d+", lambda digits: digits[0].zfill(9), stay.bed))
-
-
-def _occupants(ward: Ward) -> dict[str, int]:
-    """The stay that came last to each bed."""
-    rows = ward.stays.present().values_list("bed", "pk", "moved_at", "admitted")
-    return {bed: pk for bed, pk, *_ in sorted(rows, key=lambda row: (row[2] or time_of(row[3] or 0), row[1]))}
-
-
-def _withheld(stay: Stay, policy: Policy, occupants: dict[str, int]) -> str:
-    picture = stay.picture
-    if stay.discharged is not None:
-        return "The replay has ended." if stay.played is not None else "The patient has been discharged."
-    if occupants.get(stay.bed) != stay.pk:
-        return "Another patient has come to this bed since."
-    if not picture or (stay.inferred < stay.revision and timezone.now() - stay.waiting_since > OVERDUE):
-        return "The latest readings are still being worked through."
-    if "problem" in picture:
-        return f"This bed's data cannot be read. {picture['problem']}"
-    if not picture["vitals"]:
-        return "No recent reading has arrived."
-    if stay.now > picture["lapses"]:
-        last = max(trend["minute"] for trend in picture["vitals"])
-        return f"The readings have stopped: the last came {wording.span(stay.now - last)} ago."
-    overdue = [name for name, until in picture["good_until"].items() if stay.now > until]
-    if stale := picture["stale"] or overdue:
-        return wording.lacking(stale, policy)
-    if picture["sudden"]:
-        return wording.sudden(picture["sudden"], policy)
-    if picture["overdosed"]:
-        return wording.overdosed(picture["overdosed"], policy)
-    return CAUSES["child"][1] if any(entry["cause"] == "child" for entry in picture["drugs"]) else ""
-
-
-def _bed(stay: Stay, policy: Policy, withheld: str, approved: bool) -> Bed:
-    picture, dictionary, now = stay.picture, policy.spec.dictionary, stay.now
-    drugs = [
-        entry | {"check": "not_checked"} if entry["check"] == "checked" and not approved else entry
-        for entry in picture.get("drugs", ())
-    ]
-    if withheld:
-        drugs = [entry | {"answer": "none", "check": None, "after": None} for entry in drugs]
-    # The board has room for a few: first those with a target, last those that only follow another.
-    followers = {relation.follower for relation in policy.definition.knowledge.relations}
-    vitals = [
-        trend
-        | {
-            "label": dictionary[trend["name"]].label,
-            "unit": dictionary[trend["name"]].unit,
-            "age": wording.span(age) if (age := now - trend["minute"]) > trend["patience"] else "",
-            "lately": [change["direction"] for change in trend["changes"] if now - change["end"] <= _LATELY],
-            "changes": [change | {"time": wording.time(stay, change["end"])} for change in trend["changes"]],
-        }
-        for trend in sorted(
-            picture.get("vitals", ()), key=lambda one: (not one["band"], one["name"] in followers)
-        )
-    ]
-    return Bed(
-        stay,
-        withheld,
-        [entry | wording.answer(entry) for entry in drugs],
-        vitals,
-        [wording.contradiction(stay, one, policy) for one in picture.get("contradictions", ())],
-        [dose for dose in picture.get("running", ()) if dose["drug"] not in policy.definition.task.drugs],
-    )
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(9), stay.bed), stay.is_displaced, stay.pk

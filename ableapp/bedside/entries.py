@@ -1,15 +1,26 @@
 """What a monitor posts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Annotated, Any, Self
+from typing import Annotated, Self, TypedDict
 
 from pydantic import AwareDatetime, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
 from kb.errors import Problem, Refusal
 from kb.frozen import Frozen
+from kb.records.units import is_amount, spelled
 
+PERSON = ("age", "sex", "weight_kg", "height_cm", "emergency")
+Findings = dict[str, float | str | bool]
 _MOST_PROBLEMS = 20
+
+
+class Particulars(TypedDict, total=False):
+    """What an admission or a move says beside its time."""
+
+    bed: str
+    patient: str
+    findings: Findings
 
 
 def _text(longest: int, shortest: int = 1) -> StringConstraints:
@@ -32,10 +43,21 @@ class Entry(Frozen):
         ge=datetime(1990, 1, 1, tzinfo=UTC),
         description="With its time zone, as in 2027-03-01T14:30:00+01:00.",
     )
+    revision: int = Field(
+        default=0, ge=0, lt=2**31, description="Of two entries for one time, the higher revision counts."
+    )
+
+    @property
+    def particulars(self) -> Particulars:
+        return {}
 
 
 class Move(Entry):
     bed: Short
+
+    @property
+    def particulars(self) -> Particulars:
+        return {"bed": self.bed}
 
 
 class Admission(Move):
@@ -48,6 +70,12 @@ class Admission(Move):
     findings: dict[Name, Number | Name | None] = Field(
         {}, max_length=200, description="Further columns of the study's table of stays."
     )
+
+    @property
+    def particulars(self) -> Particulars:
+        given = self.findings | self.model_dump(include=set(PERSON))
+        findings = {name: value for name, value in given.items() if value is not None}
+        return {"bed": self.bed, "patient": self.patient, "findings": findings}
 
 
 class Measurement(Entry):
@@ -67,6 +95,11 @@ class Rate(Entry):
             raise ValueError("Any rate but 0 needs its unit.")
         return self
 
+    @property
+    def is_amount(self) -> bool:
+        """Whether its unit has no time in it, so that it may be a bolus or a mistyped rate."""
+        return bool(self.rate) and is_amount(spelled(self.unit))
+
 
 class Push(Entry):
     drug: Name
@@ -82,6 +115,25 @@ class FeedBatch(Frozen):
     boluses: tuple[Push, ...] = ()
     discharges: tuple[Entry, ...] = ()
 
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        sections = {
+            name: [entry for part in parts for entry in getattr(part, name)] for name in cls.model_fields
+        }
+        return cls.model_validate(sections)
+
+    @property
+    def rates(self) -> list[Rate]:
+        return [dose for dose in self.doses if not dose.is_amount]
+
+    @property
+    def amounts(self) -> list[Rate]:
+        return [dose for dose in self.doses if dose.is_amount]
+
+    @property
+    def pushes(self) -> list[Push | Rate]:
+        return [*self.boluses, *self.amounts]
+
     def entries(self) -> Iterator[tuple[str, Entry]]:
         """Each with its place in the batch."""
         for section, listed in self:
@@ -89,7 +141,7 @@ class FeedBatch(Frozen):
                 yield f"{section}.{position}", entry
 
 
-def read_batch(sections: Any) -> FeedBatch:
+def read_batch(sections: Mapping[str, Sequence[object]]) -> FeedBatch:
     try:
         return FeedBatch.model_validate(sections)
     except ValidationError as invalid:

@@ -1,38 +1,43 @@
 """One inference for all beds that have news. It runs in the request, never in the queue with training."""
 
 import logging
-from collections.abc import Iterator
-from datetime import timedelta
 
+import pandas as pd
 from django.db import transaction
 from django.utils import timezone
 
 from ableapp.bedside.charted import Charted, as_records, charted
 from ableapp.bedside.models import Recommendation, Stay, Ward
-from ableapp.bedside.queries import is_approved, policy_in_use
+from ableapp.bedside.pictures import FORMAT, Basis, Picture, Treatment
+from ableapp.bedside.states import OVERDUE, WardStates, own_targets
 from ableapp.bedside.trends import drawn
 from ableapp.releases.models import Release
-from ableapp.studies.kinds import Mapping
+from ableapp.releases.queries import require_in_use
 from ableapp.studies.models import Study
 from kb.errors import Refusal
-from kb.records.vocabulary import complete_vitals
+from kb.levels import abstract
+from kb.records import interventions
 from learners.definition.monitoring import Target
-from learners.monitoring.bedside.recent import minutes_read, recent
-from learners.monitoring.bedside.recommendations import recommend
-from learners.monitoring.learning.policy import Policy
+from learners.monitoring.bedside.beds import Slips
+from learners.monitoring.bedside.contradictions import contradictions, expectations
+from learners.monitoring.bedside.opinions import form_opinions
+from learners.monitoring.bedside.recommendations import JustifiedState
+from learners.monitoring.bedside.state import BedState
+from learners.monitoring.bedside.trends import minutes_read, trends
 
 log = logging.getLogger(__name__)
-OVERDUE = timedelta(seconds=5)
-_ON_THE_BOARD = ("drug", "answer", "cause", "check", "before", "after", "unit")
-Result = tuple[Stay, Mapping, Mapping | None]  # with its picture and its recommendation's basis
+Pictures = dict[Stay, Picture]
+_BODY = ("age", "weight_kg", "height_cm")
 
 
 def infer(ward: Ward) -> int:
     """Bring every bed up to date, also one that an earlier post left behind. Returns how many there were."""
-    policy = policy_in_use(ward)
+    require_in_use(ward.release)
     stays = list(ward.stays.waiting())
     if stays:
-        _save(ward, list(_each_if_need_be(policy, stays, is_approved(ward, policy))))
+        ward.refresh_from_db(fields=["interval", "sign_intervals"])
+        states = WardStates(ward)
+        save(ward, states, _each_if_need_be(states, stays))
     return len(stays)
 
 
@@ -44,84 +49,105 @@ def heal() -> None:
         infer(ward)
 
 
-def _each_if_need_be(policy: Policy, stays: list[Stay], approved: bool) -> Iterator[Result]:
+def _each_if_need_be(states: WardStates, stays: list[Stay]) -> Pictures:
     """One bed's unusable data must not silence the ward."""
     try:
-        yield from _results(policy, stays, approved)
+        return pictures_of(states, stays)
     except Refusal as refusal:
         if len(stays) == 1:
             log.warning("Stay %s at the bedside could not be read.", stays[0].pk)
-            yield stays[0], {"problem": refusal.problems[0].what}, None
-            return
-        for stay in stays:
-            yield from _each_if_need_be(policy, [stay], approved)
+            return {stays[0]: Picture(origin=stays[0].origin, unreadable=refusal.problems[0].what)}
+    found: Pictures = {}
+    for stay in stays:
+        found |= _each_if_need_be(states, [stay])
+    return found
 
 
-def _results(policy: Policy, stays: list[Stay], approved: bool) -> list[Result]:
-    moments = {stay.pk: (stay.latest or stay.origin) - stay.origin + 1 for stay in stays}
+def pictures_of(states: WardStates, stays: list[Stay]) -> Pictures:
+    watch = states.watch
+    policy = watch.policy
     reach = minutes_read(policy)
-    known = {stay.pk: charted(stay, moments[stay.pk] - reach, moments[stay.pk]) for stay in stays}
-    records = as_records(policy, known)
-    beds = recommend(policy, records, moments, {stay.pk: stay.targets for stay in stays}, approved=approved)
-    expected = {
-        stay.pk: stay.picture["expected"]
-        for stay in stays
-        if _treated_alike(stay.picture, known[stay.pk], moments[stay.pk] - reach)
+    moments = {stay.pk: (stay.latest or stay.origin) - stay.origin + 1 for stay in stays}
+    charts = {stay.pk: charted(stay, policy, moments[stay.pk] - reach, moments[stay.pk]) for stay in stays}
+    records = as_records(policy, charts)
+    opinions = form_opinions(watch, records, moments)
+
+    earlier = {stay.pk: Picture.model_validate(stay.picture) for stay in stays}
+    still_expected = {
+        key: picture.expected
+        for key, picture in earlier.items()
+        if _treated_alike(picture.treatment, charts[key].treatment, moments[key] - reach)
     }
-    lately, vitals = recent(policy, records, moments, expected), complete_vitals(policy.definition.vitals)
-    results: list[Result] = []
-    for stay, bed in zip(stays, beds, strict=True):
-        targets = policy.definition.all_targets | {name: Target(**own) for name, own in stay.targets.items()}
-        own, trends = known[stay.pk], lately[stay.pk]["vitals"]
-        treatment = {"findings": own.findings, "doses": own.doses, "boluses": own.boluses}
-        picture = (
-            lately[stay.pk]
-            | treatment
-            | {key: bed[key] for key in ("minute", "stale", "sudden", "overdosed")}
+    abstraction = abstract(records, policy.definition)
+    changes = interventions(records)
+    expected = expectations(policy, records, abstraction, changes, moments, still_expected)
+    against = contradictions(policy, abstraction, changes, expected)
+    lately = trends(abstraction, records.implausible, moments)
+    bodies = records.stays[list(_BODY)].to_dict("index")
+
+    pictures = {}
+    for stay in stays:
+        targets = policy.definition.all_targets | own_targets(stay)
+        drawings = (
+            drawn(watch, one, targets.get(one.name, Target()), moments[stay.pk]) for one in lately[stay.pk]
         )
-        picture["drugs"] = [{key: entry[key] for key in _ON_THE_BOARD} for entry in bed["drugs"]]
-        picture["vitals"] = [
-            drawn(
-                trend, targets.get(name, Target()), bed["minute"], getattr(vitals.get(name), "min_change", 0)
-            )
-            for trend in trends
-            if (name := trend["name"]) in targets or name in vitals or name in policy.names
-        ]
-        basis = (
-            bed
-            | treatment
-            | {
-                "targets": {name: dict(target) for name, target in targets.items()},
-                "read_at": {trend["name"]: trend["minute"] for trend in trends},
-            }
+        pictures[stay] = Picture(
+            origin=stay.origin,
+            opinion=opinions[stay.pk],
+            slips=_slips(charts[stay.pk], [name for name in _BODY if pd.isna(bodies[stay.pk][name])]),
+            was_approved=states.is_approved,
+            drawings=tuple(drawings),
+            contradictions=tuple(against[stay.pk]),
+            treatment=charts[stay.pk].treatment,
+            expected=tuple(expected[stay.pk]),
+            gist=earlier[stay.pk].gist,
         )
-        results.append((stay, picture, basis))
-    return results
+    return pictures
 
 
-def _treated_alike(before: Mapping, now: Charted, first: int) -> bool:
+def _slips(chart: Charted, blank: list[str]) -> Slips:
+    """A finding that was given and that the records leave `blank` is implausible, except a size of 0."""
+    given = chart.treatment.findings
+    implausible = {name: float(given[name]) for name in blank if given.get(name)}
+    return Slips(findings=implausible, amounts=chart.amounts, inherited=chart.inherited)
+
+
+def _treated_alike(before: Treatment, now: Treatment, first: int) -> bool:
     """Whether nothing has happened to the findings and the medication, except that old entries fell away."""
-    given = now.doses + now.boluses
-    earlier = before.get("doses", []) + before.get("boluses", [])
-    still = [entry for entry in earlier if entry[0] >= first or entry in given]
-    return before.get("findings") == now.findings and still == given
+    given = [*now.doses, *now.boluses]
+    still = [entry for entry in (*before.doses, *before.boluses) if entry[0] >= first or entry in given]
+    return before.findings == now.findings and still == given
 
 
-def _answers(picture: Mapping) -> list[tuple[str, str]]:
-    return [(entry["answer"], entry["check"]) for entry in picture.get("drugs", ())]
+def _gist(state: BedState) -> str:
+    alarms = [(alarm.name, alarm.outside, alarm.is_extreme) for alarm in state.alarms]
+    causes = [hindrance.cause for hindrance in state.hindrances[:1]]
+    answers = [(one.answer, one.check, one.after if one.is_advice else None) for one in state.drugs]
+    return repr([alarms, causes, answers])
 
 
 @transaction.atomic
-def _save(ward: Ward, results: list[Result]) -> None:
+def save(ward: Ward, states: WardStates, pictures: Pictures) -> None:
+    """A picture that a later post has overtaken is dropped, and that post's inference takes its place."""
     Study.objects.select_for_update(no_key=True).only("pk").get(pk=ward.study_id)
-    seen = dict(ward.stays.filter(pk__in=[stay.pk for stay, _, _ in results]).values_list("pk", "inferred"))
-    for stay, picture, basis in results:
-        if seen[stay.pk] >= stay.revision:  # the inference of a later post came first
-            continue
-        if basis:
-            is_news = _answers(picture) != _answers(stay.picture)
-            kept = stay.recommendations.create(is_news=is_news, packed=Recommendation.pack(basis))
-            picture["recommendation"] = kept.pk
-        Stay.objects.filter(pk=stay.pk).update(
-            inferred=stay.revision, picture=picture, waiting_since=timezone.now()
-        )
+    waiting = ward.stays.waiting().filter(pk__in=[stay.pk for stay in pictures])
+    revisions = dict(waiting.values_list("pk", "revision"))
+    for stay, picture in pictures.items():
+        if revisions.get(stay.pk) == stay.revision:
+            stay.inferred = stay.revision
+            stay.waiting_since = timezone.now()
+            stay.picture = _with_recommendation(stay, picture, states.of(stay, picture)).to_data()
+            stay.save(update_fields=["inferred", "waiting_since", "picture"])
+
+
+def _with_recommendation(stay: Stay, picture: Picture, shown: BedState) -> Picture:
+    """Keeps what the board now shows."""
+    if picture.opinion is None:
+        return picture
+    justified = JustifiedState.of(shown, picture.opinion, stay.pk)
+    basis = Basis(**dict(justified), **dict(picture.treatment), format=FORMAT)
+    gist = _gist(shown)
+    kept = Recommendation.objects.create(
+        stay=stay, origin=stay.origin, is_news=gist != picture.gist, packed=basis.packed()
+    )
+    return picture.model_copy(update={"recommendation": kept.pk, "gist": gist})

@@ -1,21 +1,24 @@
 """A recorded stay as the entries that a monitor would have posted."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from ableapp.bedside.inbox import PERSON
-from ableapp.studies.kinds import Mapping
+from ableapp.bedside.entries import PERSON, Admission, FeedBatch, Measurement, Push, Rate
+from ableapp.bedside.pictures import Administration
 from kb.records import Records, RecordSettings
 from kb.records.vocabulary import vital_of
 from learners.monitoring.bedside.reasons import plain
 from learners.monitoring.state.variables import NOT_VARIABLES
 from learners.monitoring.study.sealing import only
+
+_LONGEST_TEXT = 100
+_MOST_FINDINGS = 200
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,7 @@ class Recording:
     records: Records  # of the one stay
 
     @classmethod
-    def of(cls, records: Records, key: int) -> "Recording":
+    def of(cls, records: Records, key: int) -> Self:
         return cls(only(records, records.stays.index == key))
 
     @cached_property
@@ -32,59 +35,84 @@ class Recording:
         ends = [records.vitals["minute"].max() + 1, records.doses["start"].max() + 1, 1]
         return int(np.nanmax([*ends, records.stays["los_min"].iloc[0]]))
 
-    @cached_property
-    def findings(self) -> Mapping:
-        """As an admission holds them."""
+    @property
+    def gaps(self) -> pd.DataFrame:
+        """Each `vital` sign's minutes from one reading to the next, as `gap`."""
+        vitals = self.records.vitals
+        gap = vitals.groupby("vital", observed=True)["minute"].diff()
+        return pd.DataFrame({"vital": vitals["vital"].astype("str"), "gap": gap}).dropna()
+
+    def admission(self, stay: str, admitted: datetime, bed: str) -> Admission:
         stays = self.records.stays.select_dtypes(["number", "category"])
-        row = stays.drop(columns=list(NOT_VARIABLES), errors="ignore").to_dict("records")[0]
-        values = {str(name)[:100]: plain(value) for name, value in row.items()}
+        [row] = stays.drop(columns=list(NOT_VARIABLES), errors="ignore").to_dict("records")
+        values = {str(name)[:_LONGEST_TEXT]: plain(value) for name, value in row.items()}
         person = {name: values.pop(name, None) for name in PERSON}
-        short = {
-            name: value
+        short = [
+            (name, value)
             for name, value in values.items()
-            if len(str(value)) <= 100 and str(value).isprintable()
-        }
-        return person | {"findings": dict(list(short.items())[:200])}
+            if len(str(value)) <= _LONGEST_TEXT and str(value).isprintable()
+        ]
+        findings = dict(short[:_MOST_FINDINGS])
+        return Admission.model_validate(
+            {"stay": stay, "time": admitted, "bed": bed, "findings": findings, **person}
+        )
 
     @cached_property
     def _readings(self) -> pd.DataFrame:
-        return self.records.vitals.sort_values("minute", kind="stable")
+        """The implausible ones too, as the monitor sent them, unless that minute has a sound one."""
+        strays = self.records.implausible.assign(source=self.records.implausible["vital"])
+        both = pd.concat([self.records.vitals.astype({"vital": "str", "source": "str"}), strays])
+        return both.drop_duplicates(["minute", "vital"]).sort_values("minute", kind="stable")
 
     @cached_property
-    def _rates(self) -> list[Mapping]:
+    def _rates(self) -> list[Administration]:
         doses = self.records.doses.astype({"drug": "str"})
         stops = doses[doses["end"] < self.length].assign(start=doses["end"], rate=0.0).dropna(subset="drug")
         rates = pd.concat([stops, doses]).drop_duplicates(["drug", "start"], keep="last")
-        return _listed(rates.rename(columns={"start": "minute"}), "rate")
+        return list(rates[["start", "drug", "rate", "unit"]].itertuples(index=False, name=None))
 
     @cached_property
-    def _boluses(self) -> list[Mapping]:
-        return _listed(self.records.boluses, "amount")
+    def _boluses(self) -> list[Administration]:
+        return list(
+            self.records.boluses[["minute", "drug", "amount", "unit"]].itertuples(index=False, name=None)
+        )
 
-    def entries(
+    def batch(
         self, stay: str, admitted: datetime, first: float, stop: int, settings: RecordSettings, reach: int
-    ) -> Iterator[tuple[str, Mapping]]:
-        """Those of the minutes from `first` up to `stop`, by section; of readings, only the last `reach`."""
+    ) -> FeedBatch:
+        """The entries of the minutes from `first` up to `stop`; of readings, only the last `reach`."""
 
-        def at(minute: int) -> Mapping:
-            return {"stay": stay, "time": admitted + timedelta(minutes=minute)}
+        def at(minute: int) -> datetime:
+            return admitted + timedelta(minutes=minute)
 
-        rows = slice(*np.searchsorted(self._readings["minute"].to_numpy(), [max(first, stop - reach), stop]))
-        measured: dict[int, Mapping] = {}
-        names: dict[tuple[str, str], str] = {}
+        measured = self._measured(max(first, stop - reach), stop, settings)
+        return FeedBatch(
+            readings=tuple(
+                Measurement(stay=stay, time=at(minute), values=own) for minute, own in measured.items()
+            ),
+            doses=tuple(
+                Rate(stay=stay, time=at(minute), drug=drug, rate=rate, unit=unit)
+                for minute, drug, rate, unit in self._rates
+                if first <= minute < stop
+            ),
+            boluses=tuple(
+                Push(stay=stay, time=at(minute), drug=drug, amount=amount, unit=unit)
+                for minute, drug, amount, unit in self._boluses
+                if first <= minute < stop
+            ),
+        )
+
+    def _measured(
+        self, first: float, stop: int, settings: RecordSettings
+    ) -> dict[int, dict[str, float | None]]:
+        rows = slice(*np.searchsorted(self._readings["minute"].to_numpy(), [first, stop]))
         columns = (
             self._readings[name].iloc[rows].tolist() for name in ("minute", "vital", "source", "value")
         )
+        measured: dict[int, dict[str, float | None]] = defaultdict(dict)
+        names: dict[tuple[str, str], str] = {}
         for minute, vital, source, value in zip(*columns, strict=True):
             if (vital, source) not in names:  # the source tells a cuff from a line, if the release knows it
                 names[vital, source] = source if vital_of(source, settings.vitals)[0] == vital else vital
-            measured.setdefault(minute, {})[names[vital, source]] = value
-        yield from (("readings", at(minute) | {"values": values}) for minute, values in measured.items())
-        for section, listed in (("doses", self._rates), ("boluses", self._boluses)):
-            for row in listed:
-                if first <= row["minute"] < stop:
-                    yield section, at(row["minute"]) | {key: row[key] for key in row if key != "minute"}
-
-
-def _listed(table: pd.DataFrame, size: str) -> list[Any]:
-    return table[["minute", "drug", size, "unit"]].to_dict("records")
+            measured[minute][names[vital, source]] = value
+        return measured

@@ -1,28 +1,46 @@
 """What the bedside adds to the pages of a monitoring study."""
 
-from typing import Any
+from typing import TYPE_CHECKING
+
+from django.template import Context
 
 from ableapp.bedside.models import Mark
 from ableapp.web.templatetags.layout import fills
 
+if TYPE_CHECKING:
+    from ableapp.bedside.marks import Agreement
 
-def _monitoring(context: Any) -> dict[str, Any] | None:
-    return {} if context["study"].kind_name == "monitoring" else None
+
+def _is_monitoring(context: Context) -> bool:
+    return context["study"].kind_name == "monitoring"
 
 
-for name in ("navigation", "release"):
-    fills(name, f"bedside/slots.html#{name}")(_monitoring)
+@fills("navigation", "bedside/slots.html#navigation")
+def navigation(context: Context) -> dict[str, str] | None:
+    return {} if _is_monitoring(context) else None
+
+
+@fills("release", "bedside/slots.html#release")
+def release(context: Context) -> dict[str, "Agreement"] | None:
+    if not _is_monitoring(context):
+        return None
+    # The libraries load slowly, and most commands need none.
+    from ableapp.bedside.marks import agreement
+    from ableapp.bedside.queries import unsealed_marks
+
+    return {"agreement": agreement(unsealed_marks(context["study"]).filter(ward__release=context["release"]))}
 
 
 @fills("case", "bedside/slots.html#case")
-def case(context: Any) -> dict[str, Any] | None:
-    found = _monitoring(context)
-    return found if found is None else {"replayed": context["request"].resolver_match.kwargs.get("key")}
-
-
-@fills("discussion", "bedside/slots.html#discussion")
-def discussion(context: Any) -> dict[str, Any] | None:
-    if _monitoring(context) is None:
+def case(context: Context) -> dict[str, int] | None:
+    if not _is_monitoring(context):
         return None
-    marks = Mark.objects.filter(comment__in=context["comments"], comment__is_open=True)
-    return {"marks": marks.select_related("recommendation__stay__ward")}
+    return {"replayed": context["request"].resolver_match.kwargs.get("key")}
+
+
+@fills("comment", "bedside/slots.html#comment")
+def comment(context: Context) -> dict[str, Mark] | None:
+    if not _is_monitoring(context):
+        return None
+    mark = Mark.objects.filter(comment=context["comment"]).exclude(recommendation=None).first()
+    return {"mark": mark} if mark else None

@@ -1,110 +1,117 @@
-"""Recommendations and times in words."""
+"""Recommendations, alarms and times in words."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 from django.utils import timezone
 
 from ableapp.bedside.models import Stay, time_of
-from ableapp.monitoring.words import CHANGES
-from ableapp.studies.kinds import Mapping
-from learners.monitoring.learning.policy import Policy
+from learners.monitoring.bedside.checks import Answer
+from learners.monitoring.bedside.reasons import Reason
+from learners.monitoring.bedside.signs import Sign
+from learners.monitoring.bedside.state import Alarm
+from learners.monitoring.bedside.trust import span
 
 NOTICE = "For research only. ABLe is not a medical device: do not base a patient's treatment on it."
+Tone = Literal["conflict", "advice", "keep", "none"]
 _VERBS = {"up": "Raise", "down": "Lower", "start": "Start"}
-_SIGNS = {"up": "▲", "down": "▼", "start": "▲"}
+_ARROWS = {"up": "▲", "down": "▼", "start": "▲"}
 _TOWARDS = {
     "up": "for a higher dose",
     "down": "for a lower dose",
     "not up": "against a higher dose",
     "not down": "against a lower dose",
 }
+_JUST_NOW = 1  # minutes
 
 
-def span(minutes: int) -> str:
-    hours, rest = divmod(abs(minutes), 60)
-    return f"{hours} h {rest:02} min" if hours else f"{rest} min"
+@dataclass(frozen=True)
+class Clock:
+    """Tells the minutes of a stay as times of day or, in a replay, as times since admission."""
+
+    stay: Stay
+    origin: int
+
+    def time(self, minute: int) -> str:
+        if self.stay.played is not None:
+            return f"−{span(minute)}" if minute < 0 else span(minute)
+        local = timezone.localtime(time_of(self.origin + minute))
+        return f"{local:%H:%M}" if local.date() == timezone.localdate() else f"{local.day} {local:%b, %H:%M}"
 
 
-def time(stay: Stay, minute: int) -> str:
-    """The time of day or, in a replay, the time since admission."""
-    if stay.played is not None:
-        return f"{'−' * (minute < 0)}{span(minute)}"
-    local = timezone.localtime(time_of(stay.origin + minute))
-    return f"{local:%H:%M}" if local.date() == timezone.localdate() else f"{local.day} {local:%b, %H:%M}"
+@dataclass(frozen=True)
+class WordedAnswer:
+    answer: Answer
+    tone: Tone
+    short: str  # for the board
+    sentence: str
+    arrow: str = ""
 
 
-def label(name: str, policy: Policy) -> str:
-    variable = policy.spec.dictionary.get(name)
-    return (variable and variable.label) or name
+def value(sign: Sign) -> str:
+    """Rounded, unless that would put it back inside its target."""
+    rounded = round(sign.value, 0 if abs(sign.value) >= 20 else 1)
+    return f"{sign.value if sign.outside and rounded in (sign.low, sign.high) else rounded:.5g}"
 
 
-def lacking(names: Iterable[str], policy: Policy) -> str:
-    return f"Missing or too old: {', '.join(label(name, policy).lower() for name in names)}."
+def age(sign: Sign) -> str:
+    return f"{span(sign.age)} ago" if sign.age > _JUST_NOW else ""
 
 
-def sudden(names: Iterable[str], policy: Policy) -> str:
-    jumped = ", ".join(label(name, policy).lower() for name in names)
-    return f"Implausible, or has just jumped: {jumped}. Look at the patient and the line."
+def alarm(found: Alarm) -> str:
+    if found.is_extreme:
+        where = f"extremely {found.outside}"
+    else:
+        where = "below its target" if found.outside == "low" else "above its target"
+    measured = ", ".join(filter(None, [f"{value(found)} {found.unit}".strip(), age(found)]))
+    sentence = f"{found.label} is {where}: {measured}."
+    if found.worsened_by:
+        sentence += f" Running, and expected to push it further: {', '.join(found.worsened_by)}."
+    return sentence
 
 
-def overdosed(drugs: Iterable[str], policy: Policy) -> str:
-    listed = ", ".join(f"{drug} ({policy.dosing[drug].maximum:g})" for drug in drugs)
-    return f"Over twice its maximum: {listed}. Check the pump, and the unit that was charted."
+def warning(alarms: Sequence[Alarm]) -> str:
+    return " ".join(map(alarm, alarms))
 
 
-def unanswered(vitals: Iterable[Mapping]) -> str:
-    sides = {"low": "below", "high": "above"}
-    found = ", ".join(f"{vital['label'].lower()} is {sides[vital['outside']]} its target" for vital in vitals)
-    return f"{found.capitalize()}, and the model has no advice."
+def _dose(rate: float) -> str:
+    return f"{float(f'{rate:.3g}'):g}" if rate else "off"
 
 
-def _dose(rate: float | None) -> str:
-    return "in another unit" if rate is None else f"{float(f'{rate:.3g}'):g}" if rate else "off"
+def worded(answer: Answer) -> WordedAnswer:
+    if answer.answer == "none":
+        return _no_answer(answer)
+    if answer.answer == "keep":
+        return _keep(answer)
+    verb = "Stop" if answer.after == 0 else _VERBS[answer.answer]
+    if answer.check == "conflict":
+        sentence = f"Conflict: to {verb.lower()} {answer.drug}, as the model would, goes against a target"
+        return WordedAnswer(answer, "conflict", "Conflict", sentence)
+    if not answer.after:
+        return WordedAnswer(answer, "advice", verb, f"{verb} {answer.drug}", _ARROWS[answer.answer])
+    goal = f"{'at' if verb == 'Start' else 'to'} {_dose(answer.after)}"
+    origin = f" from {_dose(answer.before)}" if answer.before else ""
+    sentence = f"{verb} {answer.drug}{origin} {goal} {answer.unit}".strip()
+    return WordedAnswer(answer, "advice", f"{verb} {goal}", sentence, _ARROWS[answer.answer])
 
 
-def answer(entry: Mapping) -> Mapping:
-    """One drug's answer: its `tone`, a `short` form for the board, and a whole `sentence`."""
-    drug, before, after = entry["drug"], entry["before"], entry["after"]
-    unit = entry["unit"] if before else ""
-    now = {"now": f"{_dose(before)} {unit}".strip()}
-    if entry["answer"] == "none":
-        return now | {
-            "tone": "none",
-            "short": "No recommendation",
-            "sentence": f"No recommendation for {drug}",
-        }
-    if entry["answer"] == "keep":
-        sentence = (
-            f"Keep {drug} at {now['now']}"
-            if before
-            else f"Keep {drug} {'off' if before == 0 else 'as it is'}"
-        )
-        return now | {
-            "tone": "keep",
-            "short": "Keep" if before is None else f"Keep {_dose(before)}",
-            "sentence": sentence,
-        }
-    verb = "Stop" if after == 0 else _VERBS[entry["answer"]]
-    if entry["check"] == "conflict":
-        sentence = f"Conflict: to {verb.lower()} {drug}, as the model would, goes against a target"
-        return now | {"tone": "conflict", "short": "Conflict", "sentence": sentence}
-    goal = f" {'at' if verb == 'Start' else 'to'} {_dose(after)}" if after else ""
-    origin = f" from {_dose(before)}" if before and after else ""
-    return now | {
-        "tone": "advice",
-        "sign": _SIGNS[entry["answer"]],
-        "short": verb + goal,
-        "sentence": f"{verb} {drug}{origin}{goal} {entry['unit'] if after else ''}".strip(),
-    }
+def _no_answer(answer: Answer) -> WordedAnswer:
+    if answer.check == "conflict":
+        pushed = " and ".join(dict.fromkeys(one.label.lower() for one in answer.effects if one.conflict))
+        sentence = f"Conflict: {answer.drug} is running, and pushes {pushed} further off target"
+        short = f"{_dose(answer.before)} · conflict" if answer.before else "Conflict"
+        return WordedAnswer(answer, "conflict", short, sentence)
+    short = "No advice" if answer.before is None else f"{_dose(answer.before)} · no advice"
+    return WordedAnswer(answer, "none", short, f"No recommendation for {answer.drug}")
 
 
-def reason(found: Mapping) -> str:
-    return f"{found['words'].rpartition(':')[0]}, which speaks {_TOWARDS[found['towards']]}."
+def _keep(answer: Answer) -> WordedAnswer:
+    if answer.before is None:
+        return WordedAnswer(answer, "keep", "Keep", f"Keep {answer.drug} as it is")
+    dose = f"at {_dose(answer.before)} {answer.unit}".strip() if answer.before else "off"
+    return WordedAnswer(answer, "keep", f"Keep {_dose(answer.before)}", f"Keep {answer.drug} {dose}")
 
 
-def contradiction(stay: Stay, change: Mapping, policy: Policy) -> Mapping:
-    return change | {
-        "time": time(stay, change["minute"]),
-        "what": f"{change['drug'].capitalize()} {CHANGES[change['change']]}",
-        "effects": [effect | {"label": label(effect["vital"], policy)} for effect in change["effects"]],
-    }
+def reason(found: Reason) -> str:
+    return f"{found.statement}, which speaks {_TOWARDS[found.towards]}." if found.statement else found.words

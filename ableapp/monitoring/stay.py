@@ -90,7 +90,7 @@ class Stay:
         asked = own[(own["minute"] == minute) & (own["drug"] == drug) & (own["vital"] == vital)]
         about = (self.interventions, self.records.stays, self.records, self.levels["level_changes"])
         with Reasoner(self.definition.knowledge, *about) as reasoner:
-            proofs = [reasoner.proof(effect).to_data() for effect in asked.to_dict("records")]
+            proofs = [reasoner.proof(effect).to_data() for _, effect in asked.iterrows()]
         return [words.proof_in_words(proof, self.labels) for proof in proofs]
 
     def answers(self, minute: int) -> pd.DataFrame:
@@ -102,12 +102,13 @@ class Stay:
     def reasons(self, answer: pd.Series) -> list[Mapping]:
         assert self.held_out
         models = self.held_out.models(int(answer["fold"]))
-        return reasons.reasons_at(models, answer, self.held_out.table("state"))
+        return [one.to_data() for one in reasons.reasons_at(models, answer, self.held_out.table("state"))]
 
     def expected_of(self, answer: pd.Series) -> list[Mapping]:
         assert self.held_out
         state = self.held_out.table("state")
         return [
-            effect | {"proof": words.proof_in_words(effect["proof"], self.labels)}
+            effect.to_data() | {"proof": words.proof_in_words(effect.proof.to_data(), self.labels)}
             for effect in reasons.effects_at(self.definition, self.records, answer, state)
+            if effect.proof
         ]

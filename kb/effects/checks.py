@@ -17,11 +17,29 @@ _OPPOSING = Source(
     med_effect(S,From,To,V,Dir) -> opposition_band(S,From,To,V,Dir).
     opposition_band(S,From1,To1,V,up) & opposition_band(S,From2,To2,V,down)
       & not From1 >= To2 & not From2 >= To1 -> opposition_in_effects(S,V).
+    no_effect(S,V) & opposition_band(S,_,_,V,_) -> opposition_to_none(S,V).
     follows(W,V,same) & follows(W,V,opposite) -> opposition_in_relations(W,V).
     follows(W,V,same) & follows(V,W,opposite) -> opposition_in_relations(W,V).
     """,
     "knowledge",
 )
+_OPPOSITIONS = {
+    "opposition_in_effects": (
+        "At the same dose, {} is said both to raise and to lower {}.",
+        "Remove one of the two, or give them dose bands that do not overlap.",
+        "knowledge.effects",
+    ),
+    "opposition_to_none": (
+        "The tables say both that {} moves {} and that it does not.",
+        "Keep one.",
+        "knowledge.effects",
+    ),
+    "opposition_in_relations": (
+        "{} is said to move both with and against {}.",
+        "Keep one.",
+        "knowledge.relations",
+    ),
+}
 
 
 def check(knowledge: Knowledge, vitals: Collection[str] | None = None) -> list[Problem]:
@@ -33,6 +51,10 @@ def check(knowledge: Knowledge, vitals: Collection[str] | None = None) -> list[P
 def _bands(knowledge: Knowledge) -> Iterator[Problem]:
     for i, row in enumerate(knowledge.effects):
         where = f"knowledge.effects.{i}"
+        if row.direction == "none" and row.banded:
+            yield Problem(
+                "That a drug has no effect is said of every dose.", "Clear both doses.", f"{where}.low"
+            )
         if row.high is not None and row.high <= (row.low or 0):
             yield Problem(
                 "This dose band does not end above its start.", "Check both doses.", f"{where}.high"
@@ -108,15 +130,9 @@ def _alone(source: Source) -> tuple[Problem, ...]:
 def oppositions(knowledge: Knowledge) -> list[Problem]:
     """Facts, in the tables or in rules, that cannot both be right. They do not stop a run."""
     base = KnowledgeBase([*program(knowledge).texts, *KnowledgeBase.parse(_OPPOSING).texts])
-    effects, relations = base.infer(only=["opposition_in_effects", "opposition_in_relations"]).values()
+    found = base.infer(only=list(_OPPOSITIONS))
     return [
-        Problem(
-            f"At the same dose, {substance} is said both to raise and to lower {vital}.",
-            "Remove one of the two, or give them dose bands that do not overlap.",
-            "knowledge.effects",
-        )
-        for substance, vital in effects.to_numpy()
-    ] + [
-        Problem(f"{one} is said to move both with and against {other}.", "Keep one.", "knowledge.relations")
-        for one, other in relations.to_numpy()
+        Problem(what.format(*names), fix, where)
+        for predicate, (what, fix, where) in _OPPOSITIONS.items()
+        for names in found[predicate].to_numpy()
     ]

@@ -27,6 +27,7 @@ _SUPPLIED = dict.fromkeys(PERSON, "P-") | {
     "bolus_before": "PT-",
     "drug_effect": "-V!",
     "med_effect": "---V!",
+    "no_effect": "-V",
     "follows": "VV-",
     "vital": "V",
     "opposite": "!!",

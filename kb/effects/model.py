@@ -19,11 +19,14 @@ class Product(Frozen):
 
 
 class DrugEffect(Frozen):
-    """More of the substance moves the vital sign this way: at any dose, or from `low` to below `high`."""
+    """More of the substance moves the vital sign this way: at any dose, or from `low` to below `high`.
+
+    "none" says that it does not move it at any dose, which is more than having no row.
+    """
 
     substance: Name
     vital: Name
-    direction: Literal["up", "down"]
+    direction: Literal["up", "down", "none"]
     low: NonNegativeFloat | None = None
     high: PositiveFloat | None = None
     unit: str = ""

@@ -20,6 +20,7 @@ VOCABULARY = Source(
     contains(M,S) reads "{M} contains {S}".
     drug_effect(S,V,Dir) reads "{S} sends {V} {Dir} at any dose".
     med_effect(S,From,To,V,Dir) reads "{S} sends {V} {Dir} at doses from {From} to {To}".
+    no_effect(S,V) reads "{S} does not move {V}".
     follows(Follower,V,Way) reads "{Follower} follows {V} in the {Way} direction".
     vital(V) reads "{V} is a vital sign".
 
@@ -60,6 +61,7 @@ def sources(knowledge: Knowledge) -> list[Source]:
     return [Source(rule.text, f"knowledge.rules.{i}.text", rule.name) for i, rule in rules if rule.enabled]
 
 
+@lru_cache(maxsize=16)
 def contents(knowledge: Knowledge) -> list[tuple[str, str]]:
     """Each drug with each of its substances. A substance given under its own name needs no product row."""
     named = [(product.name, product.substance) for product in knowledge.products]
@@ -84,8 +86,11 @@ def band_units(knowledge: Knowledge) -> dict[str, list[str]]:
 def _table_facts(knowledge: Knowledge) -> str:
     facts = [fact_text("contains", pair) for pair in contents(knowledge)]
     for row in knowledge.effects:
-        substance, vital = fold(row.substance), fold(row.vital)
-        if row.banded:
+        substance = fold(row.substance)
+        vital = fold(row.vital)
+        if row.direction == "none":
+            facts.append(fact_text("no_effect", (substance, vital)))
+        elif row.banded:
             band = (row.low or 0, row.high or "unlimited")
             facts.append(fact_text("med_effect", (substance, *band, vital, row.direction)))
         else:

@@ -1,8 +1,8 @@
 """The effects that the knowledge base expects of interventions, real or hypothetical."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import pandas as pd
 
@@ -80,7 +80,7 @@ class Reasoner:
         effects = given[shown].iloc[found["row"]].reset_index(names="intervention")
         return effects.assign(**{name: found[name].astype("str") for name in ("vital", "direction", "rule")})
 
-    def proof(self, effect: Mapping[str, Any]) -> Proof:
+    def proof(self, effect: pd.Series) -> Proof:
         """Why one row of `effects` is expected."""
         wanted = {
             "P": effect.get("case", effect["stay"]),

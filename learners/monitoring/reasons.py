@@ -5,16 +5,16 @@ import pandas as pd
 from kb.effects import Reasoner
 from kb.records import Records
 from learners.definition.monitoring import WAYS, MonitoringDefinition
-from learners.metrics.estimates import Report
-from learners.monitoring.bedside.reasons import described, leading_way, reasons
-from learners.monitoring.bedside.safety import against_targets, as_interventions
+from learners.monitoring.bedside.effects import CheckedEffect
+from learners.monitoring.bedside.reasons import Reason, leading_way, reasons
+from learners.monitoring.bedside.safety import against_targets, as_interventions, proved
 from learners.monitoring.learning.policy import find_model
 from learners.monitoring.learning.training import Models
 from learners.monitoring.state.values import is_running
 from learners.monitoring.state.variables import StateSpec
 
 
-def reasons_at(models: Models, row: pd.Series, state: pd.DataFrame) -> list[Report]:
+def reasons_at(models: Models, row: pd.Series, state: pd.DataFrame) -> list[Reason]:
     """The reasons for one row of an evaluation's scores, from its fold's models and the table of states."""
     drug, own = row["drug"], state.loc[[row.name]]
     if row["task"] == "direction":
@@ -29,7 +29,7 @@ def reasons_at(models: Models, row: pd.Series, state: pd.DataFrame) -> list[Repo
 
 def effects_at(
     definition: MonitoringDefinition, records: Records, row: pd.Series, state: pd.DataFrame
-) -> list[Report]:
+) -> list[CheckedEffect]:
     """What the knowledge base expects of one "intervention" row's recommendation, with proofs."""
     own, spec = state.loc[[row.name]], StateSpec.of(definition, records)
     move = {key: [row[key]] for key in ("stay", "minute", "after")} | {
@@ -40,5 +40,5 @@ def effects_at(
         return []
     with Reasoner(definition.knowledge, advised, records.stays, records) as reasoner:
         effects = reasoner.effects()
-        judged = against_targets(effects, own.iloc[[0] * len(effects)], definition.all_targets, {}, spec)
-        return described(judged, spec, reasoner)
+        judged = against_targets(effects, own.iloc[[0] * len(effects)], definition.all_targets, spec)
+        return proved(judged, spec, reasoner)

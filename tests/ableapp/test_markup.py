@@ -5,7 +5,7 @@ import json
 import re
 from html import unescape
 
-from ableapp.bedside.actions.feed import open_ward
+from ableapp.bedside.actions.wards import open_ward
 from ableapp.demo.icu import ward_cells
 from ableapp.meetings.actions import blind, decisions, meetings
 from ableapp.studies.actions.comments import add_comment

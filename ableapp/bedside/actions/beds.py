@@ -7,29 +7,28 @@ from ableapp.access.models import User
 from ableapp.bedside import wording
 from ableapp.bedside.inference import infer
 from ableapp.bedside.models import Mark, Recommendation, Stay
+from ableapp.bedside.pictures import Basis
 from ableapp.bedside.queries import policy_in_use
 from ableapp.studies.actions.comments import add_comment, settle_comment
-from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import Comment, Subject
 from ableapp.studies.permissions import Can, begin_change
 from kb.errors import Refusal, nearest
 from kb.records.model import moment
-from learners.monitoring.bedside.recommendations import bed_targets
+from learners.monitoring.bedside.beds import GivenTargets, read_targets
 
 
-def set_targets(*, stay: Stay, targets: Mapping, by: User) -> None:
+def set_targets(*, stay: Stay, targets: GivenTargets, by: User) -> None:
     """Replace this bed's own ranges, and check its recommendations against them at once."""
     ward = stay.ward
     with transaction.atomic():
         begin_change(by, Can.EDIT, ward.study)
-        checked = bed_targets(policy_in_use(ward), {stay.pk: targets})[stay.pk]
+        checked = read_targets(policy_in_use(ward), targets)
         stay.refresh_from_db(fields=["revision", "inferred", "waiting_since"])
         stay.targets = {vital: dict(target) for vital, target in checked.items()}
         stay.changed()
         stay.save(update_fields=["targets", "revision", "waiting_since"])
-        audit.record(
-            "set a bed's targets", by=by, study=ward.study, target=f"ward {ward.number}, stay {stay.pk}"
-        )
+        target = f"ward {ward.number}, stay {stay.pk}"
+        audit.record("set a bed's targets", by=by, study=ward.study, target=target)
     infer(ward)
 
 
@@ -38,12 +37,15 @@ def mark_recommendation(
     *, recommendation: Recommendation, drug: str, agrees: bool, reason: str, by: User
 ) -> Mark:
     """It replaces this physician's earlier mark. A disagreement also opens a comment for the next meeting."""
-    study = recommendation.stay.ward.study
-    begin_change(by, Can.EDIT, study)
-    entries = {entry["drug"]: entry for entry in recommendation.basis["drugs"]}
-    if drug not in entries:
-        raise Refusal(f'It says nothing of "{drug}".', nearest(drug, entries), where="drug")
-    if not (reason := reason.strip()) and not agrees:
+    ward = recommendation.stay.ward
+    begin_change(by, Can.EDIT, ward.study)
+    basis = Basis.of_kept(recommendation)
+    answer = basis.answer_for(drug)
+    reason = reason.strip()
+    if answer is None:
+        drugs = [one.drug for one in basis.drugs]
+        raise Refusal(f'It says nothing of "{drug}".', nearest(drug, drugs), where="drug")
+    if not (agrees or reason):
         raise Refusal("The reason is blank.", "Tell the next meeting why you disagree.", where="reason")
     if earlier := recommendation.marks.filter(drug=drug, author=by).first():
         if (earlier.agrees, earlier.reason) == (agrees, reason):
@@ -51,20 +53,25 @@ def mark_recommendation(
         if earlier.comment:
             settle_comment(comment=earlier.comment, by=by)
         earlier.delete()
-    comment = None if agrees else _comment(recommendation, entries[drug], reason, by)
-    audit.record("marked a recommendation", by=by, study=study, target=f"recommendation {recommendation.pk}")
-    return recommendation.marks.create(drug=drug, agrees=agrees, reason=reason, comment=comment, author=by)
-
-
-def _comment(recommendation: Recommendation, entry: Mapping, reason: str, by: User) -> Comment:
-    """On the recorded case where there is one, so that sealing hides it, and otherwise on the iteration."""
-    stay, ward = recommendation.stay, recommendation.stay.ward
-    if stay.key is None:
-        subject, key = Subject.ITERATION, ward.release.iteration.number
-    else:
-        subject, key = Subject.CASE, int(moment(stay.key, recommendation.basis["minute"]))
-    said = wording.answer(entry)["sentence"]
-    text = (
-        f"Disagrees with “{said}” at the bedside ({ward.name}, recommendation {recommendation.pk}): {reason}"
+    sentence = wording.worded(answer).sentence
+    comment = None
+    if not agrees:
+        text = (
+            f"Disagrees with “{sentence}” at the bedside ({ward.name}, recommendation {recommendation.pk}): "
+        )
+        comment = _comment(recommendation.stay, basis.minute, text + reason, by)
+    audit.record(
+        "marked a recommendation", by=by, study=ward.study, target=f"recommendation {recommendation.pk}"
     )
-    return add_comment(study=ward.study, subject=subject, key=str(key), text=text, by=by)
+    return recommendation.marks.create(
+        ward=ward, drug=drug, sentence=sentence, agrees=agrees, reason=reason, comment=comment, author=by
+    )
+
+
+def _comment(stay: Stay, minute: int, text: str, by: User) -> Comment:
+    """On the recorded case where there is one, so that sealing hides it, and otherwise on the iteration."""
+    study = stay.ward.study
+    if stay.key is None:
+        number = str(stay.ward.release.iteration.number)
+        return add_comment(study=study, subject=Subject.ITERATION, key=number, text=text, by=by)
+    return add_comment(study=study, subject=Subject.CASE, key=str(moment(stay.key, minute)), text=text, by=by)

@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from ableapp.access.models import User
 from ableapp.bedside.charted import as_records, as_text, charted, timed_tables
-from ableapp.bedside.inbox import PERSON
-from ableapp.bedside.models import Stay, StayQuerySet, Ward, time_of
+from ableapp.bedside.entries import PERSON
+from ableapp.bedside.models import FOR_EVER, Stay, StayQuerySet, Ward, time_of
 from ableapp.bedside.queries import policy_of
 from ableapp.monitoring.records import settings_of
 from ableapp.studies import draft, storage, tables
@@ -27,7 +28,14 @@ _SLACK = {"los_min": 60}  # a length from two local times is an hour off when th
 
 
 def joinable(ward: Ward) -> StayQuerySet:
-    return ward.stays.filter(admitted__isnull=False, discharged__isnull=False, key=None).defer("picture")
+    return ward.stays.filter(discharged__gte=F("admitted"), key=None).defer("picture")
+
+
+def _stay_id(stay: Stay) -> str:
+    """A readmission under the same id is told apart by the time of its admission."""
+    if stay.since == -FOR_EVER:
+        return stay.hospital_id
+    return f"{stay.hospital_id} {time_of(stay.origin):%Y-%m-%dT%H:%MZ}"
 
 
 def join_study(*, ward: Ward, by: User) -> DataVersion:
@@ -35,8 +43,9 @@ def join_study(*, ward: Ward, by: User) -> DataVersion:
     study = ward.study
     require(by, Can.EDIT, study)
     study.refresh_from_db()
-    stays, parent = list(joinable(ward).order_by("admitted", "pk")), study.data
-    if not stays or parent is None:
+    waiting = list(joinable(ward).order_by("admitted", "pk"))
+    parent = study.data
+    if not waiting or parent is None:
         raise Refusal("No discharged stay is waiting to join the study.")
     old, settings = tables.load(parent.tables), settings_of(draft.mapping(study))
     if database := native.recognise(old):
@@ -45,8 +54,9 @@ def join_study(*, ward: Ward, by: User) -> DataVersion:
             "A study with tables of stays, vital signs and doses can take them.",
         )
     main, columns = checked_columns(old, settings.columns)
-    taken, waiting = set(old[main][columns[main].stay].str.strip()), len(stays)
-    if not (stays := [stay for stay in stays if stay.hospital_id not in taken]):
+    taken = set(old[main][columns[main].stay].str.strip())
+    stays = [stay for stay in waiting if _stay_id(stay) not in taken]
+    if not stays:
         raise Refusal("The study already has a stay with each of these ids, so none was added.")
     for key, stay in enumerate(stays, next_key(study)):
         stay.key = key
@@ -55,7 +65,8 @@ def join_study(*, ward: Ward, by: User) -> DataVersion:
         new[name] = pd.concat([old.get(name), table], ignore_index=True)
     _refuse_misread(old | new, settings, stays)
     note = f"Discharged stays added from ward {ward.number}: {len(stays):,}."
-    note += f" Left out, since the study has their ids: {left:,}." if (left := waiting - len(stays)) else ""
+    if left := len(waiting) - len(stays):
+        note += f" Left out, since the study has their ids: {left:,}."
     with storage.new_folder(study.pk, "data") as folder:
         stored = parent.tables | tables.store(folder, new)
         with transaction.atomic():
@@ -81,7 +92,7 @@ def _with_stays(cells: pd.DataFrame, columns: Columns, stays: list[Stay]) -> pd.
         fields |= {
             name: f"{timezone.localtime(time_of(getattr(stay, name))):%Y-%m-%d %H:%M:%S}" for name in dated
         }
-        fields |= {"patient": stay.patient or stay.hospital_id, "stay": stay.hospital_id}
+        fields |= {"patient": stay.patient or stay.hospital_id, "stay": _stay_id(stay)}
         row = stay.findings | {named[field]: value for field, value in fields.items() if field in named}
         rows.append({column: as_text(row.get(column)) for column in cells})
     return pd.concat([cells, pd.DataFrame(rows, index=[stay.key for stay in stays], dtype="str")])
@@ -89,7 +100,9 @@ def _with_stays(cells: pd.DataFrame, columns: Columns, stays: list[Stay]) -> pd.
 
 def _timed(stays: list[Stay], policy: Policy, settings: RecordSettings) -> Tables:
     """Tables of their own, since the study's may count time and name things in any way."""
-    known = {at: charted(stay, -_BEFORE_ADMISSION, _length(stay) + 1) for at, stay in enumerate(stays)}
+    known = {
+        at: charted(stay, policy, -_BEFORE_ADMISSION, _length(stay) + 1) for at, stay in enumerate(stays)
+    }
     found = timed_tables(known)
     if "vitals" in found:
         variable = found["vitals"]["variable"]
@@ -97,10 +110,11 @@ def _timed(stays: list[Stay], policy: Policy, settings: RecordSettings) -> Table
             {name: _source(name, policy.feed_settings, settings) for name in variable.unique()}
         )
     if "doses" in found:
-        doses, lengths = as_records(policy, known).doses, np.array([_length(stay) for stay in stays])
+        doses = as_records(policy, known).doses
+        lengths = np.array([_length(stay) for stay in stays])
         doses = doses.assign(end=doses["end"].clip(upper=lengths[doses["stay"]]))
         found["doses"] = doses.drop(columns="comparable").astype({"end_known": int})
-    ids = np.array([stay.hospital_id for stay in stays], object)
+    ids = np.array([_stay_id(stay) for stay in stays], object)
     return {
         f"bedside {name}": table.assign(stay=ids[table["stay"]]).astype("str")
         for name, table in found.items()
@@ -109,10 +123,11 @@ def _timed(stays: list[Stay], policy: Policy, settings: RecordSettings) -> Table
 
 def _source(name: str, fed: RecordSettings, settings: RecordSettings) -> str:
     """A name under which the study reads the measurement as the bedside did."""
-    vital, known = vital_of(name, fed.vitals)[0], complete_vitals(settings.vitals)
-    return (
-        name if vital_of(name, settings.vitals)[0] == vital or vital not in known else known[vital].sources[0]
-    )
+    vital, _ = vital_of(name, fed.vitals)
+    known = complete_vitals(settings.vitals)
+    if vital_of(name, settings.vitals)[0] == vital or vital not in known:
+        return name
+    return known[vital].sources[0]
 
 
 def _refuse_misread(everything: Tables, settings: RecordSettings, stays: list[Stay]) -> None:

@@ -1,17 +1,18 @@
 """Replaying recorded stays. An open board winds the clock, so a replay takes no worker."""
 
 import math
-from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import UTC, datetime, timedelta
 
+import pandas as pd
 from django.db import transaction
 from django.utils import timezone
 
 from ableapp.access import audit
 from ableapp.access.models import User
-from ableapp.bedside.actions.feed import new_ward, store_batch
-from ableapp.bedside.entries import read_batch
+from ableapp.bedside.actions.feed import store_batch
+from ableapp.bedside.actions.wards import LONGEST_INTERVAL, new_ward
+from ableapp.bedside.entries import Entry, FeedBatch
 from ableapp.bedside.inference import infer
 from ableapp.bedside.models import Stay, Ward, minute_of
 from ableapp.bedside.queries import policy_in_use
@@ -24,7 +25,7 @@ from ableapp.studies.models import Study, new_key
 from ableapp.studies.pages import latest_iteration
 from ableapp.studies.permissions import Can, begin_change, require
 from kb.errors import Refusal
-from learners.monitoring.bedside.recent import minutes_read
+from learners.monitoring.bedside.trends import minutes_read
 from learners.monitoring.learning.policy import Policy
 
 SPEEDS = {
@@ -35,7 +36,8 @@ SPEEDS = {
     300: "5 minutes a second",
     900: "15 minutes a second",
 }
-MOST_BEDS, USUAL_BEDS = 32, 8
+MOST_BEDS = 32
+USUAL_BEDS = 8
 _ADMITTED = datetime(2000, 1, 1, tzinfo=UTC)  # of every replay: pages show only the time since
 _LONGEST_TICK = 3  # seconds; after a longer silence nobody was watching
 
@@ -56,6 +58,13 @@ def _check_speed(speed: int) -> None:
         )
 
 
+def _intervals(recordings: Iterable[Recording]) -> dict[str, int]:
+    """Each vital sign's usual gap, in the stay that has the longest. The stays are over, so all is known."""
+    usual = pd.concat([recording.gaps.groupby("vital")["gap"].median() for recording in recordings])
+    longest = usual.groupby(level=0).max()
+    return {str(vital): min(math.ceil(gap), LONGEST_INTERVAL) for vital, gap in longest.items()}
+
+
 def start_replay(
     *, release: Release, stays: Collection[int], by: User, speed: int = 60, hour: int = 0
 ) -> Ward:
@@ -73,12 +82,15 @@ def start_replay(
             raise Refusal(
                 f"There is no stay {key} to replay.", "The Records page lists the stays.", where="stays"
             )
-    lengths = {key: _recording(cases, key).length for key in keys}
+    recordings = {key: _recording(cases, key) for key in keys}
     with transaction.atomic():
         begin_change(by, Can.EDIT, study)
         if Release.objects.filter(pk=release.pk).exclude(withdrawn_at=None).exists():
             raise Refusal(f"{release} has been withdrawn.", "Choose another.", where="release")
         ward = release.wards.filter(is_replay=True).first() or new_ward(release, "Replay", by, is_replay=True)
+        ward.sign_intervals = _intervals(recordings.values())
+        ward.interval = min(ward.sign_intervals.values(), default=1)
+        ward.save(update_fields=["interval", "sign_intervals"])
         for stay in ward.stays.present().defer("picture"):
             ward.stays.filter(pk=stay.pk).update(discharged=stay.origin + stay.now)
         Stay.objects.bulk_create(
@@ -88,9 +100,9 @@ def start_replay(
                 key=key,
                 bed=str(key),
                 admitted=minute_of(_ADMITTED),
-                played=60 * hour if 60 * hour < length else 0,
+                played=60 * hour if 60 * hour < recording.length else 0,
             )
-            for key, length in lengths.items()
+            for key, recording in recordings.items()
         )
         set_speed(ward=ward, speed=speed, by=by)
         audit.record("started a replay", by=by, study=study, target=f"stays {', '.join(map(str, keys))}")
@@ -123,18 +135,20 @@ def advance(*, ward: Ward, by: User) -> None:
     """Post what was recorded in the time since the last call. Several boards may call at once."""
     require(by, Can.EDIT, ward.study)
     playing = ward.stays.present().exclude(played=None).defer("picture")
-    if not (ward.release.is_in_use and (stays := list(playing))):
+    stays = list(playing)
+    if not (ward.release.is_in_use and stays):
         return
-    policy, cases = policy_in_use(ward), open_cases(ward.study, by=by, why="replay")
-    known, now = records_of(cases).stays.index, timezone.now()
+    policy = policy_in_use(ward)
+    cases = open_cases(ward.study, by=by, why="replay")
+    known = records_of(cases).stays.index
+    now = timezone.now()
     minutes = min((now - ward.ticked_at).total_seconds(), _LONGEST_TICK) * ward.speed / 60
-    sections = defaultdict(list)
+    parts = []
     for stay in stays:
         key = stay.key or 0
         recording = _recording(cases, key) if key in known else None  # it may have been sealed since
-        for section, entry in _wind(stay, recording, max(minutes, 0), policy):
-            sections[section].append(entry)
-    batch = read_batch(sections)
+        parts += _wind(stay, recording, max(minutes, 0), policy)
+    batch = FeedBatch.joined(parts)
     with transaction.atomic():
         begin_change(by, Can.EDIT, ward.study)
         if not Ward.objects.filter(pk=ward.pk, ticked_at=ward.ticked_at).update(ticked_at=now):
@@ -145,19 +159,20 @@ def advance(*, ward: Ward, by: User) -> None:
     infer(ward)
 
 
-def _wind(stay: Stay, recording: Recording | None, minutes: float, policy: Policy) -> list[tuple[str, dict]]:
+def _wind(stay: Stay, recording: Recording | None, minutes: float, policy: Policy) -> list[FeedBatch]:
     """Move the stay's clock on, and return the entries that it passes."""
-    entries: list[tuple[str, dict]] = []
-    named, first = {"stay": stay.hospital_id}, float(stay.now)
+    parts = []
+    first = float(stay.now)
     if recording:
         if not stay.revision:
-            entries.append(("admissions", named | {"time": _ADMITTED, "bed": stay.bed} | recording.findings))
+            parts.append(FeedBatch(admissions=(recording.admission(stay.hospital_id, _ADMITTED, stay.bed),)))
             first = -math.inf
         stay.played = min((stay.played or 0) + minutes, recording.length)
         reach = minutes_read(policy)
-        entries += recording.entries(
-            stay.hospital_id, _ADMITTED, first, stay.now, policy.feed_settings, reach
+        parts.append(
+            recording.batch(stay.hospital_id, _ADMITTED, first, stay.now, policy.feed_settings, reach)
         )
     if not recording or first >= recording.length:
-        entries.append(("discharges", named | {"time": _ADMITTED + timedelta(minutes=stay.now)}))
-    return entries
+        end = Entry(stay=stay.hospital_id, time=_ADMITTED + timedelta(minutes=stay.now))
+        parts.append(FeedBatch(discharges=(end,)))
+    return parts

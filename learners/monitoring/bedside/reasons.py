@@ -1,76 +1,89 @@
-"""Why a model answered as it did, and what the knowledge base expects of the answer."""
-
-from typing import Any
+"""Why a model answered as it did."""
 
 import numpy as np
 import pandas as pd
 
 from kb.dictionary import Dictionary
-from kb.effects import Reasoner
-from learners.metrics.estimates import Report, number
+from kb.frozen import Result
 from learners.monitoring.state.findings import meaning, plain_label
-from learners.monitoring.state.variables import StateSpec
 from learners.training.model import Model
 
 MOST_REASONS = 5
 _TRUTHS = {1: "holds", 0: "does not hold", -1: "cannot be told"}
+Cell = float | str | None
 
 
-def plain(value: Any) -> float | str | None:
+class Finding(Result):
+    """A variable's value, or whether a piece of advice holds."""
+
+    name: str
+    label: str
+    value: Cell
+    unit: str
+    is_rule: bool
+    statement: str = ""  # recommendations that format 1 kept have none
+
+
+class Reason(Finding):
+    pull: float
+    towards: str  # up, down, "not up" or "not down"
+    words: str
+
+
+def plain(value: Cell) -> Cell:
     """A cell of the state as JSON holds it."""
-    return None if pd.isna(value) else value if isinstance(value, str) else number(value)
+    if isinstance(value, str):
+        return value
+    return float(value) if value is not None and np.isfinite(value) else None
 
 
-def reasons(model: Model, state: pd.DataFrame, way: str, against: str) -> list[list[Report]]:
+def reasons(model: Model, state: pd.DataFrame, way: str, against: str) -> list[list[Reason]]:
     """For each state, the findings that move the model most. A positive `pull` speaks for `way`."""
-    explanation, truths = model.explain(state), model.truths(state).to_numpy()
+    explanation = model.explain(state)
     pulls = np.hstack([explanation.variables, explanation.rules])
     values = state[list(model.variables)].to_numpy(object)
-    names, variables, found = [*model.variables, *model.rules], len(model.variables), []
+    truths = model.truths(state).to_numpy()
+    variables = len(model.variables)
+    found = []
     for row, pull in enumerate(pulls):
+        strongest = np.argsort(-np.abs(pull), kind="stable")[: min(MOST_REASONS, np.count_nonzero(pull))]
         listed = []
-        for at in np.argsort(-np.abs(pull), kind="stable")[: min(MOST_REASONS, np.count_nonzero(pull))]:
-            finding = (
-                _finding(names[at], plain(values[row, at]), model.dictionary)
-                if at < variables
-                else _rule(names[at], int(truths[row, at - variables]))
-            )
-            towards = way if pull[at] > 0 else against
-            side = f"against {way}" if towards == f"not {way}" else f"for {towards}"
-            words = f"{finding['words']}: speaks {side}."
-            listed.append(finding | {"pull": float(pull[at]), "towards": towards, "words": words})
+        for at in strongest:
+            if at < variables:
+                finding = _of_variable(model.variables[at], plain(values[row, at]), model.dictionary)
+            else:
+                finding = _of_rule(list(model.rules)[at - variables], int(truths[row, at - variables]))
+            listed.append(_reason(finding, float(pull[at]), way, against))
         found.append(listed)
     return found
 
 
-def _finding(name: str, value: float | str | None, dictionary: Dictionary) -> Report:
-    label, unit = dictionary[name].label or name, dictionary[name].unit
-    shown = (
-        "not known" if value is None else value if isinstance(value, str) else f"{value:.3g} {unit}".strip()
-    )
-    words = f"{label} is {shown}"
+def _of_variable(name: str, value: Cell, dictionary: Dictionary) -> Finding:
+    label = dictionary[name].label or name
+    unit = dictionary[name].unit
     if coded := meaning(name, value, dictionary):
-        words = f"{plain_label(name, dictionary)} ({coded})"
-    return {"name": name, "label": label, "value": value, "unit": unit, "is_rule": False, "words": words}
+        statement = f"{plain_label(name, dictionary)} ({coded})"
+    elif value is None:
+        statement = f"{label} is not known"
+    elif isinstance(value, str):
+        statement = f"{label} is {value}"
+    else:
+        statement = f"{label} is {value:.3g} {unit}".strip()
+    return Finding(name=name, label=label, value=value, unit=unit, is_rule=False, statement=statement)
 
 
-def _rule(name: str, truth: int) -> Report:
-    words = f'The advice "{name}" {_TRUTHS[truth]}'
-    return {"name": name, "label": name, "value": _TRUTHS[truth], "unit": "", "is_rule": True, "words": words}
+def _of_rule(name: str, truth: int) -> Finding:
+    value = _TRUTHS[truth]
+    statement = f'The advice "{name}" {value}'
+    return Finding(name=name, label=name, value=value, unit="", is_rule=True, statement=statement)
 
 
-def leading_way(sign: Any, up: Any, down: Any, running: Any) -> np.ndarray:
+def _reason(finding: Finding, pull: float, way: str, against: str) -> Reason:
+    towards = way if pull > 0 else against
+    side = f"against {way}" if towards == f"not {way}" else f"for {towards}"
+    return Reason(**dict(finding), pull=pull, towards=towards, words=f"{finding.statement}: speaks {side}.")
+
+
+def leading_way(sign: np.ndarray | int, up: np.ndarray, down: np.ndarray, running: np.ndarray) -> np.ndarray:
     """Whose reasons to give: the model that fired or, for "keep", the one that came nearer."""
     return np.where((sign > 0) | ((sign == 0) & ((up >= down) | ~running)), "up", "down")
-
-
-def described(judged: pd.DataFrame, spec: StateSpec, reasoner: Reasoner | None) -> list[Report]:
-    """Effects as plain data; with their proofs if the reasoner is given."""
-    found = []
-    for effect in judged.to_dict("records"):
-        name = effect["name"]
-        entry = {"vital": name, "label": spec.dictionary[name].label if name in spec.dictionary else name}
-        entry |= {key: effect[key] for key in ("direction", "rule", "conflict")}
-        entry |= {key: number(effect[key]) for key in ("value", "low", "high")}
-        found.append(entry | ({"proof": reasoner.proof(effect).to_data()} if reasoner else {}))
-    return found

@@ -1,4 +1,4 @@
-"""A recommendation as an intervention to reason about, and its check against the targets."""
+"""An evaluation's many answers at once: as interventions to reason about, and against the targets."""
 
 from collections.abc import Mapping
 
@@ -6,17 +6,17 @@ import numpy as np
 import pandas as pd
 
 from kb.conditions.matching import fold
+from kb.effects import Reasoner
 from learners.definition.monitoring import Target
+from learners.monitoring.bedside.effects import CheckedEffect
 from learners.monitoring.state.values import is_running
 from learners.monitoring.state.variables import StateSpec
-
-CHECKS = pd.CategoricalDtype(["checked", "conflict", "not_checked"])
-BedTargets = Mapping[int, Mapping[str, Target]]  # by stay and vital sign
 
 
 def as_interventions(moves: pd.DataFrame, state: pd.DataFrame, drug: str, spec: StateSpec) -> pd.DataFrame:
     """The rows of `moves` (stay, minute, sign, after; row for row with `state`) that are not "keep"."""
-    sign, after = moves["sign"].to_numpy(), moves["after"].to_numpy()
+    sign = moves["sign"].to_numpy()
+    after = moves["after"].to_numpy()
     changes = {"start": ~is_running(state, drug), "up": sign > 0, "stop": after == 0}
     rows = moves[["stay", "minute", "after"]].assign(
         drug=drug,
@@ -29,11 +29,7 @@ def as_interventions(moves: pd.DataFrame, state: pd.DataFrame, drug: str, spec: 
 
 
 def against_targets(
-    effects: pd.DataFrame,
-    state: pd.DataFrame,
-    targets: Mapping[str, Target],
-    beds: BedTargets,
-    spec: StateSpec,
+    effects: pd.DataFrame, state: pd.DataFrame, targets: Mapping[str, Target], spec: StateSpec
 ) -> pd.DataFrame:
     """The effects, with the vital sign's `name` in the state, its `value`, `low`, `high` and `conflict`.
 
@@ -44,41 +40,28 @@ def against_targets(
     value, low, high = np.full((3, len(effects)), np.nan)
     for name in set(vital) & set(state):
         value[vital == name] = state[name].to_numpy()[vital == name]
-    layers = [(np.ones(len(effects), bool), targets)]
-    layers += [(effects["stay"].to_numpy() == stay, own) for stay, own in beds.items()]
-    for rows, layer in layers:
-        for name, target in layer.items():
-            chosen = rows & (vital == name)
-            low[chosen], high[chosen] = target.low, target.high
+    for name, target in targets.items():
+        low[vital == name] = target.low
+        high[vital == name] = target.high
     conflict = np.where(effects["direction"] == "up", value > high, value < low)
     return effects.assign(name=vital, value=value, low=low, high=high, conflict=conflict)
 
 
-def obstacles(recommended: pd.DataFrame, judged: pd.DataFrame, approved: bool) -> pd.DataFrame:
-    """For each recommended intervention, its `check` and the first `obstacle` to calling it checked.
-
-    The bedside adds the columns `unread` and `unknown_drug`, which are obstacles as they stand.
-    """
-
-    def any_effect(rows: pd.Series | bool) -> np.ndarray:
-        return recommended.index.isin(judged["intervention"][np.broadcast_to(rows, len(judged))])
-
-    aimed = judged[["low", "high"]].notna().any(axis=1)
-    found = {
-        "conflict": any_effect(judged["conflict"]),
-        "no_effect": ~any_effect(True),
-        "no_target": ~any_effect(aimed),
-        "no_reading": any_effect(aimed & judged["value"].isna()),
-        "unknown_dose": ~recommended["comparable"].to_numpy(bool),
-        **{
-            name: recommended[name].to_numpy(bool)
-            for name in ("unread", "unknown_drug")
-            if name in recommended
-        },
-        "not_approved": np.full(len(recommended), not approved),
-    }
-    obstacle = np.select(list(found.values()), list(found), "")
-    check = np.select([obstacle == "", obstacle == "conflict"], ["checked", "conflict"], "not_checked")
-    return pd.DataFrame(
-        {"check": pd.Categorical(check, dtype=CHECKS), "obstacle": obstacle}, recommended.index
-    )
+def proved(judged: pd.DataFrame, spec: StateSpec, reasoner: Reasoner) -> list[CheckedEffect]:
+    """The rows of `against_targets`, each with its proof."""
+    found = []
+    for _, effect in judged.iterrows():
+        name = effect["name"]
+        numbers = effect[["value", "low", "high"]]
+        found.append(
+            CheckedEffect(
+                vital=name,
+                label=spec.dictionary[name].label if name in spec.dictionary else name,
+                direction=effect["direction"],
+                rule=effect["rule"],
+                conflict=effect["conflict"],
+                proof=reasoner.proof(effect),
+                **{str(key): None if pd.isna(number) else number for key, number in numbers.items()},
+            )
+        )
+    return found

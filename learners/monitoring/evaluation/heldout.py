@@ -12,7 +12,7 @@ import pandas as pd
 
 from kb.effects import expected_effects
 from learners.monitoring.bedside.decisions import decide
-from learners.monitoring.bedside.safety import against_targets, as_interventions, obstacles
+from learners.monitoring.bedside.safety import against_targets, as_interventions
 from learners.monitoring.learning.examples import Examples
 from learners.monitoring.learning.policy import Policy
 from learners.monitoring.learning.training import BASELINE, task_rows
@@ -104,8 +104,8 @@ def _conflicts(examples: Examples, looks: pd.DataFrame) -> np.ndarray:
         cases = advised.assign(case=advised.index)
         effects = expected_effects(definition.knowledge, cases, records.stays, records=records)
         state = examples.state.loc[looks.index[effects["intervention"]]]
-        judged = against_targets(effects, state, definition.all_targets, {}, examples.spec)
-        conflict[advised.index] = obstacles(advised, judged, approved=True)["check"] == "conflict"
+        judged = against_targets(effects, state, definition.all_targets, examples.spec)
+        conflict[judged["intervention"][judged["conflict"]].to_numpy(int)] = True
     return conflict
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 from django.utils import timezone
 
-from ableapp.bedside.actions.feed import open_ward
+from ableapp.bedside.actions.wards import open_ward
 from ableapp.demo.icu import ward_cells
 from ableapp.demo.ward import simulate_ward
 from ableapp.jobs.models import Job

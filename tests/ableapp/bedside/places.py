@@ -4,7 +4,8 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from ableapp.bedside.actions.feed import open_ward, post_batch
+from ableapp.bedside.actions.feed import post_batch
+from ableapp.bedside.actions.wards import open_ward
 from ableapp.bedside.entries import read_batch
 from ableapp.releases.actions.releases import release_iteration
 from tests import factories
@@ -65,4 +66,5 @@ def build(owner):
         "stay_id": stay.pk,
         "pk": stay.recommendations.get().pk,
         "place": 0,
+        "owners only": ["keeping", "retention"],
     }

@@ -10,9 +10,11 @@ from django.utils import timezone
 from ableapp.bedside import inference
 from ableapp.bedside.actions.feed import store_batch
 from ableapp.bedside.board import board
-from ableapp.bedside.charted import as_records, charted
+from ableapp.bedside.charted import Charted, as_records, charted
 from ableapp.bedside.entries import read_batch
 from ableapp.bedside.models import Reading, Recommendation, Stay
+from ableapp.bedside.pictures import Treatment
+from ableapp.bedside.states import WardStates
 from ableapp.jobs import queue
 from ableapp.jobs.models import Job
 from ableapp.releases.actions.releases import withdraw_release
@@ -60,7 +62,7 @@ def test_a_stay_posted_shuffled_and_with_repeats_ends_as_the_batch_code_does(war
     for entry in entries[-5:]:
         assert script.post(address(ward), sections([entry]), "application/json").status_code == 200
     stay = held(ward)
-    basis = stay.recommendations.first().basis
+    basis = stay.recommendations.first().stored
     assert {key: basis[key] for key in expected} == close_to(expected | {"stay": stay.pk})
     [shown] = script.get(address(ward, "")).json()["beds"]
     assert [entry["answer"] for entry in shown["drugs"]] == [entry["answer"] for entry in expected["drugs"]]
@@ -81,11 +83,11 @@ def test_the_recent_doses_give_the_state_that_all_of_them_give(ward, policy, own
     for first in range(0, 250, 5):
         store_batch(ward=ward, batch=read_batch({"doses": posts[first : first + 7]}), by=owner)
     stay = held(ward)
-    everything = as_records(policy, {1: type(charted(stay, 0, 1))({}, doses, [])})
+    everything = as_records(policy, {1: Charted(Treatment(doses=doses))})
     names = [name for name in policy.names if name.startswith("noradrenaline")]
     for minute in (900, 1400, 2000):
-        own = charted(stay, minute - policy.minutes_needed, minute)
-        assert others or len(own.doses) < 70
+        own = charted(stay, policy, minute - policy.minutes_needed, minute)
+        assert others or len(own.treatment.doses) < 70
         recent, whole = (
             state_at(records, policy.spec, [1], [minute], names)
             for records in (as_records(policy, {1: own}), everything)
@@ -100,9 +102,9 @@ def test_a_repeated_post_changes_nothing_and_a_correction_does(ward):
         "doses": [at(9, drug="Levophed", rate=0.1, unit="mcg/kg/min")],
         "boluses": [at(5, drug="albumin", amount=250, unit="ml")],
     }
-    assert [post(ward, **batch)["beds_updated"] for _ in range(2)] == [1, 0]
+    assert [post(ward, **batch).beds_updated for _ in range(2)] == [1, 0]
     post(ward, readings=[at(1, values={"map": 75, "hr": None})])
-    after, before = (kept.basis["state"] for kept in Recommendation.objects.all())
+    after, before = (kept.stored["state"] for kept in Recommendation.objects.all())
     assert (before["map"], after["map"], after["hr"], after["noradrenaline"]) == (60, 75, 80, 0.1)
 
 
@@ -117,9 +119,9 @@ def test_late_admissions_and_moves_neither_revive_a_stay_nor_move_it_back(ward):
     receipt = post(
         ward, readings=[at(1, values=READING | {"mapp": 3})], moves=[at(5, bed="7"), at(9, bed="4")]
     )
-    assert ["mapp" in receipt["notes"][0], "admission" in receipt["notes"][1]] == [True, True]
+    assert ["mapp" in receipt.notes[0], "admission" in receipt.notes[1]] == [True, True]
     post(ward, admissions=[at(30, bed="1")])
-    assert (held(ward).bed, held(ward).picture["minute"]) == ("7", 30)
+    assert (held(ward).bed, held(ward).picture["opinion"]["minute"]) == ("7", 30)
     post(ward, discharges=[at(0)])
     post(ward, admissions=[at(30, bed="1")])
     assert not ward.stays.present().exists()
@@ -151,19 +153,20 @@ def test_a_crash_after_storing_withholds_advice_and_heals_itself(ward, owner):
     post(ward, admissions=[at(30, bed="1")], readings=[at(2, values=READING)])
     store_batch(ward=ward, batch=read_batch({"readings": [at(1, values={"map": 99})]}), by=owner)
     ward.stays.update(waiting_since=timezone.now() - 2 * inference.OVERDUE)
-    assert "still being worked" in board(ward, ward.stays.all()).beds[0].withheld
+    assert "still being worked" in board(ward, ward.stays.all()).beds[0].state.withheld
     queue.sweep()
-    assert Recommendation.objects.first().basis["state"]["map"] == 99
-    assert not board(ward, ward.stays.all()).beds[0].withheld
+    assert Recommendation.objects.first().stored["state"]["map"] == 99
+    assert not board(ward, ward.stays.all()).beds[0].state.withheld
     assert not Job.objects.filter(state=Job.State.QUEUED).exists()
 
 
-def test_an_inference_that_was_overtaken_is_dropped(ward, policy, owner):
+def test_an_inference_that_was_overtaken_is_dropped(ward, owner):
     store_batch(ward=ward, batch=read_batch({"admissions": [at(9, bed="1")]}), by=owner)
-    slow = inference._results(policy, [held(ward)], approved=False)
+    states = WardStates(ward)
+    slow = inference.pictures_of(states, [held(ward)])
     post(ward, readings=[at(1, values=READING)])
-    inference._save(ward, slow)
-    assert Recommendation.objects.get().basis["state"]["map"] == 60
+    inference.save(ward, states, slow)
+    assert Recommendation.objects.get().stored["state"]["map"] == 60
 
 
 def test_one_unreadable_bed_leaves_the_others_alone(ward):
@@ -171,7 +174,7 @@ def test_one_unreadable_bed_leaves_the_others_alone(ward):
     readings = [at(1, stay, values=READING) for stay in ("MRN-1", "old")]
     post(ward, admissions=[at(9, bed="1"), ancient], readings=readings)
     sound, faulty = board(ward, ward.stays.all()).beds
-    assert (bool(sound.withheld), bool(faulty.withheld)) == (False, True)
+    assert (bool(sound.state.withheld), bool(faulty.state.withheld)) == (False, True)
 
 
 def test_a_long_stay_costs_no_more_than_a_short_one(ward, policy, tables):
@@ -181,10 +184,10 @@ def test_a_long_stay_costs_no_more_than_a_short_one(ward, policy, tables):
         with CaptureQueriesContext(connection) as queries:
             post(ward, readings=[at(0, name, values=READING)])
         costs.append(len(queries))
-    own = charted(held(ward, "long"), 3000 - policy.minutes_needed, 3000)
+    own = charted(held(ward, "long"), policy, 3000 - policy.minutes_needed, 3000)
     assert costs[0] == costs[1]
     assert len(own.readings) <= policy.minutes_needed
-    assert len(own.doses) < held(ward, "long").doses.count() / 2
+    assert len(own.treatment.doses) < held(ward, "long").doses.count() / 2
 
 
 def test_the_contradictions_are_those_of_the_evaluation(ward, policy, tables):
@@ -201,9 +204,9 @@ def test_the_contradictions_are_those_of_the_evaluation(ward, policy, tables):
     ):  # its effects are expected at one post, and seen at a later one
         post(ward, **sections(entries_of(tables, one["stay"] + 1, admitted, until)))
     [bed] = board(ward, ward.stays.all()).beds
-    [found] = (change for change in bed.contradictions if change["minute"] == one["minute"])
-    assert ("map", one["observed"]) in [(effect["vital"], effect["observed"]) for effect in found["effects"]]
-    assert next(trend for trend in bed.vitals if trend["name"] == "map")["changes"]
+    [found] = (change for change in bed.contradictions if change.minute == one["minute"])
+    assert ("map", one["observed"]) in [(effect.vital, effect.observed) for effect in found.effects]
+    assert next(shown for shown in bed.signs if shown.sign.name == "map").changes
 
 
 def test_a_withdrawn_release_stops_its_ward(ward, owner, client):
@@ -240,19 +243,11 @@ def test_odd_but_valid_entries_leave_every_page_standing(ward, client):
         boluses=[at(3, drug="-", amount=0, unit="-")],
     )
     kept = Recommendation.objects.get()
-    assert (kept.basis["state"]["noradrenaline"], kept.basis["state"]["hr"]) == (None, 80)
-    assert all(entry["check"] != "checked" for entry in kept.basis["drugs"])
+    assert (kept.stored["state"]["noradrenaline"], kept.stored["state"]["hr"]) == (None, 80)
+    assert all(entry["check"] != "checked" for entry in kept.stored["drugs"])
     for url in (ward.get_absolute_url(), kept.stay.get_absolute_url(), kept.url("noradrenaline") + "proof/"):
         assert "<i>" not in (page := client.get(url)).text
         assert page.status_code == 200
-
-
-def test_a_readmission_under_the_same_id_is_pointed_out_and_leaves_the_first_stay_alone(ward):
-    post(ward, admissions=[at(300, bed="1")], discharges=[at(100)])
-    before = held(ward).admitted
-    [note] = post(ward, admissions=[at(9, bed="5")], readings=[at(1, values=READING)])["notes"]
-    assert "needs an id of its own" in note
-    assert (held(ward).admitted, held(ward).bed) == (before, "1")
 
 
 def test_pushes_leave_an_infusion_running_and_a_stop_needs_no_unit(ward):
@@ -260,6 +255,6 @@ def test_pushes_leave_an_infusion_running_and_a_stop_needs_no_unit(ward):
     doses = [at(600, drug="noradrenaline", rate=0.1, unit="mcg/kg/min"), *pushes]
     post(ward, admissions=[at(700, bed="1")], readings=[at(1, values=READING)], doses=doses)
     post(ward, doses=[at(2, drug="noradrenaline", rate=0)])
-    assert [kept.basis["state"]["noradrenaline"] for kept in Recommendation.objects.all()] == [0, 0.1]
+    assert [kept.stored["state"]["noradrenaline"] for kept in Recommendation.objects.all()] == [0, 0.1]
     with pytest.raises(Refusal, match="needs its unit"):
         post(ward, doses=[at(1, drug="noradrenaline", rate=1)])

@@ -20,6 +20,6 @@ def test_a_recommendation_lists_the_findings_without_their_bookkeeping(ward, cli
         readings=[stay | {"time": ago(1), "values": {"map": 45}}],
     )
     page = client.get(ward.stays.get().recommendations.get().url("noradrenaline"))
-    listed = {finding["label"]: finding["value"] for finding in page.context["findings"]}
+    listed = {finding.label: finding.value for finding in page.context["told"].findings()}
     assert (listed["graft age"], listed["Mean arterial pressure"]) == (7.5, 45)
     assert not [label for label in listed if "running" in label or "jump" in label or "last reading" in label]

@@ -10,7 +10,7 @@ from scipy.stats import binomtest
 
 from ableapp.bedside.actions.feed import store_batch
 from ableapp.bedside.charted import as_records, charted
-from ableapp.bedside.entries import read_batch
+from ableapp.bedside.entries import FeedBatch
 from ableapp.bedside.recorded import Recording
 from kb.records import interventions, load_records
 from learners.definition import load_study_file
@@ -40,14 +40,10 @@ def policy(mimic):
 
 
 def fed(ward, policy, recording, key):
-    sections = defaultdict(list)
-    sections["admissions"].append({"stay": str(key), "time": ADMITTED, "bed": "1"} | recording.findings)
+    admission = FeedBatch(admissions=(recording.admission(str(key), ADMITTED, str(key)),))
     length = recording.length
-    for section, entry in recording.entries(
-        str(key), ADMITTED, -np.inf, length, policy.feed_settings, length
-    ):
-        sections[section].append(entry)
-    store_batch(ward=ward, batch=read_batch(sections), by=ward.author)
+    entries = recording.batch(str(key), ADMITTED, -np.inf, length, policy.feed_settings, length)
+    store_batch(ward=ward, batch=FeedBatch.joined([admission, entries]), by=ward.author)
     return ward.stays.get(hospital_id=str(key))
 
 
@@ -59,7 +55,7 @@ def test_on_mimic_it_advises_at_most_twice_as_often_as_the_doctors_and_beats_cha
         stay = fed(ward, policy, recording, key)
         for minute in range(60, recording.length - 60, EVERY):
             looks.append((key, minute))
-            known.append(charted(stay, minute - policy.minutes_needed, minute))
+            known.append(charted(stay, policy, minute - policy.minutes_needed, minute))
     moments = {at: minute for at, (_, minute) in enumerate(looks)}
     beds = recommend(policy, as_records(policy, dict(enumerate(known))), moments)
 

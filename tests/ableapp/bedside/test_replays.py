@@ -33,12 +33,12 @@ def test_a_replay_shows_what_the_batch_code_gives_and_takes_no_job(release, stud
     for _ in range(2):
         wind(ward, 60)  # a board that was closed for a minute
     for stay in ward.stays.all():
-        basis = stay.recommendations.first().basis
+        basis = stay.recommendations.first().stored
         assert stay.played == 500  # its end
         [expected] = recommend(policy, recorded(study), {stay.key: basis["minute"]})
         assert basis["state"] == pytest.approx(expected["state"])
         assert [one["answer"] for one in basis["drugs"]] == [one["answer"] for one in expected["drugs"]]
-        assert stay.recommendations.last().basis["minute"] <= 420 + 45
+        assert stay.recommendations.last().stored["minute"] <= 420 + 45
     wind(ward, 1)
     assert not ward.stays.present().exists()
     assert not Job.objects.filter(state=Job.State.QUEUED).exists()
@@ -54,7 +54,7 @@ def test_two_boards_wind_the_clock_once_and_a_pause_stops_it(release, owner, cli
     client.post(ward.get_absolute_url(), {"speed": 0})
     wind(Ward.objects.get(), 60)
     assert ward.stays.get().played == 63
-    assert not board(ward, ward.stays.all()).beds[0].withheld
+    assert not board(ward, ward.stays.all()).beds[0].state.withheld
     with pytest.raises(Refusal, match="takes no real patients"):
         post(ward, discharges=[{"stay": "a", "time": ago(1)}])
 
@@ -72,7 +72,8 @@ def test_a_sealed_stay_cannot_be_replayed_and_leaves_the_board(release, study, o
     assert {client.get(url).status_code for url in (stay.get_absolute_url(), mark.get_absolute_url())} == {
         404
     }
-    assert "Disagreed" not in client.get(ward.get_absolute_url() + "about/").text
+    assert "mark to count" in client.get(ward.get_absolute_url() + "about/").text
+    assert not client.get(f"/studies/{study.pk}/wards/marks/").context["page"]
     wind(ward, 1)
     assert stay.recommendations.count() == 1
     asked = {"do": "replay", "release": 1, "stays": str(stay.key), "hour": 0, "speed": 60}
@@ -83,7 +84,7 @@ def test_a_discharged_stay_joins_the_next_data_version(ward, study, policy, tabl
     change_item(study=study, section="vitals", key="map", changes={"from": ["art_mean", "map"]}, by=owner)
     for key in (5, 6):
         post(ward, **sections(entries_of(tables, key, ago(600), 550)))
-        basis = ward.stays.get(bed=str(key)).recommendations.get().basis
+        basis = ward.stays.get(bed=str(key)).recommendations.get().stored
         post(ward, discharges=[{"stay": f"MRN-{key}", "time": ago(50)}])
         assert client.post(ward.get_absolute_url() + "about/").status_code == 302
         study.refresh_from_db()

@@ -47,11 +47,12 @@ def bed(policy, pressure, rate, *, minute=101, unit="mcg/kg/min", drug="noradren
     [
         (50, 0.1, "up", "up", 0.15),
         (50, 0.2, "up", "up", 0.22),
-        (50, 0.22, "keep", "at_maximum", 0.22),
+        (50, 0.22, "none", "at_maximum", None),
         (50, 0, "start", "start", 0.04),
         (110, 0.1, "down", "down", 0.05),
         (110, 0.03, "down", "down", 0),
-        (110, 0, "keep", "neither", 0),
+        (110, 0, "none", "neither", None),
+        (88, 0, "keep", "neither", 0),
     ],
 )
 def test_answers_stay_between_zero_and_the_maximum(eager, pressure, rate, answer, cause, after):

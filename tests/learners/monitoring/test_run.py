@@ -104,10 +104,10 @@ def test_stored_files_give_a_recommendations_reasons_and_effects(evaluation, war
     assert stored.summary == json.loads(json.dumps(evaluation.summary))
     row = rows_of(stored.scores, "dobutamine", "intervention").nlargest(1, "score_up").iloc[0]
     first = reasons_at(stored.models[row["fold"]], row, stored.tables["state"])[0]
-    assert (first["name"], first["towards"]) == ("cvp", "up")
+    assert (first.name, first.towards) == ("cvp", "up")
     [effect] = effects_at(stored.definition, ward, row, stored.tables["state"])
-    assert (effect["vital"], effect["direction"]) == ("hr", "up")
-    assert effect["proof"]["premises"]
+    assert (effect.vital, effect.direction) == ("hr", "up")
+    assert effect.proof.premises
 
 
 def test_rows_keep_their_keys_across_iterations_and_costs_move_the_answers(evaluation, ward, study):
