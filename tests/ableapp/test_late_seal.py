@@ -1,0 +1,116 @@
+"""After cases are sealed that an iteration had read, everything about it says the same, and lists no case."""
+
+import re
+from html import unescape
+
+import pytest
+
+from ableapp.meetings import agenda
+from ableapp.meetings.actions import blind, meetings
+from ableapp.meetings.actions.agenda import add_items
+from ableapp.studies import sealing
+from ableapp.studies.actions.drafts import change_item
+from ableapp.studies.actions.validations import lift_seals, seal_cases
+from ableapp.studies.kinds import kind_of
+from tests import factories, routes
+from tests.ableapp.api.helpers import script_of
+from tests.ableapp.monitoring.places import monitoring_study
+from tests.crawl import crawl
+
+EXPLANATION = re.compile(r"The cases of iteration \d are withheld, because \d+ of them were sealed after")
+CASE_LINK = re.compile(r'href="[^"]*/(?:cases|stays)/(\d+)/')
+CELL_LINK = re.compile(r'href="[^"]*[?;](?:show=\w+&amp;arm|recommended)=')
+ABOUT_RESULTS = re.compile(r"/iterations/\d/.|/compare/|/blind/\d|[?&]i=\d")
+KINDS = {
+    "prediction": (factories.prediction_study, "hospital is south", "act"),
+    "monitoring": (monitoring_study, "age >= 70", "intervention noradrenaline"),
+}
+
+
+def with_one_of_everything(study, question):
+    """Two iterations, a meeting about them, and an open and a finished blind comparison."""
+    owner = study.author
+    first = factories.run(study)
+    change_item(study=study, section="parameters", changes={"cost_ratio": 1}, by=owner)
+    second = factories.run(study)
+    meeting = meetings.open_meeting(study=study, by=owner)
+    rule = agenda.of_subject(study, "rule", next(iter(second.rules)), second)
+    add_items(meeting=meeting, items=[agenda.comparison(first, second), rule], by=owner)
+    for seed in (1, 2):
+        reading = blind.draw(
+            iteration=second, question=question, expert="Expert", size=4, seed=seed, by=owner
+        )
+    answer = reading.answers.first()
+    blind.give_answer(answer=answer, label="no" if question == "act" else "keep", by=owner)
+    blind.finish(reading=reading, by=owner)
+    return meeting
+
+
+def api_answers(study):
+    """The answer to each request that reads something of the study or of its second iteration."""
+    places = {"study_id": study.pk, "number": 2, "route comparison": {"?": "iteration=1&iteration=2"}}
+    script = script_of(study.author)
+    return {
+        route.name: script.get(route.url(places))
+        for route in routes.all_routes()
+        if route.namespace == "api" and "study_id" in route.arguments and set(route.arguments) <= set(places)
+    }
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_late_seal_withholds_all_cases_everywhere_and_says_why(kind, client, owner):
+    build, condition, question = KINDS[kind]
+    study = build(owner)
+    meeting = with_one_of_everything(study, question)
+    bookmarks = dict(crawl(client, study.get_absolute_url()))
+    assert any(map(CELL_LINK.search, bookmarks.values())) and not any(
+        map(EXPLANATION.search, bookmarks.values())
+    )
+    results_before = api_answers(study)["results"].json()
+
+    seal_cases(study=study, condition=condition, by=owner)
+    sealed = set(sealing.keys_of(study))
+    case_of = kind_of(study).links.case_of
+    of_results = meeting.items.filter(topic__in=["iteration", "missed", "rule", "comparison"])
+    slides = tuple(item.url() for item in of_results)
+    pages = dict(crawl(client, study.get_absolute_url()))  # no link leads to an error
+    for path in bookmarks.keys() - pages.keys():
+        response = client.get(path, follow=True)
+        assert response.status_code in (200, 404), path
+        if response.status_code == 200:
+            pages[path] = response.getvalue().decode()
+
+    explained = 0
+    for path, page in pages.items():
+        linked = {case_of(int(key)) for key in CASE_LINK.findall(page)}
+        assert not linked & sealed, path
+        assert not CELL_LINK.search(page), path
+        assert not re.search(r"missed none|None of these .* was missed", page), path
+        if ABOUT_RESULTS.search(path) or path.startswith(slides):
+            assert EXPLANATION.search(" ".join(unescape(page).split())), path
+            assert len(linked) <= 1, path  # a case's own page may link to itself
+            explained += 1
+    assert explained > 25
+
+    answers = api_answers(study)
+    for name in ("scores", "scores_file"):
+        assert answers[name].status_code == 409 and EXPLANATION.search(answers[name].json()["message"])
+    results = answers["results"].json()
+    assert EXPLANATION.search(results["withheld"]) and results | {"withheld": None} == results_before
+    [pairing] = answers["comparison"].json()["pairings"]
+    assert EXPLANATION.search(pairing["withheld"]) and pairing["tests"] == pairing["verdicts"] == {}
+    assert not sealed & {one["key"] for one in answers["cases"].json()["results"]}
+
+
+def test_a_new_meeting_does_not_take_withheld_misses_for_none(study, owner):
+    factories.run(study)
+    seal_cases(study=study, condition="hospital is south", by=owner)
+    assert "withheld" in meetings.open_meeting(study=study, by=owner).items.get(topic="missed").why
+
+
+def test_a_new_run_lists_its_cases_and_lifting_the_seal_gives_back_the_old_ones(study, owner):
+    first = factories.run(study)
+    seal_cases(study=study, condition="hospital is south", by=owner)
+    assert len(factories.held_out(factories.run(study)).scores) == 90
+    lift_seals(study=study, by=owner)
+    assert len(factories.held_out(first).scores) == 120
