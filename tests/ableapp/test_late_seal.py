@@ -62,7 +62,7 @@ def test_a_late_seal_withholds_all_cases_everywhere_and_says_why(kind, client, o
     build, condition, question = KINDS[kind]
     study = build(owner)
     meeting = with_one_of_everything(study, question)
-    bookmarks = dict(crawl(client, study.get_absolute_url()))
+    bookmarks = dict(crawl(client, study.get_absolute_url(), each=1))
     assert any(map(CELL_LINK.search, bookmarks.values())) and not any(
         map(EXPLANATION.search, bookmarks.values())
     )
@@ -73,22 +73,22 @@ def test_a_late_seal_withholds_all_cases_everywhere_and_says_why(kind, client, o
     case_of = kind_of(study).links.case_of
     of_results = meeting.items.filter(topic__in=["iteration", "missed", "rule", "comparison"])
     slides = tuple(item.url() for item in of_results)
-    pages = dict(crawl(client, study.get_absolute_url()))  # no link leads to an error
+    pages = dict(crawl(client, study.get_absolute_url(), each=1))  # no link leads to an error
     for path in bookmarks.keys() - pages.keys():
         response = client.get(path, follow=True)
-        assert response.status_code in (200, 404), path
-        if response.status_code == 200:
+        assert response.status_code in (200, 404, 409), path
+        if response.status_code != 404:
             pages[path] = response.getvalue().decode()
 
     explained = 0
     for path, page in pages.items():
-        linked = {case_of(int(key)) for key in CASE_LINK.findall(page)}
+        linked = {case_of(int(key)) for key in CASE_LINK.findall(page) if f"/{key}/" not in path}
         assert not linked & sealed, path
         assert not CELL_LINK.search(page), path
         assert not re.search(r"missed none|None of these .* was missed", page), path
         if ABOUT_RESULTS.search(path) or path.startswith(slides):
             assert EXPLANATION.search(" ".join(unescape(page).split())), path
-            assert len(linked) <= 1, path  # a case's own page may link to itself
+            assert not linked, path
             explained += 1
     assert explained > 25
 
@@ -99,7 +99,7 @@ def test_a_late_seal_withholds_all_cases_everywhere_and_says_why(kind, client, o
     assert EXPLANATION.search(results["withheld"]) and results | {"withheld": None} == results_before
     [pairing] = answers["comparison"].json()["pairings"]
     assert EXPLANATION.search(pairing["withheld"]) and pairing["tests"] == pairing["verdicts"] == {}
-    assert not sealed & {one["key"] for one in answers["cases"].json()["results"]}
+    assert not sealed & {one["key"] for one in answers["case_list"].json()["results"]}
 
 
 def test_a_new_meeting_does_not_take_withheld_misses_for_none(study, owner):

@@ -23,6 +23,7 @@ from ableapp.studies.cases import Cases
 from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import Iteration, Study
 from ableapp.studies.permissions import Can, require
+from ableapp.studies.results import open_results
 from kb import effects, limits
 from kb.dictionary import overlaid
 from kb.errors import Refusal
@@ -46,8 +47,8 @@ def export_study(*, iteration: Iteration, by: User, with_data: bool = False) -> 
         audit.record("exported a study file", by=by, study=study, target=iteration)
         # As its authors wrote it: a completed dictionary would refuse the levels of sealed or later cases.
         return f"{stem}.toml", dump_study_file(iteration.written).encode()
+    open_results(iteration, by=by).require_held_out("the study file", download=True)
     tables, sink = Cases.as_run(iteration).tables, io.BytesIO()
-    audit.record("downloaded cases", by=by, study=study, target=f"the study file of {iteration}")
     # Parquet, since it alone gives back every cell as it was, and leaves the reader nothing to guess.
     files = {name: f"{position}-{slugify(name)}.parquet" for position, name in enumerate(tables, 1)}
     with zipfile.ZipFile(sink, "w") as archive:

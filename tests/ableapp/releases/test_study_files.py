@@ -79,7 +79,7 @@ def test_an_export_holds_the_iterations_own_cases_or_is_refused(owner, evaluated
     validations.lift_seals(study=study, by=owner)
     assert evaluated(iteration) == iteration.summary
     validations.seal_cases(study=study, share=0.6, by=owner)
-    with pytest.raises(Refusal, match="have been sealed since"):
+    with pytest.raises(Refusal, match="were sealed after it ran"):
         evaluated(iteration)
 
 
