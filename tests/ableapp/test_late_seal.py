@@ -99,7 +99,7 @@ def test_a_late_seal_withholds_all_cases_everywhere_and_says_why(kind, client, o
     assert EXPLANATION.search(results["withheld"]) and results | {"withheld": None} == results_before
     [pairing] = answers["comparison"].json()["pairings"]
     assert EXPLANATION.search(pairing["withheld"]) and pairing["tests"] == pairing["verdicts"] == {}
-    assert not sealed & {one["key"] for one in answers["case_list"].json()["results"]}
+    assert not sealed & {one["key"] for one in answers["case_rows"].json()["results"]}
 
 
 def test_a_new_meeting_does_not_take_withheld_misses_for_none(study, owner):
