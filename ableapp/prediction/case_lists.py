@@ -1,108 +1,153 @@
 """Lists of an iteration's held-out cases, joined with their values."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from ableapp.prediction import matrices
 from ableapp.prediction.doors import PredictionHeldOut
-from ableapp.studies.cases import Cases
-from ableapp.studies.kinds import Mapping, kind_of
-from ableapp.studies.models import Iteration
+from ableapp.prediction.parts.links import PredictionLinks
 from kb.conditions import Condition
 from kb.errors import Refusal
 from learners import contradictions
-from learners.definition.prediction import PredictionDefinition
-from learners.prediction.scores import arm_scores, rule_column
+from learners.metrics.arms import Arm
+from learners.prediction.scores import arm_acts, arm_scores, rule_column
+from learners.prediction.summary import AdviceResult
 
 SHOWN_VARIABLES = 6
-LISTS = {
-    "all": "All cases",
-    "missed": "Missed: {event}, and no {action} advised",
-    "needless": "Needless {action}: {non_event}, but advised",
-    "found": "Found: {event}, and {action} advised",
-    "spared": "Spared: {non_event}, and no {action} advised",
-    "disagree": "Cases where rules disagree",
-    "uncaught": "Cases of {event} that no rule catches",
-    "unstable": "Cases that change side between repeats",
-}
+ListName = Literal["all", "missed", "needless", "found", "spared", "disagree", "uncaught", "unstable"]
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What an arm made of one case, and how the case turned out."""
+
+    event: bool
+    score: float
+    act: bool
+
+
+@dataclass(frozen=True)
+class ListedCase(Decision):
+    key: int
+    case_id: str  # the hospital's own; empty if the task names none
+    url: str
+    values: list[object]  # one for each of the listing's columns
+    similar: bool | None = None  # on a rule's page: False for a case against it, True for one like that
+    differ: Sequence[int] = ()  # the columns in which a similar case differs
+
+
+@dataclass(frozen=True)
+class Listing:
+    """For templates/prediction/case_rows.html."""
+
+    columns: dict[str, str]  # each variable's label, by its name
+    rows: list[ListedCase]
 
 
 @dataclass(frozen=True)
 class CaseLists:
+    """The cases as one arm decides them: by default the main arm, at the threshold in use."""
+
     held_out: PredictionHeldOut
+    arm: Arm | None = None
+    threshold: float | None = None
 
     @property
-    def iteration(self) -> Iteration:
-        return self.held_out.iteration
+    def variables(self) -> tuple[str, ...]:
+        return self.held_out.definition.task.variables
 
-    @property
-    def cases(self) -> Cases[PredictionDefinition]:
-        return self.held_out.cases
+    @cached_property
+    def decisions(self) -> pd.DataFrame:
+        """`event`, `score`, `act` and `patient`, by case key. Current practice shows the model's score."""
+        scores = self.held_out.scores
+        main = self.held_out.summary.arm
+        arm = self.arm or main
+        scored_by = main if arm == "baseline" else arm
+        return arm_scores(scores, scored_by).assign(act=arm_acts(scores, arm, self.threshold))
 
-    @property
-    def scores(self) -> pd.DataFrame:
-        return self.held_out.scores
+    def typed(self, names: Iterable[str], keys: Sequence[int] | pd.Index) -> pd.DataFrame:
+        return self.held_out.cases.typed(names).loc[keys]
 
-    @property
-    def variables(self) -> list[str]:
-        return self.iteration.mapping["task"]["variables"]
+    def truth(self, rule_name: str) -> np.ndarray:
+        return self.held_out.scores[rule_column(rule_name)].to_numpy()
 
-    def typed(self, names: list[str], keys: Any = None) -> pd.DataFrame:
-        return self.cases.typed(names).loc[self.scores.index if keys is None else keys]
-
-    def truth(self, rule: str) -> np.ndarray:
-        return self.scores[rule_column(rule)].to_numpy()
-
-    def frame(self, arm: str | None = None, threshold: float | None = None) -> pd.DataFrame:
-        """`event`, `score`, `act`, `patient` and `case_id`. Current practice shows the model's score."""
-        arm = arm or self.iteration.summary["arm"]
-        frame = arm_scores(self.scores, None if arm == "baseline" else arm)
-        return frame.assign(act=matrices.acts(self.scores, arm, threshold), case_id=self.scores["case_id"])
-
-    def lists(self) -> dict[str, str]:
-        absent = set() if "changes_side" in self.scores else {"unstable"}
-        absent |= set() if self.iteration.summary["advice"] else {"disagree", "uncaught"}
-        return {
-            name: title.format(**self.iteration.summary["words"])
-            for name, title in LISTS.items()
-            if name not in absent
+    def titles(self) -> dict[ListName, str]:
+        """The lists that this iteration has."""
+        summary = self.held_out.summary
+        words = summary.words
+        titles: dict[ListName, str] = {
+            "all": "All cases",
+            "missed": f"Missed: {words.event}, and no {words.action} advised",
+            "needless": f"Needless {words.action}: {words.non_event}, but advised",
+            "found": f"Found: {words.event}, and {words.action} advised",
+            "spared": f"Spared: {words.non_event}, and no {words.action} advised",
         }
+        if summary.advice:
+            titles["disagree"] = "Cases where rules disagree"
+            titles["uncaught"] = f"Cases of {words.event} that no rule catches"
+        if summary.repeats:
+            titles["unstable"] = "Cases that change side between repeats"
+        return titles
 
-    def listed(self, frame: pd.DataFrame, show: str) -> pd.Index:
-        """The keys of one of the `LISTS`, the most instructive first."""
-        if show in ("disagree", "uncaught"):
-            rules = self.held_out.definition.rules
-            truths = np.column_stack([self.truth(rule.name) for rule in rules])
-            find = contradictions.disagreements if show == "disagree" else contradictions.uncaught_events
-            return find(frame, truths, [rule.direction for rule in rules])
-        if show == "all":
-            return frame.index
-        if show == "unstable":
-            return frame.index[self.scores["changes_side"]]
-        chosen = (frame["event"] == (show in ("missed", "found"))) & (
-            frame["act"] == (show in ("needless", "found"))
-        )
-        return frame["score"][chosen].sort_values(ascending=show in ("missed", "found")).index
+    def keys(self, name: ListName) -> pd.Index:
+        """The cases of one list, the most instructive first."""
+        match name:
+            case "all":
+                return self.decisions.index
+            case "missed" | "found":
+                return self._cell(event=True, act=name == "found")
+            case "needless" | "spared":
+                return self._cell(event=False, act=name == "needless")
+            case "disagree":
+                return contradictions.disagreements(self.decisions, *self._truths_and_directions())
+            case "uncaught":
+                return contradictions.uncaught_events(self.decisions, *self._truths_and_directions())
+            case "unstable":
+                return self.decisions.index[self.held_out.scores["changes_side"]]
 
-    def filtered(self, keys: pd.Index, where: str) -> pd.Index:
-        condition, dictionary = Condition.parse(where), self.cases.dictionary
+    def against(self, rule: AdviceResult) -> pd.Index:
+        """The cases that contradict a rule, the most instructive first."""
+        return contradictions.contradictory_cases(self.decisions, self.truth(rule.name), rule.direction)
+
+    def filtered(self, keys: pd.Index, condition: Condition) -> pd.Index:
+        dictionary = self.held_out.cases.dictionary
         Refusal.raise_if_any(condition.check(dictionary))
         return keys[condition.truth(self.typed(condition.columns(dictionary), keys), dictionary) == 1]
 
-    def rows(self, frame: pd.DataFrame, keys: Any, names: list[str] | None = None) -> Mapping:
-        """The context of templates/prediction/case_rows.html."""
-        names, keys = names or self.variables[:SHOWN_VARIABLES], list(keys)
+    def listing(self, keys: Iterable[int], names: Iterable[str] | None = None) -> Listing:
+        """These cases, with their values of the named variables, or else of the task's first few."""
+        keys = [int(key) for key in keys]
+        names = list(dict.fromkeys(names or self.variables[:SHOWN_VARIABLES]))
+        iteration = self.held_out.iteration
+        has_ids = bool(self.held_out.definition.task.case_id)
+        decisions = self.decisions.loc[keys].itertuples()
         values = self.typed(names, keys).to_numpy(object).tolist()
-        study = self.iteration.study
         rows = [
-            row
-            | {"key": key, "values": shown, "url": kind_of(study).links.case_url(study, key, self.iteration)}
-            for key, row, shown in zip(keys, frame.loc[keys].to_dict("records"), values, strict=True)
+            ListedCase(
+                event=decision.event,
+                score=decision.score,
+                act=decision.act,
+                key=key,
+                case_id=self.held_out.scores.at[key, "case_id"] if has_ids else "",
+                url=PredictionLinks().case_url(iteration.study, key, iteration),
+                values=own_values,
+            )
+            for key, decision, own_values in zip(keys, decisions, values, strict=True)
         ]
-        return {
-            "rows": rows,
-            "columns": [(name, self.cases.dictionary[name].label or name) for name in names],
-        }
+        dictionary = self.held_out.cases.dictionary
+        return Listing({name: dictionary[name].label or name for name in names}, rows)
+
+    def _cell(self, *, event: bool, act: bool) -> pd.Index:
+        """Events from the lowest score up, and non-events from the highest down."""
+        decisions = self.decisions
+        in_cell = (decisions["event"] == event) & (decisions["act"] == act)
+        return decisions["score"][in_cell].sort_values(ascending=event).index
+
+    def _truths_and_directions(self) -> tuple[np.ndarray, list[int]]:
+        rules = self.held_out.summary.advice
+        truths = np.column_stack([self.truth(rule.name) for rule in rules])
+        return truths, [rule.direction for rule in rules]

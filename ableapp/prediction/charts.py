@@ -1,51 +1,53 @@
 """The charts of a prediction study, drawn from its summary."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 from django.utils.text import capfirst
 
-from ableapp.prediction.words import ARMS
-from ableapp.studies.kinds import Mapping
-from ableapp.studies.models import Iteration
+from ableapp.prediction.doors import PredictionResults
+from ableapp.prediction.one_case import Reason, Reasons
+from ableapp.prediction.words import score_word
 from ableapp.web.charts import Axis, Chart, Landmark, Line, Marker, Step, Waterfall, guide, pen
+from learners.metrics.arms import ARMS, Arm
+from learners.metrics.calibration import CalibrationBin
+from learners.metrics.curves import RocCurve
+from learners.prediction.summary import PredictionSummary
+from learners.words.arms import ARM_NAMES
 from learners.words.numbers import signed
+from learners.words.study import StudyWords
 
 WHOLE = (-0.02, 1.02)
+CHARTED_REASONS = 14
 Curve = TypeVar("Curve")
 
 
-def _arms(curves: dict[str, Curve] | None) -> dict[str, Curve]:
+def _by_arm_name(curves: Mapping[Arm, Curve | None]) -> dict[str, Curve]:
     """The fullest arm first, so that it has the same solid line in every chart."""
-    return {ARMS[arm]: curves[arm] for arm in reversed(ARMS) if curves and curves.get(arm)}
+    return {ARM_NAMES[arm]: curve for arm in reversed(ARMS) if (curve := curves.get(arm))}
 
 
-def _score_word(summary: Mapping) -> str:
-    return "risk" if summary["is_risk"] else "score"
-
-
-def threshold(summary: Mapping) -> Chart:
-    curve = summary["curves"]["threshold"][summary["arm"]]
-    words = summary["words"]
-    found = f"Sensitivity: {words['event']} cases found"
-    spared = f"Specificity: {words['non_event']} cases spared"
+def threshold(summary: PredictionSummary) -> Chart:
+    curve = summary.curves.threshold[summary.arm]
+    found = f"Sensitivity: {summary.words.event} cases found"
+    spared = f"Specificity: {summary.words.non_event} cases spared"
     return Chart(
         "What each threshold would find and spare",
-        x=Axis(f"Threshold ({_score_word(summary)})", WHOLE, percent=summary["is_risk"]),
+        x=Axis(f"Threshold ({score_word(summary)})", WHOLE, percent=summary.is_risk),
         y=Axis(range=WHOLE, percent=True),
         lines=[
-            Line(found, curve["threshold"], curve["sensitivity"], pen(0)),
-            Line(spared, curve["threshold"], curve["specificity"], pen(1)),
+            Line(found, curve.threshold, curve.sensitivity, pen(0)),
+            Line(spared, curve.threshold, curve.specificity, pen(1)),
         ],
-        landmarks=[Landmark(summary["threshold"], "in use")],
-        caption=f"For {ARMS[summary['arm']].lower()}.",
+        landmarks=[Landmark(summary.threshold, "in use")],
+        caption=f"For {ARM_NAMES[summary.arm].lower()}.",
         shares_tooltip=True,
     )
 
 
-def roc(curves: dict[str, Mapping]) -> Chart:
+def roc(curves: Mapping[str, RocCurve]) -> Chart:
     lines = [
-        Line(name, [1 - value for value in curve["specificity"]], curve["sensitivity"], pen(position))
+        Line(name, [1 - value for value in curve.specificity], curve.sensitivity, pen(position))
         for position, (name, curve) in enumerate(curves.items())
     ]
     return Chart(
@@ -57,21 +59,21 @@ def roc(curves: dict[str, Mapping]) -> Chart:
     )
 
 
-def calibration(curves: Mapping) -> Chart | None:
+def calibration(curves: Mapping[str, Sequence[CalibrationBin]]) -> Chart | None:
+    if not curves:
+        return None
     lines = [
         Line(
             name,
-            x=[one["predicted"] for one in bins],
-            y=[one["value"] for one in bins],
+            x=[one.predicted for one in bins],
+            y=[one.value for one in bins],
             pen=pen(position),
             marker=Marker(),
-            intervals=[(one["low"], one["high"]) for one in bins] if position == 0 else (),
+            intervals=[(one.low or 0, one.high or 0) for one in bins] if position == 0 else (),
         )
         for position, (name, bins) in enumerate(curves.items())
     ]
-    if not lines:
-        return None
-    top = max(one[key] for bins in curves.values() for one in bins for key in ("predicted", "high"))
+    top = max(max(one.predicted, one.high or 0) for bins in curves.values() for one in bins)
     return Chart(
         "Calibration",
         x=Axis("Predicted risk", percent=True),
@@ -81,22 +83,19 @@ def calibration(curves: Mapping) -> Chart | None:
     )
 
 
-def decision(summary: Mapping) -> Chart | None:
-    if not (curve := summary["curves"].get("decision")):
-        return None
-    arms = _arms(
-        {arm: values for arm, values in curve["arms"].items() if values != curve["all"] or arm != "baseline"}
-    )
+def decision(summary: PredictionSummary) -> Chart:
+    curve = summary.curves.decision
+    arms = dict(curve.arms)
+    if arms["baseline"] == curve.all:
+        del arms["baseline"]
     lines = [
-        Line(name, curve["threshold"], values, pen(position))
-        for position, (name, values) in enumerate(arms.items())
+        Line(name, curve.threshold, benefits, pen(position))
+        for position, (name, benefits) in enumerate(_by_arm_name(arms).items())
     ]
-    lines += [
-        guide("Act on all", curve["threshold"], curve["all"], "dash"),
-        guide("Act on none", curve["threshold"], curve["none"]),
-    ]
-    rate = summary["events"] / summary["cases"]
-    highest_risk = min(1, max(3 * rate, 2 * summary["threshold"]))
+    lines.append(guide("Act on all", curve.threshold, curve.all, "dash"))
+    lines.append(guide("Act on none", curve.threshold, curve.none))
+    rate = summary.events / summary.cases
+    highest_risk = min(1, max(3 * rate, 2 * summary.threshold))
     return Chart(
         "Decision curve",
         x=Axis("Risk at which one would act", (0, highest_risk), percent=True),
@@ -106,63 +105,66 @@ def decision(summary: Mapping) -> Chart | None:
     )
 
 
-def histogram(summary: Mapping) -> Chart:
-    counts = summary["curves"]["histogram"][summary["arm"]]
-    words = summary["words"]
+def histogram(summary: PredictionSummary) -> Chart:
+    bins = summary.curves.histogram[summary.arm]
+    sides = [(summary.words.non_event, bins.non_events), (summary.words.event, bins.events)]
     steps = [
         Line(
-            capfirst(words[word]),
-            x=counts["edges"],
-            y=[*counts[side], counts[side][-1]],
+            f"{capfirst(word)}",
+            x=bins.edges,
+            y=[*counts, counts[-1]],
             pen=pen(position),
             is_stepped=True,
             is_filled=True,
         )
-        for position, (side, word) in enumerate((("non_events", "non_event"), ("events", "event")))
+        for position, (word, counts) in enumerate(sides)
     ]
     return Chart(
         "Scores by outcome",
-        x=Axis(f"Held-out {_score_word(summary)}", percent=summary["is_risk"]),
+        x=Axis(f"Held-out {score_word(summary)}", percent=summary.is_risk),
         y=Axis("Cases"),
         lines=steps,
-        landmarks=[Landmark(summary["threshold"], "threshold")],
+        landmarks=[Landmark(summary.threshold, "threshold")],
         caption="The less they overlap, the better.",
     )
 
 
-def statistics(summary: Mapping) -> list[Chart]:
-    curves = summary["curves"]
+def statistics(summary: PredictionSummary) -> list[Chart]:
     drawn = [
-        roc(_arms(curves["roc"])),
-        calibration(_arms(curves["calibration"])),
+        roc(_by_arm_name(summary.curves.roc)),
+        calibration(_by_arm_name(summary.curves.calibration)),
         decision(summary),
         histogram(summary),
     ]
     return list(filter(None, drawn))
 
 
-def compared(iterations: Sequence[Iteration]) -> list[Chart]:
-    def curves(name: str) -> dict[str, Mapping]:
-        found = {
-            one.label or str(one): (one.summary["curves"][name] or {}).get(one.summary["arm"])
-            for one in iterations
-        }
-        return {label: curve for label, curve in found.items() if curve}
+def compared(iterations: Sequence[PredictionResults]) -> list[Chart]:
+    """Each iteration's main arm."""
+    roc_curves = {}
+    calibration_curves = {}
+    for results in iterations:
+        name = results.iteration.label or str(results.iteration)
+        summary = results.summary
+        if roc_curve := summary.curves.roc.get(summary.arm):
+            roc_curves[name] = roc_curve
+        if bins := summary.curves.calibration.get(summary.arm):
+            calibration_curves[name] = bins
+    return list(filter(None, [roc(roc_curves), calibration(calibration_curves)]))
 
-    return list(filter(None, [roc(curves("roc")), calibration(curves("calibration"))]))
+
+def why(reasons: Reasons, words: StudyWords) -> Waterfall:
+    charted = reasons.parts[:CHARTED_REASONS]
+    if rest := reasons.parts[CHARTED_REASONS:]:
+        charted.append(Reason(f"The other {len(rest)}", sum(part.value for part in rest)))
+    return Waterfall(
+        "What moved this case's score",
+        start=_step("Before any finding", reasons.start),
+        changes=[_step(part.label, part.value) for part in charted],
+        total=_step("In all", reasons.total),
+        caption=f"Plus and orange lead towards {words.event}; minus and blue towards {words.non_event}.",
+    )
 
 
 def _step(label: str, value: float) -> Step:
     return Step(f"{label[:44]}  {signed(value, 2)}", value)
-
-
-def why(parts: Sequence[Mapping], start: float, total: float, words: Mapping) -> Waterfall:
-    """`parts` are `{"label", "value"}`, the largest first."""
-    caption = f"Plus and orange lead towards {words['event']}; minus and blue towards {words['non_event']}."
-    return Waterfall(
-        "What moved this case's score",
-        start=_step("Before any finding", start),
-        changes=[_step(part["label"], part["value"]) for part in parts],
-        total=_step("In all", total),
-        caption=caption,
-    )

@@ -1,64 +1,124 @@
 """Confusion matrices and the paper's Table 1, arranged for their templates."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from urllib.parse import urlencode
 
-import pandas as pd
 from django.urls import reverse
+from django.utils.text import capfirst
 
-from ableapp.prediction.words import ARMS
-from ableapp.studies.kinds import Mapping
+from ableapp.prediction.case_lists import ListName
+from ableapp.prediction.doors import PredictionHeldOut, PredictionResults
 from ableapp.studies.models import Iteration
-from learners.metrics.confusion import classification
+from learners.metrics.arms import Arm
+from learners.metrics.confusion import Cell, Classification, ConfusionMatrix, classification
 from learners.metrics.patients import Patients
+from learners.metrics.rates import Rate
+from learners.metrics.report import ArmResult
+from learners.prediction.scores import arm_acts
+from learners.prediction.summary import PredictionSummary
+from learners.words.arms import ARM_NAMES
+from learners.words.study import StudyWords
 
-CELLS = {"tp": "found", "fn": "missed", "fp": "needless", "tn": "spared"}
-
-
-def matrix(
-    arm: str, figures: Mapping, iteration: Iteration | None, threshold: float | None = None
-) -> Mapping:
-    """Given the iteration, each cell links to its cases."""
-    urls = {}
-    if iteration:
-        page = reverse("prediction:cases", args=[iteration.study_id, iteration.number])
-        explored = {} if threshold is None else {"threshold": threshold}
-        urls = {
-            cell: f"{page}?{urlencode({'show': show, 'arm': arm} | explored)}" for cell, show in CELLS.items()
-        }
-    return {"title": ARMS[arm], "figures": figures, "urls": urls}
+CELLS: dict[Cell, ListName] = {"tp": "found", "fn": "missed", "fp": "needless", "tn": "spared"}
 
 
-def acts(scores: pd.DataFrame, arm: str, threshold: float | None) -> pd.Series:
-    """The stored decisions, or those that another threshold would give. Current practice has no score."""
-    return scores[f"act_{arm}"] if threshold is None or arm == "baseline" else scores[arm] >= threshold
+@dataclass(frozen=True)
+class Matrix:
+    """For templates/prediction/matrix.html."""
+
+    title: str
+    figures: Classification
+    urls: dict[Cell, str]  # of each cell's cases; empty if they cannot be listed
 
 
-def explored(iteration: Iteration, scores: pd.DataFrame, threshold: float | None) -> list[Mapping]:
-    y, patients = scores["event"].to_numpy(), Patients(scores["patient"].to_numpy(), len(scores))
-    return [
-        matrix(
-            arm,
-            classification(y, acts(scores, arm, threshold).to_numpy(), patients).to_data(),
-            iteration,
-            threshold,
-        )
-        for arm in ARMS
-        if f"act_{arm}" in scores
-    ]
+def main_matrix(summary: PredictionSummary, listed_by: Iteration | None) -> Matrix:
+    urls = _cell_urls(listed_by, summary.arm, None) if listed_by else {}
+    return Matrix(ARM_NAMES[summary.arm], summary.main, urls)
 
 
-def table_one(iterations: list[Iteration]) -> Mapping:
-    """A block of columns for each iteration. Current practice is shown again only where it differs."""
-    blocks: list[Mapping] = []
-    baseline = None
-    for iteration in iterations:
-        arms = {arm: iteration.summary["arms"][arm] for arm in ARMS}
-        counts = [arms["baseline"][cell] for cell in CELLS]
-        columns = [
-            {"title": ARMS[arm], "main": arm == iteration.summary["arm"]} | figures
-            for arm, figures in arms.items()
-            if figures and (arm != "baseline" or counts != baseline)
+def explored(held_out: PredictionHeldOut, threshold: float | None) -> list[Matrix]:
+    """Each arm's matrix at this threshold, or else at the one in use."""
+    scores = held_out.scores
+    y = scores["event"].to_numpy()
+    patients = Patients(scores["patient"].to_numpy(), len(scores))
+    matrices = []
+    for arm in held_out.summary.evaluated:
+        figures = classification(y, arm_acts(scores, arm, threshold).to_numpy(), patients)
+        matrices.append(Matrix(ARM_NAMES[arm], figures, _cell_urls(held_out.iteration, arm, threshold)))
+    return matrices
+
+
+def _cell_urls(iteration: Iteration, arm: Arm, threshold: float | None) -> dict[Cell, str]:
+    page = reverse("prediction:cases", args=[iteration.study_id, iteration.number])
+    exploring = {} if threshold is None else {"threshold": threshold}
+    return {
+        cell: f"{page}?{urlencode({'show': name, 'arm': arm, **exploring})}" for cell, name in CELLS.items()
+    }
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    is_main: bool
+    result: ArmResult
+
+
+@dataclass(frozen=True)
+class Block:
+    iteration: Iteration
+    columns: list[Column]
+
+
+@dataclass(frozen=True)
+class TableOne:
+    """For templates/prediction/table_one.html: a block of columns for each iteration."""
+
+    blocks: list[Block]
+    words: StudyWords
+
+    @property
+    def columns(self) -> list[Column]:
+        return [column for block in self.blocks for column in block.columns]
+
+    def count_rows(self) -> list[tuple[str, list[tuple[Column, int]]]]:
+        """Each row's label and cells."""
+        words = self.words
+        columns = self.columns
+        return [
+            (f"{capfirst(words.action)}", [(column, column.result.acted) for column in columns]),
+            (f"No {words.action}", [(column, column.result.not_acted) for column in columns]),
+            (f"{capfirst(words.event)} cases missed", [(column, column.result.fn) for column in columns]),
+            (f"{capfirst(words.event)} cases found", [(column, column.result.tp) for column in columns]),
+            (f"Needless {words.action}", [(column, column.result.fp) for column in columns]),
         ]
-        blocks.append({"iteration": iteration, "columns": columns})
-        baseline = counts
-    return {"blocks": blocks, "columns": [column for block in blocks for column in block["columns"]]}
+
+    def rate_rows(self) -> list[tuple[str, str, list[tuple[Column, Rate]]]]:
+        """Each row's label, its meaning in the study's words, and its cells."""
+        sensitivity = [(column, column.result.intervals.sensitivity) for column in self.columns]
+        specificity = [(column, column.result.intervals.specificity) for column in self.columns]
+        ppv = [(column, column.result.intervals.ppv) for column in self.columns]
+        return [
+            ("Sensitivity", f"{self.words.event} cases found", sensitivity),
+            ("Specificity", f"{self.words.non_event} cases spared", specificity),
+            ("PPV", f"{self.words.event} among those acted on", ppv),
+        ]
+
+
+def table_one(compared: Sequence[PredictionResults]) -> TableOne:
+    """Current practice is shown again only where it differs from the block before."""
+    blocks = []
+    shown_baseline = None
+    for results in compared:
+        summary = results.summary
+        arms = summary.evaluated
+        if _counts(summary.baseline) == shown_baseline:
+            del arms["baseline"]
+        shown_baseline = _counts(summary.baseline)
+        columns = [Column(ARM_NAMES[arm], arm == summary.arm, result) for arm, result in arms.items()]
+        blocks.append(Block(results.iteration, columns))
+    return TableOne(blocks, compared[-1].summary.words)
+
+
+def _counts(matrix: ConfusionMatrix) -> list[int]:
+    return [matrix.cell(cell) for cell in CELLS]

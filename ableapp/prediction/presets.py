@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from itertools import product
 
-from django.utils.text import capfirst
+from django.utils.text import capfirst, get_text_list
 
 from ableapp.studies.draft import Variant
-from ableapp.studies.kinds import Mapping
 from ableapp.studies.parts.drafting import Preset
-from learners.definition.prediction import LEARNERS
+from learners.definition.prediction import Parameters
+from learners.training import registry
 
 AS_IN_THE_PAPER = {
     "learner": "naive_bayes",
@@ -18,30 +18,38 @@ AS_IN_THE_PAPER = {
 }
 
 
-def sweep(parameters: Mapping, ratios: Sequence[float], learners: Sequence[str]) -> list[Variant]:
+def sweep(parameters: Parameters, ratios: Sequence[float], learners: Sequence[str]) -> list[Variant]:
     """Each cost ratio with each learner. An empty list leaves that setting as the draft has it."""
-    variants = []
-    for learner, ratio in product(dict.fromkeys(learners) or [None], dict.fromkeys(ratios) or [None]):
-        changes: Mapping = {"learner": learner} if learner else {}
-        labels = [LEARNERS.get(learner, learner)] if learner else []
-        if ratio is not None:
-            changes["cost_ratio"] = float(ratio)
-            labels.append(f"{ratio:g}:1")
-            if parameters.get("cost_method") != "reweight":
-                changes["threshold"] = None  # it follows from the ratio
-        variants.append(Variant(str(capfirst(", ".join(labels))), {"parameters": changes}))
-    return variants
+    combinations = product(dict.fromkeys(learners) or [None], dict.fromkeys(ratios) or [None])
+    return [_variant(parameters, learner, ratio) for learner, ratio in combinations]
 
 
-def offered(parameters: Mapping) -> dict[str, Preset]:
+def _variant(parameters: Parameters, learner: str | None, ratio: float | None) -> Variant:
+    changes: dict[str, str | float | None] = {}
+    labels = []
+    if learner:
+        changes["learner"] = learner
+        labels.append(registry.named(learner).title)
+    if ratio is not None:
+        changes["cost_ratio"] = float(ratio)
+        labels.append(f"{ratio:g}:1")
+        if not parameters.reweights:
+            changes["threshold"] = None  # it follows from the ratio
+    return Variant(str(capfirst(", ".join(labels))), {"parameters": changes})
+
+
+def offered(parameters: Parameters) -> dict[str, Preset]:
+    learners = registry.by_name()
+    titles = get_text_list([learner.title for learner in learners.values()], "and")
     presets = {
         "learners": Preset(
-            "Compare the three learners",
-            "Naive Bayes, the SVM and advised logistic regression, on the same folds.",
-            sweep(parameters, [], list(LEARNERS)),
+            "Compare the learners",
+            f"{capfirst(titles)}, on the same folds.",
+            sweep(parameters, [], list(learners)),
         )
     }
-    if parameters.get("cost_ratio", parameters.get("threshold")) not in (None, 1):
+    has_unequal_costs = (parameters.cost_ratio or parameters.threshold) not in (None, 1)
+    if has_unequal_costs:
         presets["table"] = Preset(
             "Make the paper's Table 1",
             "Equal costs (1:1) beside the costs that you chose, with and without advice.",
@@ -50,6 +58,6 @@ def offered(parameters: Mapping) -> dict[str, Preset]:
     return presets
 
 
-def _chosen_costs(parameters: Mapping) -> str:
-    ratio = parameters.get("cost_ratio")
-    return f"{ratio:g}:1" if isinstance(ratio, int | float) else "Chosen costs"
+def _chosen_costs(parameters: Parameters) -> str:
+    ratio = parameters.cost_ratio
+    return f"{ratio:g}:1" if isinstance(ratio, float) else "Chosen costs"

@@ -1,17 +1,17 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from ableapp.prediction.views import cases, definition, dialogue, results
+from ableapp.prediction.views import advice, case, cases, definition, results
 
 of_an_iteration = [
-    path("results/", results.results, name="results"),
+    path("results/", results.summary, name="results"),
     path("threshold/", results.threshold, name="threshold"),
     path("statistics/", results.statistics, name="statistics"),
     path("cases/", cases.listing, name="cases"),
     path("cases/export/", cases.export, name="export"),
-    path("advice/", dialogue.verdicts, name="verdicts"),
-    path("advice/suggestions/", dialogue.suggestions, name="suggestions"),
-    path("advice/<rule:key>/", dialogue.rule, name="rule"),
-    path("advice/<rule:key>/suggestions/", dialogue.suggestions, name="refinements"),
+    path("advice/", advice.verdicts, name="verdicts"),
+    path("advice/suggestions/", advice.suggestions, name="suggestions"),
+    path("advice/<rule:key>/", advice.rule, name="rule"),
+    path("advice/<rule:key>/suggestions/", advice.suggestions, name="refinements"),
 ]
 
 of_a_study: list[URLPattern | URLResolver] = [
@@ -19,7 +19,7 @@ of_a_study: list[URLPattern | URLResolver] = [
     path("parameters/", definition.parameters, name="parameters"),
     path("parameters/weights/", definition.weights, name="weights"),
     path("run/sweep/", definition.sweep, name="sweep"),
-    path("cases/<int:key>/", cases.case, name="case"),
+    path("cases/<int:key>/", case.case, name="case"),
     path("iterations/<int:number>/", include(of_an_iteration)),
 ]
 

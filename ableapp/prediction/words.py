@@ -1,87 +1,88 @@
-"""A prediction study's draft in its own words."""
+"""A prediction study's draft and results, in its own words."""
 
 from collections.abc import Iterator
 
 from django.utils.text import capfirst
 
-from ableapp.studies.kinds import Mapping
-from learners.definition.prediction import LEARNERS, Task
+from ableapp.studies.values import Figure, Headline
+from learners.definition.prediction import Parameters, PredictionDraft, TaskDraft
+from learners.metrics.estimates import Estimate
 from learners.metrics.rates import Rate
-from learners.words.grammar import plural
-from learners.words.numbers import count, percent, percent_range
+from learners.prediction.summary import PredictionSummary
+from learners.training import registry
+from learners.words.numbers import count, fixed, percent, percent_range, threshold_percent
+from learners.words.study import StudyWords
 
-ARMS = {"baseline": "Current practice", "data": "Data", "rules": "Advice", "data_rules": "Data + advice"}
-
-
-def own_words(mapping: Mapping) -> dict[str, str]:
-    task = mapping.get("task", {})
-    words = {key: task.get(key) or Task.model_fields[key].default for key in ("event", "non_event", "action")}
-    return words | {"actions": plural(words["action"])}
+NAMED_VARIABLES = 6
 
 
-def share(value: float) -> str:
-    return f"{100 * value:.3g}%"
+def cost_question(words: StudyWords) -> str:
+    return f"How many needless {words.actions} are as bad as one missed {words.event} case?"
 
 
-def threshold_words(parameters: Mapping, words: Mapping) -> str:
-    """When the action is advised, and the trade that this implies."""
-    ratio, threshold = parameters.get("cost_ratio"), parameters.get("threshold")
-    lead = f"{capfirst(words['action'])} is advised at"
-    if parameters.get("cost_method") == "reweight":
-        weight = "as much as the others together" if ratio == "balanced" else f"{ratio or 1:g} times"
-        training = f"training counts {words['event']} cases {weight}"
-        return f"{lead} a score of {threshold or 0.5:g} or more, after {training}."
-    if ratio == "balanced":
+def has_costs(parameters: Parameters) -> bool:
+    return bool(parameters.cost_ratio or parameters.threshold)
+
+
+def threshold_words(parameters: Parameters, words: StudyWords) -> str:
+    """When the action is advised, and the trade that this implies. The costs must be set."""
+    lead = f"{capfirst(words.action)} is advised at"
+    ratio = parameters.cost_ratio
+    if ratio == "balanced" and not parameters.reweights:
         return f"{lead} any risk above that of the average case."
-    threshold = threshold or 1 / (1 + ratio)  # type: ignore[operator]
+    threshold = parameters.decision_threshold(prevalence=0.5)  # only balanced costs read the prevalence
+    if parameters.reweights:
+        weight = "as much as the others together" if ratio == "balanced" else f"{ratio or 1:g} times"
+        return f"{lead} a score of {threshold:g} or more, after training counts {words.event} cases {weight}."
     trade = f"{(1 - threshold) / threshold:,.1f}".removesuffix(".0")
-    price = f"{trade} needless {words['action' if trade == '1' else 'actions']}"
-    return f"{lead} a risk of {share(threshold)} or more: up to {price} for each {words['event']} case found."
+    needless = f"{trade} needless {words.action if trade == '1' else words.actions}"
+    price = f"up to {needless} for each {words.event} case found"
+    return f"{lead} a risk of {threshold_percent(threshold)} or more: {price}."
 
 
-def has_costs(parameters: Mapping) -> bool:
-    return bool(parameters.get("cost_ratio") or parameters.get("threshold"))
+def task_lines(task: TaskDraft) -> Iterator[str]:
+    if not task.outcome:
+        return
+    yield f"Tell {task.event} from {task.non_event} to decide on {task.action}."
+    yield f"Among cases where {task.population}." if task.population else "Among all cases."
+    unnamed = len(task.variables) - NAMED_VARIABLES
+    more = f" and {unnamed} more" if unnamed > 0 else ""
+    yield f"From {', '.join(task.variables[:NAMED_VARIABLES])}{more}."
 
 
-def task_lines(mapping: Mapping) -> Iterator[str]:
-    task, words = mapping["task"], own_words(mapping)
-    if task.get("outcome"):
-        yield f"Tell {words['event']} from {words['non_event']} to decide on {words['action']}."
-        yield f"Among cases where {task['population']}." if task.get("population") else "Among all cases."
-        variables = task.get("variables", [])
-        more = f" and {len(variables) - 6} more" if len(variables) > 6 else ""
-        yield f"From {', '.join(variables[:6])}{more}."
+def parameter_lines(draft: PredictionDraft) -> Iterator[str]:
+    if not has_costs(draft.parameters):
+        return
+    yield threshold_words(draft.parameters, StudyWords.of(draft.task))
+    yield f"Learner: {registry.named(draft.parameters.learner).title}."
+    for weight in draft.weights:
+        yield f"Cases where {weight.when} count {weight.times:g} times."
 
 
-def parameter_lines(mapping: Mapping) -> Iterator[str]:
-    parameters = mapping["parameters"]
-    if has_costs(parameters):
-        yield threshold_words(parameters, own_words(mapping))
-        yield f"Learner: {LEARNERS[parameters.get('learner', 'naive_bayes')]}."
-        yield from (f"Cases where {one['when']} count {one['times']:g} times." for one in mapping["weights"])
+def score_word(summary: PredictionSummary) -> str:
+    return "risk" if summary.is_risk else "score"
 
 
-def headline(summary: Mapping) -> Mapping:
-    arm, words = summary["arms"][summary["arm"]], summary["words"]
-    found, spared, auc = (arm["intervals"][name] for name in ("sensitivity", "specificity", "auc"))
+def headline(summary: PredictionSummary) -> Headline:
+    words = summary.words
+    intervals = summary.main.intervals
+    figures = (
+        _rate_figure(f"{capfirst(words.event)} cases found", intervals.sensitivity),
+        _rate_figure(f"{capfirst(words.non_event)} cases spared", intervals.specificity),
+        _ranking_figure(intervals.auc),
+    )
+    return Headline(sentence=summary.headline, figures=figures)
 
-    def rate(label: str, one: Mapping) -> Mapping:
-        text = f"{count(one['count'])} of {count(one['of'])}"
-        return {
-            "label": label,
-            "value": one["value"],
-            "text": text,
-            "detail": f"{percent(one['value'])} ({percent_range(Rate.model_validate(one))})",
-        }
 
-    ranking = {
-        "label": "Ranking (AUC)",
-        "value": auc["value"],
-        "text": "–" if auc["value"] is None else f"{auc['value']:.2f}",
-        "detail": "" if auc["low"] is None else f"{auc['low']:.2f}–{auc['high']:.2f}",
-    }
-    labels = (f"{capfirst(words['event'])} cases found", f"{capfirst(words['non_event'])} cases spared")
-    return {
-        "sentence": summary["headline"],
-        "figures": [rate(labels[0], found), rate(labels[1], spared), ranking],
-    }
+def _rate_figure(label: str, rate: Rate) -> Figure:
+    return Figure(
+        label=label,
+        value=rate.value,
+        text=f"{count(rate.count)} of {count(rate.of)}",
+        detail=f"{percent(rate.value)} ({percent_range(rate)})",
+    )
+
+
+def _ranking_figure(auc: Estimate) -> Figure:
+    detail = "" if auc.low is None else f"{fixed(auc.low)}–{fixed(auc.high)}"
+    return Figure(label="Ranking (AUC)", value=auc.value, text=fixed(auc.value), detail=detail)

@@ -25,6 +25,12 @@ class Form(forms.Form):
         super().__init__(*args, **kwargs)
         self.label_suffix = ""
 
+    def offer(self, name: str, choices: Mapping[Choice, str]) -> None:
+        """Give a choice field the values that it may take, each with its label."""
+        field = self.fields[name]
+        assert isinstance(field, forms.ChoiceField)
+        field.choices = list(choices.items())
+
     @contextmanager
     def showing_refusals(self) -> Iterator[None]:
         """Put each problem of a refusal on the field that its `where` ends with, or else on the form."""

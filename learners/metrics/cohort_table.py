@@ -1,6 +1,7 @@
 """Who was studied: each variable in all cases, in events and in non-events."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,12 @@ class LevelCounts(Result):
     missing: int
     counts: tuple[int, ...]
     shares: tuple[float | None, ...]  # of the known values
+
+    @classmethod
+    def of(cls, counts: Sequence[int], missing: int) -> Self:
+        known = sum(counts)
+        shares = tuple(count / known if known else None for count in counts)
+        return cls(known=known, missing=missing, counts=tuple(counts), shares=shares)
 
 
 class MeasuredVariable(Result):
@@ -101,6 +108,4 @@ def _counted(name: str, column: pd.Series, y: Flags) -> CountedVariable:
 
 def _level_counts(codes: Codes, levels: int) -> LevelCounts:
     missing, *counts = np.bincount(codes + 1, minlength=levels + 1).tolist()
-    known = sum(counts)
-    shares = tuple(count / known if known else None for count in counts)
-    return LevelCounts(known=known, missing=missing, counts=tuple(counts), shares=shares)
+    return LevelCounts.of(counts, missing)

@@ -1,5 +1,6 @@
 """Splits the cases by one variable into a few groups that a reader can take in."""
 
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -9,6 +10,7 @@ from learners.estimators.columns import as_numbers
 from learners.metrics.estimates import Codes, Floats
 
 MOST_LEVELS = 12
+RARER_VALUES = "rarer values"
 FEW_VALUES = 6
 CASES_FOR_QUARTERS = 400
 
@@ -43,12 +45,17 @@ def groups_of(column: pd.Series) -> tuple[Codes, list[str]]:
     return np.where(np.isnan(values), -1, codes), labels
 
 
+def ends_with_pooled(groups: Sequence[str], levels: Collection[str]) -> bool:
+    """Whether the last of a category's groups is that of its rarer values, and not one of its `levels`."""
+    return len(groups) == MOST_LEVELS and groups[-1] not in levels
+
+
 def _commonest(codes: Codes, levels: list[str]) -> tuple[Codes, list[str]]:
     counts = np.bincount(codes + 1, minlength=len(levels) + 1)[1:]
     kept = np.flatnonzero(counts)
     labels = []
     if len(kept) > MOST_LEVELS:
-        labels = [f"{len(kept) - MOST_LEVELS + 1:,} rarer values"]
+        labels = [f"{len(kept) - MOST_LEVELS + 1:,} {RARER_VALUES}"]
         kept = np.sort(np.argsort(-counts, kind="stable")[: MOST_LEVELS - 1])
     group = np.append(np.full(len(levels), len(kept)), -1)
     group[kept] = np.arange(len(kept))

@@ -1,23 +1,22 @@
 """Everything that would stop a run, found without training anything."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from math import log
-from typing import Any
 
 import pandas as pd
 
 from kb.errors import Problem, Refusal
 from learners.cohort import Cohort, prepare
-from learners.definition.prediction import PredictionDefinition
+from learners.definition.prediction import PredictionDefinition, PredictionDraft
 from learners.prediction.folds import draw_folds
 from learners.training import registry
 from learners.training.advice import LARGEST_ODDS_RATIO, AdviceColumn
 
 
-def check(table: pd.DataFrame, definition: PredictionDefinition | Mapping[str, Any]) -> list[Problem]:
+def check(table: pd.DataFrame, draft: PredictionDraft) -> list[Problem]:
     """The problems that a run would be refused for; none when it can go ahead."""
     try:
-        draw_folds(table, checked_cohort(table, PredictionDefinition.parse(definition)))
+        draw_folds(table, checked_cohort(table, draft.freeze()))
     except Refusal as refusal:
         return list(refusal.problems)
     return []

@@ -34,10 +34,17 @@ def main_arm(arms: Container[str]) -> Arm:
     return "data_rules" if "data_rules" in arms else "data"
 
 
-def arm_scores(scores: pd.DataFrame, arm: str | None = None) -> pd.DataFrame:
+def arm_scores(scores: pd.DataFrame, arm: Arm | None = None) -> pd.DataFrame:
     """One arm's `event`, `score`, `act` and `patient`, as `learners.compare` takes them."""
     arm = arm or main_arm(scores)
     return scores[["event", "patient"]].assign(score=scores[arm], act=scores[f"act_{arm}"])
+
+
+def arm_acts(scores: pd.DataFrame, arm: Arm, threshold: float | None = None) -> pd.Series:
+    """The stored decisions, or those that another threshold would give. Current practice has no score."""
+    if threshold is None or arm == "baseline":
+        return scores[f"act_{arm}"]
+    return scores[arm] >= threshold
 
 
 def scores_table(cohort: Cohort, repeats: Sequence[HeldOut]) -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """The model's answer to the physician: refinements of a rule, new rules, and where it errs."""
 
-from learners.suggestions.report import for_model, for_rule
+from kb.lazy import exports
 
-__all__ = ["for_model", "for_rule"]
+_HOMES = {"for_model": "learners.suggestions.report", "for_rule": "learners.suggestions.report"}
+__all__ = list(_HOMES)
+__getattr__ = exports(_HOMES)

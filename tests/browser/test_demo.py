@@ -50,7 +50,7 @@ def test_three_learners_are_compared_on_a_tablet(new_page, look):
     look(page, "studies")
     page.get_by_role("link", name="Wisconsin").click()
     go(page, "Run")
-    page.get_by_role("button", name="Compare the three learners").click()
+    page.get_by_role("button", name="Compare the learners").click()
     expect(page.get_by_text("Paired on the 569 cases")).to_have_count(2)
     look(page, "batch")
     page.get_by_role("link", name="Administration").click()

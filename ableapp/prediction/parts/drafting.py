@@ -1,41 +1,46 @@
-from collections import abc
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from django.http import QueryDict
 from django.urls import reverse
 
 from ableapp.prediction import outcome, presets, words
-from ableapp.prediction.forms import AdviceForm
+from ableapp.prediction.forms.advice import AdviceForm
 from ableapp.prediction.parts.layout import task_alone
 from ableapp.prediction.parts.links import PredictionLinks
 from ableapp.prediction.parts.uploads import PredictionUploads
 from ableapp.studies import tables
 from ableapp.studies.cases import Cases
 from ableapp.studies.forms import RuleForm
-from ableapp.studies.kinds import plain
 from ableapp.studies.models import DataVersion, DraftItem, Study
 from ableapp.studies.parts.drafting import AdviceCases, DraftingPart, Preset, Step, advice_step
 from kb.conditions import Condition, sources
-from kb.dictionary import Dictionary
+from kb.dictionary import Dictionary, Variable
 from kb.errors import Problem, Refusal, placed
 from learners.cohort.roles import Roles
 from learners.definition import Change, Rule
 from learners.definition.prediction import Advice, PredictionDefinition, PredictionDraft
 from learners.prediction.check import check
+from learners.words.study import StudyWords
+
+
+def _data_lines(version: DataVersion) -> list[str]:
+    table = version.tables["cases"]
+    return [
+        f"{table['rows']:,} rows and {table['columns']:,} columns.",
+        f"Version {version.number}: {version.note}",
+    ]
 
 
 class PredictionDrafting(DraftingPart[PredictionDraft, PredictionDefinition]):
     def steps(self, study: Study, draft: PredictionDraft) -> list[Step]:
-        mapping = plain(draft)
         urls = dict(PredictionLinks().draft_pages(study))
-        stored = study.data and study.data.tables["cases"]
-        size = [f"{stored['rows']:,} rows and {stored['columns']:,} columns."] if stored else []
+        own = StudyWords.of(draft.task)
         return [
             Step(
                 "Data",
                 urls["Data"],
-                [*size, f"Version {study.data.number}: {study.data.note}"] if study.data else [],
-                done=bool(stored),
+                _data_lines(study.data) if study.data else [],
+                done=bool(study.data),
                 todo="Upload a table",
                 hint="Upload a table with one row for each case, and a column that says how it turned out.",
                 covers=("data", "variables"),
@@ -43,8 +48,8 @@ class PredictionDrafting(DraftingPart[PredictionDraft, PredictionDefinition]):
             Step(
                 "Task",
                 urls["Task"],
-                list(words.task_lines(mapping)),
-                done=bool(mapping["task"].get("outcome") and mapping["task"].get("variables")),
+                list(words.task_lines(draft.task)),
+                done=bool(draft.task.outcome and draft.task.variables),
                 todo="Define the task",
                 hint="Say what to predict, for whom, and what is known before the decision.",
                 covers=("task",),
@@ -53,12 +58,10 @@ class PredictionDrafting(DraftingPart[PredictionDraft, PredictionDefinition]):
             Step(
                 "Parameters",
                 urls["Parameters"],
-                list(words.parameter_lines(mapping)),
-                done=words.has_costs(mapping["parameters"]),
+                list(words.parameter_lines(draft)),
+                done=words.has_costs(draft.parameters),
                 todo="Set the costs",
-                hint="Say how many needless {actions} are as bad as one missed {event} case.".format(
-                    **words.own_words(mapping)
-                ),
+                hint=f"Say how many needless {own.actions} are as bad as one missed {own.event} case.",
                 covers=("parameters", "weights"),
             ),
         ]
@@ -68,7 +71,7 @@ class PredictionDrafting(DraftingPart[PredictionDraft, PredictionDefinition]):
         sweep = Preset(
             "Choose a sweep", "Several cost ratios with several learners, in one comparison.", [], url
         )
-        return presets.offered(plain(draft)["parameters"]) | {"sweep": sweep}
+        return presets.offered(draft.parameters) | {"sweep": sweep}
 
     def changes_outcome(self, change: Change, version: DataVersion, draft: PredictionDraft) -> bool:
         match change.path:
@@ -77,7 +80,7 @@ class PredictionDrafting(DraftingPart[PredictionDraft, PredictionDefinition]):
         return False
 
     def faults(self, draft: PredictionDraft) -> Iterable[Problem]:
-        if draft.parameters.cost_ratio or draft.parameters.threshold:
+        if words.has_costs(draft.parameters):
             yield from draft.parameters.problems()
         if draft.task.outcome:
             try:
@@ -106,15 +109,20 @@ class PredictionDrafting(DraftingPart[PredictionDraft, PredictionDefinition]):
 
     def advice_dictionary(self, cases: Cases[PredictionDraft]) -> Dictionary:
         ticked = set(cases.draft.task.variables)
+
+        def follows_from_ticked(name: str, variable: Variable) -> bool:
+            return bool(variable.formula and variable.type) and ticked >= set(
+                sources([name], cases.dictionary)
+            )
+
         return {
             name: variable
             for name, variable in cases.dictionary.items()
-            if name in ticked
-            or (variable.formula and variable.type and ticked >= set(sources([name], cases.dictionary)))
+            if name in ticked or follows_from_ticked(name, variable)
         }
 
     def advice_cases(
-        self, cases: Cases[PredictionDraft], columns: Iterable[str], fields: abc.Mapping[str, str]
+        self, cases: Cases[PredictionDraft], columns: Iterable[str], fields: Mapping[str, str]
     ) -> AdviceCases:
         event = outcome.events(cases)
         table = cases.typed(columns)

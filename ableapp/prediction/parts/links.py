@@ -26,9 +26,8 @@ class PredictionLinks(LinksPart):
         return [Link(label, reverse(f"prediction:{route}", args=place)) for label, route in routes.items()]
 
     def case_url(self, study: Study, key: int | str, iteration: Iteration | None = None) -> str:
-        return reverse("prediction:case", args=[study.pk, key]) + (
-            f"?i={iteration.number}" if iteration else ""
-        )
+        page = reverse("prediction:case", args=[study.pk, key])
+        return f"{page}?i={iteration.number}" if iteration else page
 
     def rule_url(self, iteration: Iteration, key: str) -> str:
         return reverse("prediction:rule", args=[iteration.study_id, iteration.number, key])

@@ -1,10 +1,7 @@
 from collections.abc import Collection
-from typing import Any
 
 from ableapp.prediction.doors import PredictionResults
-from ableapp.prediction.words import ARMS
 from ableapp.studies.cases import Cases
-from ableapp.studies.kinds import plain
 from ableapp.studies.parts.release import ArmResult, ReleasePart, Requirable
 from kb.conditions import sources
 from learners import released
@@ -12,6 +9,7 @@ from learners.definition.prediction import PredictionDefinition
 from learners.definition.schema import Plain
 from learners.prediction.summary import PredictionSummary
 from learners.progress import Progress
+from learners.words.arms import ARM_NAMES
 
 USUALLY_KNOWN = 0.8
 
@@ -24,15 +22,15 @@ class PredictionRelease(ReleasePart[PredictionDefinition, PredictionSummary]):
     )
 
     def arms(self, results: PredictionResults) -> dict[str, str]:
-        iteration = results.iteration
-        return {arm: ARMS[arm] for arm in ("data_rules", "data", "rules") if iteration.summary["arms"][arm]}
+        summary = results.summary
+        others = [arm for arm in summary.evaluated if arm not in ("baseline", summary.arm)]
+        return {arm: ARM_NAMES[arm] for arm in (summary.arm, *others)}
 
     def requirable(self, results: PredictionResults) -> dict[str, Requirable]:
-        dictionary, summary = results.definition.variables, results.iteration.summary
+        dictionary = results.definition.variables
+        summary = results.summary
         usual = [
-            one["variable"]
-            for one in summary["cohort"]
-            if one["all"]["known"] >= USUALLY_KNOWN * summary["cases"]
+            entry.variable for entry in summary.cohort if entry.all.known >= USUALLY_KNOWN * summary.cases
         ]
         by_default = set(sources(usual, dictionary))
         return {
@@ -40,14 +38,11 @@ class PredictionRelease(ReleasePart[PredictionDefinition, PredictionSummary]):
             for name in sources(results.definition.task.variables, dictionary)
         }
 
-    def result(self, summary: PredictionSummary, arm: Any) -> ArmResult | None:
-        sentence = summary.headline_of(arm)
-        data = plain(summary)
-        return (
-            ArmResult(sentence, bool(data.get("one_sided")), tuple(data.get("caveats", ())))
-            if sentence
-            else None
-        )
+    def result(self, summary: PredictionSummary, arm: str) -> ArmResult | None:
+        for evaluated in summary.evaluated:
+            if evaluated == arm:
+                return ArmResult(summary.headline_of(evaluated), summary.one_sided, summary.caveats)
+        return None
 
     def freeze(
         self,

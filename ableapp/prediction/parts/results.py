@@ -3,7 +3,6 @@ from collections.abc import Sequence
 from ableapp.prediction import charts, matrices, words
 from ableapp.prediction.doors import PredictionHeldOut, PredictionResults
 from ableapp.studies.cases import Cases
-from ableapp.studies.kinds import plain
 from ableapp.studies.models import Iteration
 from ableapp.studies.parts.base import Panel
 from ableapp.studies.parts.results import Decisions, ResultsPart, Verdict
@@ -30,25 +29,22 @@ class PredictionResultsPart(ResultsPart[PredictionDefinition, PredictionSummary]
         return validation_summary(development["cases"], new["cases"], definition, progress=progress)
 
     def headline(self, summary: PredictionSummary) -> Headline:
-        return Headline.model_validate(words.headline(plain(summary)))
+        return words.headline(summary)
 
     def brief(
         self, summary: PredictionSummary, definition: PredictionDefinition, listed_by: Iteration | None = None
     ) -> Panel:
-        data = plain(summary)
-        matrix = matrices.matrix(summary.arm, data["arms"][summary.arm], listed_by)
-        return Panel("prediction/brief.html", {"matrix": matrix, "summary": data, "words": data["words"]})
+        matrix = matrices.main_matrix(summary, listed_by)
+        return Panel("prediction/brief.html", {"matrix": matrix, "summary": summary, "words": summary.words})
 
     def comparison(self, compared: Sequence[PredictionResults]) -> Panel:
-        iterations = [results.iteration for results in compared]
-        context = {"table": matrices.table_one(iterations), "charts": charts.compared(iterations)}
-        return Panel("prediction/comparison.html", context | {"words": iterations[-1].summary["words"]})
+        context = {"table": matrices.table_one(compared), "charts": charts.compared(compared)}
+        return Panel("prediction/comparison.html", context)
 
     def verdicts(self, summary: PredictionSummary) -> dict[str, Verdict]:
         return {entry.name: Verdict(entry.verdict, entry.contradictions) for entry in summary.advice}
 
     def decisions(self, held_out: PredictionHeldOut) -> list[Decisions]:
         scores = held_out.scores
-        return [
-            Decisions("Recommendations", arm_scores(scores).assign(case=scores.index, fold=scores["fold"]))
-        ]
+        rows = arm_scores(scores).assign(case=scores.index, fold=scores["fold"])
+        return [Decisions("Recommendations", rows)]

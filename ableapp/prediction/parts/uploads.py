@@ -1,44 +1,17 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
-from ableapp.studies.kinds import Mapping, plain
+from ableapp.prediction.outcome import Outcome
 from ableapp.studies.parts.uploads import UploadsPart
 from ableapp.studies.tables import Tables
 from kb import limits
 from kb.conditions import Condition, complete_formulas, formula_problems, sources, with_derived
 from kb.dictionary import Dictionary, Variable, infer_dictionary, typed_table
 from kb.errors import Refusal
-from learners.cohort import outcomes
 from learners.definition.prediction import PredictionDraft
-
-_OUTCOME = {"outcome": "The outcome", "non_event_when": "The outcome's other side"}
-_CONDITIONS = _OUTCOME | {"population": "The population", "baseline": "Current practice"}
-
-
-def _stated(tables: Tables, mapping: Mapping) -> dict[str, Variable]:
-    """The columns and the derived variables, as far as the draft describes them."""
-    given = {name: Variable(**entry) for name, entry in mapping["variables"].items()}
-    derived = {name: variable for name, variable in given.items() if variable.formula}
-    return {name: given.get(name, Variable()) for name in tables["cases"]} | derived
-
-
-def _behind(texts: list[str], dictionary: Dictionary) -> set[str]:
-    found: set[str] = set()
-    for text in texts:
-        with suppress(Refusal):
-            found.update(sources(Condition.parse(text).columns(dictionary), dictionary))
-    return found
-
-
-def _conditions(mapping: Mapping) -> Iterator[tuple[str, str]]:
-    yield from ((words, text) for key, words in _CONDITIONS.items() if (text := mapping["task"].get(key)))
-    for rule in mapping["advice"]:
-        if rule.get("enabled", True) and rule.get("when"):
-            yield f"The rule “{rule.get('name')}”", rule["when"]
-    yield from (("A case weight", weight["when"]) for weight in mapping["weights"] if weight.get("when"))
 
 
 class PredictionUploads(UploadsPart[PredictionDraft]):
@@ -50,49 +23,72 @@ class PredictionUploads(UploadsPart[PredictionDraft]):
         return "cases"
 
     def outcome_columns(self, tables: Tables, draft: PredictionDraft) -> set[str]:
-        mapping = plain(draft)
-        return _behind(
-            [text for key in _OUTCOME if (text := mapping["task"].get(key))], _stated(tables, mapping)
-        )
+        conditions = filter(None, [draft.task.outcome, draft.task.non_event_when])
+        return _columns_behind(conditions, _stated(tables["cases"], draft))
 
     def predictor_columns(self, draft: PredictionDraft) -> set[str]:
         return set(draft.task.variables)
 
     def awaits_outcome(self, cells: pd.DataFrame, draft: PredictionDraft) -> np.ndarray:
-        mapping = plain(draft)
-        stated, task = _stated({"cases": cells}, mapping), mapping["task"]
+        stated = _stated(cells, draft)
         read = self.outcome_columns({"cases": cells}, draft)
+        outcome = Outcome.of(draft.task)
         with suppress(Refusal):  # a task that does not fit these data says nothing of them
             dictionary = complete_formulas(stated | infer_dictionary(cells, stated, columns=read))
-            conditions = {key: Condition.parse(task[key]) for key in _OUTCOME if task.get(key)}
-            if conditions and not any(one.check(dictionary) for one in conditions.values()):
-                named = [name for one in conditions.values() for name in one.columns(dictionary)]
-                typed = with_derived(typed_table(cells, dictionary, read), dictionary, named)
-                return ~outcomes(**{key: one.truth(typed, dictionary) for key, one in conditions.items()})[1]
+            if outcome and outcome.fits(dictionary):
+                typed = typed_table(cells, dictionary, read)
+                typed = with_derived(typed, dictionary, outcome.columns(dictionary))
+                return outcome.events(typed, dictionary).isna().to_numpy()
         return np.zeros(len(cells), bool)
 
     def misfits(self, tables: Tables, draft: PredictionDraft) -> list[str]:
-        mapping = plain(draft)
-        task, stated, conditions = mapping["task"], _stated(tables, mapping), list(_conditions(mapping))
-        ids = [task[key] for key in ("case_id", "patient_id") if task.get(key)]
-        used = dict.fromkeys([*ids, *task.get("variables", ()), *task.get("subgroups", ())])
+        task = draft.task
+        stated = _stated(tables["cases"], draft)
+        ids = [name for name in (task.case_id, task.patient_id) if name]
         found = [
             f"The task uses “{name}”, and the table has no such column."
-            for name in used
+            for name in dict.fromkeys([*ids, *task.variables, *task.subgroups])
             if name not in stated
         ]
-        read = (
-            None
-            if any(one.formula for one in stated.values())
-            else _behind([c for _, c in conditions], stated)
-        )
-        dictionary = complete_formulas(
-            stated | infer_dictionary(tables["cases"], stated, ids=ids, columns=read)
-        )
+        conditions = list(_conditions(draft))
+        has_formulas = any(variable.formula for variable in stated.values())
+        read = None if has_formulas else _columns_behind((text for _, text in conditions), stated)
+        inferred = infer_dictionary(tables["cases"], stated, ids=ids, columns=read)
+        dictionary = complete_formulas(stated | inferred)
         found += [f"A derived variable: {problem.message}" for problem in formula_problems(dictionary)]
-        for words, text in conditions:
+        for role, text in conditions:
             with suppress(Refusal):  # a condition that cannot be parsed is no fault of these data
-                found += [
-                    f"{words}: {problem.message}" for problem in Condition.parse(text).check(dictionary)[:1]
-                ]
+                if problems := Condition.parse(text).check(dictionary):
+                    found.append(f"{role}: {problems[0].message}")
         return found
+
+
+def _stated(cells: pd.DataFrame, draft: PredictionDraft) -> dict[str, Variable]:
+    """The columns and the derived variables, as far as the draft describes them."""
+    derived = {name: variable for name, variable in draft.variables.items() if variable.formula}
+    return {name: draft.variables.get(name, Variable()) for name in cells} | derived
+
+
+def _columns_behind(conditions: Iterable[str], dictionary: Dictionary) -> set[str]:
+    found: set[str] = set()
+    for text in conditions:
+        with suppress(Refusal):
+            found.update(sources(Condition.parse(text).columns(dictionary), dictionary))
+    return found
+
+
+def _conditions(draft: PredictionDraft) -> Iterator[tuple[str, str]]:
+    """Every condition of the draft, after the words that say which it is."""
+    of_the_task = {
+        "The outcome": draft.task.outcome,
+        "The outcome's other side": draft.task.non_event_when,
+        "The population": draft.task.population,
+        "Current practice": draft.task.baseline,
+    }
+    for role, text in of_the_task.items():
+        if text:
+            yield role, text
+    for rule in draft.rules:
+        yield f"The rule “{rule.name}”", rule.when
+    for weight in draft.weights:
+        yield "A case weight", weight.when

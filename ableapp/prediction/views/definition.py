@@ -6,22 +6,26 @@ from django.shortcuts import redirect, render
 
 from ableapp.access.requests import Request
 from ableapp.prediction import presets, words
-from ableapp.prediction.forms import ParametersForm, SweepForm, WeightForm
-from ableapp.prediction.task_form import TaskForm
+from ableapp.prediction.doors import DOORS
+from ableapp.prediction.forms.parameters import ParametersForm, SweepForm, WeightForm
+from ableapp.prediction.forms.task import TaskForm
 from ableapp.studies import draft
 from ableapp.studies.actions.drafts import change_item, remove_item, save_item
 from ableapp.studies.actions.iterations import start_batch
-from ableapp.studies.cases import open_cases
 from ableapp.studies.models import Study
 from ableapp.studies.pages import study_page
 from ableapp.studies.permissions import Can
 from ableapp.web.forms import posted
-from learners.definition.prediction import LEARNERS
+from kb.errors import Refusal
+from learners.definition import parse_part
+from learners.definition.prediction import Parameters, PredictionDraft
+from learners.words.study import StudyWords
 
 
 @study_page(post=Can.EDIT, kind="prediction")
 def task(request: Request, study: Study) -> HttpResponse:
-    cases, item = open_cases(study, by=request.user, why="task"), draft.item(study, "task")
+    item = draft.item(study, "task")
+    cases = DOORS.cases(study, by=request.user, why="task")
     column = (posted(request) or request.GET).get("outcome_column")
     form = TaskForm(posted(request), item, cases, column)
     if request.htmx:
@@ -35,16 +39,21 @@ def task(request: Request, study: Study) -> HttpResponse:
     return render(request, "prediction/task.html", {"form": form})
 
 
-def _parameters_form(study: Study, request: Request, data: object) -> ParametersForm:
-    columns = list(open_cases(study, by=request.user, why="task").cells) if study.data_id else []
-    return ParametersForm(data, draft.item(study, "parameters"), draft.mapping(study), columns)
-
-
-def _meaning(study: Study, parameters: dict) -> str:
-    both = parameters.get("cost_ratio") and parameters.get("threshold")
-    if not words.has_costs(parameters) or (both and parameters.get("cost_method") != "reweight"):
+def _meaning(form: ParametersForm, drafted: PredictionDraft) -> str:
+    """What the costs on the form amount to; nothing while they are unset or at odds."""
+    parameters = drafted.parameters
+    if form.is_bound:
+        if not form.is_valid():
+            return ""
+        given = {name: value for name, value in form.value().items() if value is not None}
+        try:
+            parameters = parse_part(Parameters, given)
+        except Refusal:
+            return ""
+    is_set_twice = parameters.cost_ratio and parameters.threshold and not parameters.reweights
+    if is_set_twice or not words.has_costs(parameters):
         return ""
-    return words.threshold_words(parameters, words.own_words(draft.mapping(study)))
+    return words.threshold_words(parameters, StudyWords.of(drafted.task))
 
 
 @study_page(post=Can.EDIT, kind="prediction")
@@ -53,8 +62,11 @@ def parameters(request: Request, study: Study) -> HttpResponse:
         change_item(study=study, section="parameters", changes=presets.AS_IN_THE_PAPER, by=request.user)
         messages.success(request, "Set as in the ABLe paper: Naive Bayes, reweighting, 150:1 and 2%.")
         return redirect("prediction:parameters", study.pk)
-    form = _parameters_form(study, request, posted(request))
-    meaning = _meaning(study, form.value() if form.is_valid() else {} if form.is_bound else form.item.value)
+    item = draft.item(study, "parameters")
+    drafted = DOORS.draft(study)
+    columns = list(DOORS.cases(study, by=request.user, why="task").cells) if study.data_id else []
+    form = ParametersForm(posted(request), item, drafted, columns)
+    meaning = _meaning(form, drafted)
     if request.htmx:
         return render(request, "prediction/parameters.html#meaning", {"meaning": meaning})
     if form.is_valid():
@@ -84,13 +96,18 @@ def weights(request: Request, study: Study) -> HttpResponse:
 
 @study_page(get=Can.EDIT, post=Can.EDIT, kind="prediction")
 def sweep(request: Request, study: Study) -> HttpResponse:
-    drafted = draft.item(study, "parameters").value
-    form = SweepForm(posted(request), initial={"learners": [drafted.get("learner", next(iter(LEARNERS)))]})
+    drafted = DOORS.draft(study).parameters
+    form = SweepForm(posted(request), initial={"learners": [drafted.learner]})
     if form.is_valid():
         with form.showing_refusals():
-            given = dict(form.cleaned_data)
-            variants = presets.sweep(drafted, given.pop("ratios"), given.pop("learners"))
-            return redirect(
-                start_batch(study=study, title="Sweep", variants=variants, by=request.user, **given)
+            given = form.cleaned_data
+            batch = start_batch(
+                study=study,
+                title="Sweep",
+                variants=presets.sweep(drafted, given["ratios"], given["learners"]),
+                reason=given["reason"],
+                request_key=given["request_key"],
+                by=request.user,
             )
+            return redirect(batch)
     return render(request, "prediction/sweep.html", {"form": form})

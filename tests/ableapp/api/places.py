@@ -2,6 +2,7 @@ from ableapp.datasets.actions.uploads import start_upload
 from ableapp.demo.icu import ward_cells
 from ableapp.prediction.presets import sweep
 from ableapp.studies.actions.iterations import start_batch
+from learners.definition.prediction import Parameters
 from tests import factories
 from tests.ableapp.datasets.helpers import as_file
 from tests.ableapp.monitoring.places import monitoring_study
@@ -11,7 +12,7 @@ from tests.ableapp.releases.places import released, scored
 def build(owner):
     study = factories.prediction_study(owner)
     release = released(study)
-    batch = start_batch(study=study, title="Sweep", variants=sweep({}, [2, 9], []), by=owner)
+    batch = start_batch(study=study, title="Sweep", variants=sweep(Parameters(), [2, 9], []), by=owner)
     file = scored(release, b"age,size,margin\n50,20,smooth\n")
     ward = {"study_id": monitoring_study(owner, ward_cells(8, 600)).pk}
     return {

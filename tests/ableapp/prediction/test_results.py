@@ -29,8 +29,8 @@ def test_each_cell_of_each_matrix_opens_exactly_its_cases(client, study):
                 "tn": ~act & ~scores.event,
             }
             for cell, chosen in cells.items():
-                assert matrix["figures"][cell] == chosen.sum()
-                assert sorted(listed(client.get(matrix["urls"][cell]))) == scores.index[chosen].tolist()
+                assert matrix.figures.cell(cell) == chosen.sum()
+                assert sorted(listed(client.get(matrix.urls[cell]))) == scores.index[chosen].tolist()
 
 
 def test_a_list_filters_sorts_and_exports(client, study):
@@ -59,7 +59,7 @@ def test_the_reasons_of_a_case_add_up_to_its_held_out_score(client, study, owner
     scores = factories.held_out(factories.run(study)).scores
     for key in (1, 50, 120):
         response = client.get(f"/studies/{study.pk}/cases/{key}/")
-        chart = response.context["why"]["chart"]
+        chart = response.context["why"].chart
         steps = [step.value for step in (chart.start, *chart.changes)]
         total = chart.total.value
         assert sum(steps) == pytest.approx(total) and expit(total) == pytest.approx(
@@ -93,9 +93,9 @@ def test_the_heart_rules_get_their_verdicts_and_contradictory_cases(shared, clie
         "chest_pain in ('typical angina', 'atypical angina') and disease == 'absent'",
     ]
     rules = client.get(f"/studies/{study.pk}/iterations/1/advice/").context["rules"]
-    assert [rule["verdict"] for rule in rules] == ["supported", "supported", "contradicted"]
+    assert [rule.verdict for rule in rules] == ["supported", "supported", "contradicted"]
     for rule, where, size in zip(rules, filters, (47, 81, 164), strict=True):
-        keys = listed(client.get(rule["url"]))
+        keys = listed(client.get(rule.url))
         assert sorted(keys) == table.query(where).index.tolist() and len(keys) == size
 
 
@@ -110,13 +110,13 @@ def test_a_refinement_goes_into_the_draft_marked_as_suggested(client, owner):
     study = factories.prediction_study(owner, with_exception())
     key = next(iter(factories.run(study).rules))
     url = f"/studies/{study.pk}/iterations/1/advice/{key}/suggestions/"
-    best = client.get(url).context["found"]["suggestions"][0]
-    assert "age" in best["when"] and "50" in best["when"]
+    best = client.get(url).context["found"].suggestions[0]
+    assert "age" in best.when and "50" in best.when
     change_item(study=study, section="advice", key=key, changes={"when": "margin is blurred"}, by=owner)
-    assert "has been reworded" in client.post(url, {"when": best["when"]}).text
+    assert "has been reworded" in client.post(url, {"when": best.when}).text
     change_item(study=study, section="advice", key=key, changes={"when": "margin is spiculated"}, by=owner)
-    client.post(url, {"when": best["when"]})
-    assert draft.item(study, "advice", key).value["when"] == best["when"]
+    client.post(url, {"when": best.when})
+    assert draft.item(study, "advice", key).value["when"] == best.when
     assert (
         "A suggested rule is in use" in client.get(factories.run(study).get_absolute_url(), follow=True).text
     )
@@ -126,10 +126,10 @@ def test_a_suggested_new_rule_is_added(client, owner):
     study = factories.prediction_study(owner, with_exception(), factories.definition() | {"advice": []})
     factories.run(study)
     url = f"/studies/{study.pk}/iterations/1/advice/suggestions/"
-    best = client.get(url).context["found"]["suggestions"][0]
-    client.post(url, {"when": best["when"]})
+    best = client.get(url).context["found"].suggestions[0]
+    client.post(url, {"when": best.when})
     assert [(rule["when"], rule["suggested"]) for rule in draft.mapping(study)["advice"]] == [
-        (best["when"], True)
+        (best.when, True)
     ]
 
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from learners.definition import parse_draft
 from learners.prediction.check import check
 from tests.learners.studies import simulated, study
 
@@ -78,7 +79,7 @@ def variables(*names, **sections):
     ],
 )
 def test_a_run_that_cannot_work_is_refused_with_its_remedy(table, definition, where, says):
-    [problem] = check(table, definition)
+    [problem] = check(table, parse_draft(definition | {"kind": "prediction"}))
     assert problem.where == where
     assert says in problem.message
     assert problem.fix
@@ -94,4 +95,4 @@ def test_a_run_that_cannot_work_is_refused_with_its_remedy(table, definition, wh
     ],
 )
 def test_a_sound_study_has_no_problems(definition):
-    assert check(TABLE, definition) == []
+    assert check(TABLE, parse_draft(definition | {"kind": "prediction"})) == []

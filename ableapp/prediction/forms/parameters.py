@@ -1,34 +1,23 @@
-from typing import Any
+"""The forms for a study's costs, its learner and its case weights."""
 
 from django import forms
 from django.http import QueryDict
 
-from ableapp.prediction.words import own_words
-from ableapp.studies.forms import ItemForm, RuleForm, RunForm, condition_field
-from ableapp.studies.kinds import Mapping
+from ableapp.prediction import words
+from ableapp.studies.forms import ItemForm, RunForm, condition_field
 from ableapp.studies.models import DraftItem
 from ableapp.web.forms import Form, pairs
 from learners.definition.prediction import Parameters, PredictionDraft
+from learners.definition.schema import Plain
+from learners.training import registry
+from learners.words.study import StudyWords
 
-LEARNER_CHOICES = [
-    ("naive_bayes", "Naive Bayes: adds up the evidence of each finding. Simple, and good with few cases."),
-    ("logistic", "Advised logistic regression: a rule can only push the way you said, or not at all."),
-    ("svm", "Support vector machine (SVM): draws the widest boundary between the outcomes."),
-]
 PERCENTAGES = ("threshold", "target_sensitivity")
+ADVANCED = ("folds", "repeats", "seed", "fold_column", "target_sensitivity", "kernel", "C", "balanced")
 
 
-class AdviceForm(RuleForm):
-    risk = forms.ChoiceField(label="Which way does it point?", widget=forms.RadioSelect)
-
-    def __init__(self, data: QueryDict | None, item: DraftItem, draft: PredictionDraft) -> None:
-        super().__init__(data, item)
-        event = draft.task.event
-        ways = [
-            ("raises", f"It raises the risk: {event} is more likely"),
-            ("lowers", f"It lowers the risk: {event} is less likely"),
-        ]
-        self.fields["risk"].choices = ways  # type: ignore[attr-defined]
+def _learner_choices() -> list[tuple[str, str]]:
+    return [(name, learner.about) for name, learner in registry.by_name().items()]
 
 
 class ParametersForm(ItemForm):
@@ -51,7 +40,7 @@ class ParametersForm(ItemForm):
         ],
         widget=forms.RadioSelect,
     )
-    learner = forms.ChoiceField(label="Learner", choices=LEARNER_CHOICES, widget=forms.RadioSelect)
+    learner = forms.ChoiceField(label="Learner", choices=_learner_choices, widget=forms.RadioSelect)
     balanced = forms.BooleanField(
         label="Balance the costs instead: all events together weigh as much as all other cases",
         required=False,
@@ -90,13 +79,14 @@ class ParametersForm(ItemForm):
         required=False,
     )
 
-    def __init__(self, data: Any, item: DraftItem, mapping: Mapping, columns: list[str]) -> None:
+    def __init__(
+        self, data: QueryDict | None, item: DraftItem, draft: PredictionDraft, columns: list[str]
+    ) -> None:
         super().__init__(data, item)
-        question = "How many needless {actions} are as bad as one missed {event} case?"
-        self.fields["cost_ratio"].label = question.format(**own_words(mapping))
-        self.fields["fold_column"].choices = pairs(columns, "No: deal them at random")  # type: ignore[attr-defined]
+        self.fields["cost_ratio"].label = words.cost_question(StudyWords.of(draft.task))
+        self.offer("fold_column", dict(pairs(columns, "No: deal them at random")))
 
-    def shown(self, value: Mapping) -> Mapping:
+    def shown(self, value: Plain) -> Plain:
         shown = Parameters().model_dump() | value
         if shown["cost_ratio"] == "balanced":
             shown |= {"cost_ratio": None, "balanced": True}
@@ -104,10 +94,12 @@ class ParametersForm(ItemForm):
         return {name: f"{entry:.12g}" if isinstance(entry, float) else entry for name, entry in shown.items()}
 
     def clean(self) -> None:
-        balanced, ratio, threshold = map(self.cleaned_data.get, ("balanced", "cost_ratio", "threshold"))
-        reweighted = self.cleaned_data.get("cost_method") == "reweight"
         if self.errors:
             return
+        balanced = self.cleaned_data["balanced"]
+        ratio = self.cleaned_data["cost_ratio"]
+        threshold = self.cleaned_data["threshold"]
+        reweighted = self.cleaned_data["cost_method"] == "reweight"
         if balanced and ratio:
             self.add_error("balanced", "Either give a number or balance the costs, not both.")
         elif not (balanced or ratio or (threshold and not reweighted)):
@@ -119,26 +111,39 @@ class ParametersForm(ItemForm):
                 "threshold", "This follows from the costs. Give only one of the two, or choose reweighting."
             )
 
-    def value(self) -> Mapping:
+    def value(self) -> Plain:
         value = super().value()
         if value.pop("balanced"):
             value["cost_ratio"] = "balanced"
         return value | {name: float(f"{value[name] / 100:.12g}") for name in PERCENTAGES if value[name]}
 
     def advanced(self) -> list[forms.BoundField]:
-        return [
-            self[name]
-            for name in (
-                "folds",
-                "repeats",
-                "seed",
-                "fold_column",
-                "target_sensitivity",
-                "kernel",
-                "C",
-                "balanced",
-            )
-        ]
+        return [self[name] for name in ADVANCED]
+
+
+class CostForm(ItemForm):
+    """The cost ratio alone, as a meeting changes it."""
+
+    cost_ratio = forms.FloatField(min_value=0.001, max_value=1_000_000)
+
+    def __init__(self, data: QueryDict | None, item: DraftItem, draft: PredictionDraft) -> None:
+        self.parameters = draft.parameters
+        super().__init__(data, item)
+        own = StudyWords.of(draft.task)
+        field = self.fields["cost_ratio"]
+        field.label = words.cost_question(own)
+        if words.has_costs(self.parameters):
+            field.help_text = f"Now: {words.threshold_words(self.parameters, own)}"
+
+    def shown(self, value: Plain) -> dict[str, str]:
+        ratio = self.parameters.cost_ratio
+        return {"cost_ratio": f"{ratio:.12g}"} if isinstance(ratio, float) else {}
+
+    def value(self) -> Plain:
+        value = super().value()
+        if not self.parameters.reweights:
+            value["threshold"] = None  # it follows from the ratio
+        return value
 
 
 class WeightForm(Form):
@@ -156,7 +161,7 @@ class SweepForm(RunForm):
         strip=True,
     )
     learners = forms.MultipleChoiceField(
-        label="Learners", choices=LEARNER_CHOICES, widget=forms.CheckboxSelectMultiple
+        label="Learners", choices=_learner_choices, widget=forms.CheckboxSelectMultiple
     )
     field_order = ["ratios", "learners"]
 

@@ -1,26 +1,26 @@
+"""The form on which the task is written: the outcome, the variables and the cases."""
+
 import re
-from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
 from ableapp.datasets.profiles import described
-from ableapp.prediction import outcome
-from ableapp.prediction.outcome import Value
+from ableapp.prediction.forms import sides
+from ableapp.prediction.forms.sides import SIDE_NAMES, Value
 from ableapp.studies.cases import Cases
 from ableapp.studies.forms import ItemForm, condition_field
-from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import DraftItem
 from ableapp.web.forms import pairs, ticks
 from kb.errors import Refusal
+from learners.definition.prediction import PredictionDraft
+from learners.definition.schema import Plain
 from learners.words.grammar import without_article
 
 WRITTEN = "(a condition)"
-SIDES = [(outcome.EVENT, "Event"), (outcome.NON_EVENT, "No event"), (outcome.LEFT_OUT, "Leave out")]
 _ID = r"[\W_]*(id|nbr|nr|no|num|number|key)"
-USUAL_NAMES = {
-    "case_id": rf"(?i)(case|record|encounter|visit|){_ID}",
-    "patient_id": rf"(?i)(patient|subject|pat|person)({_ID})?|mrn",
-}
+USUAL_CASE_ID = re.compile(rf"(?i)(case|record|encounter|visit|){_ID}")
+USUAL_PATIENT_ID = re.compile(rf"(?i)(patient|subject|pat|person)({_ID})?|mrn")
 
 
 def _word(label: str, example: str, sentence: str) -> forms.CharField:
@@ -59,44 +59,49 @@ class TaskForm(ItemForm):
     )
     subgroups = ticks("Also show the results by", "", required=False)
 
-    def __init__(self, data: Any, item: DraftItem, cases: Cases, column: str | None = None) -> None:
+    def __init__(
+        self,
+        data: QueryDict | None,
+        item: DraftItem,
+        cases: Cases[PredictionDraft],
+        column: str | None = None,
+    ) -> None:
         """`column` is the outcome column chosen on the page, where that differs from the saved one."""
-        saved = outcome.saved_column(cases) or (WRITTEN if item.value.get("outcome") else "")
-        self.column = saved if column is None else column
-        guessed = {} if item.value.get("outcome") else _usual_ids(cases)
+        self.saved = cases.draft.task
+        saved_column = sides.saved_column(cases) or (WRITTEN if self.saved.outcome else "")
+        self.column = saved_column if column is None else column
+        guessed = {} if self.saved.outcome else _usual_ids(cases)
         super().__init__(data, item, initial=guessed | {"outcome_column": self.column})
-        usable = [(name, one.label or name) for name, one in cases.dictionary.items() if one.type != "text"]
-        choices = {
-            "outcome_column": [
-                *pairs(cases.dictionary, "Choose a column…"),
-                (WRITTEN, "No single column: I will write a condition"),
-            ],
-            "variables": usable,
-            "subgroups": usable,
-            "case_id": pairs(cases.cells, "None: number the rows"),
-            "patient_id": pairs(cases.cells, "No: each case is another patient"),
-        }
-        for name, offered in choices.items():
-            self.fields[name].choices = offered  # type: ignore[attr-defined]
+        self._offer_columns(cases)
         chosen = described(cases, self.column) if self.column in cases.dictionary else None
         # Cells that cannot be read would be listed as blanks, and go to whichever side those do.
         self.unsettled = chosen if chosen and chosen.stops_a_run else None
-        self.values = outcome.values(cases, self.column) if chosen and not self.unsettled else []
+        self.values = sides.values(cases, self.column) if chosen and not self.unsettled else []
         self.fields["outcome"].required = bool(self.column) and not (self.values or self.unsettled)
         for value in self.values:
-            self.fields[self._side(value)] = forms.ChoiceField(
+            self.fields[self._side_field(value)] = forms.ChoiceField(
                 label=value.text or "(blank)",
-                choices=SIDES,
+                choices=list(SIDE_NAMES.items()),
                 initial=value.side,
                 widget=forms.RadioSelect,
                 error_messages={"required": "Say whether this is the event."},
             )
 
-    def _side(self, value: Value) -> str:
+    def _offer_columns(self, cases: Cases[PredictionDraft]) -> None:
+        dictionary = cases.dictionary
+        written = {WRITTEN: "No single column: I will write a condition"}
+        self.offer("outcome_column", dict(pairs(dictionary, "Choose a column…")) | written)
+        usable = {name: one.label or name for name, one in dictionary.items() if one.type != "text"}
+        self.offer("variables", usable)
+        self.offer("subgroups", usable)
+        self.offer("case_id", dict(pairs(cases.cells, "None: number the rows")))
+        self.offer("patient_id", dict(pairs(cases.cells, "No: each case is another patient")))
+
+    def _side_field(self, value: Value) -> str:
         return f"side-{(value.text or '').encode().hex()}"
 
     def sides(self) -> list[tuple[Value, forms.BoundField]]:
-        return [(value, self[self._side(value)]) for value in self.values]
+        return [(value, self[self._side_field(value)]) for value in self.values]
 
     def clean_action(self) -> str:
         return without_article(self.cleaned_data["action"])
@@ -106,29 +111,28 @@ class TaskForm(ItemForm):
             raise forms.ValidationError("This needs another word than the event.")
         return self.cleaned_data["non_event"]
 
-    def value(self) -> Mapping:
+    def value(self) -> Plain:
         if self.unsettled:
             raise Refusal("Some of its cells cannot be read.", "Settle those first.", where="outcome_column")
         task = super().value()
         del task["outcome_column"]
-        chosen = {value.text: task.pop(self._side(value)) for value in self.values}
-        if self.values:
-            unchanged = all(value.side == chosen[value.text] for value in self.values)
-            kept = {key: self.item.value.get(key) for key in ("outcome", "non_event_when")}
-            task |= kept if unchanged else outcome.written(self.column, chosen)
-        else:
+        chosen = {value.text: task.pop(self._side_field(value)) for value in self.values}
+        if not self.values:
             task["left_out_when"] = None
-        if set(task["variables"]) == set(self.item.value.get("variables", ())):
-            task["variables"] = self.item.value["variables"]  # their order is no change
+        elif all(value.side == chosen[value.text] for value in self.values):
+            task |= {"outcome": self.saved.outcome, "non_event_when": self.saved.non_event_when}
+        else:
+            task |= sides.as_conditions(self.column, chosen)
+        if set(task["variables"]) == set(self.saved.variables):
+            task["variables"] = list(self.saved.variables)  # their order is no change
         return task
 
 
-def _usual_ids(cases: Cases) -> Mapping:
+def _usual_ids(cases: Cases[PredictionDraft]) -> dict[str, str]:
     """Columns named as ids usually are. They are only preselected."""
-    found = {
-        key: next((name for name in cases.cells if re.fullmatch(usual, name)), None)
-        for key, usual in USUAL_NAMES.items()
-    }
-    if found["case_id"] and not cases.cells[found["case_id"]].is_unique:
-        found = {"patient_id": found["patient_id"] or found["case_id"]}
+    case_id = next(filter(USUAL_CASE_ID.fullmatch, cases.cells), None)
+    patient_id = next(filter(USUAL_PATIENT_ID.fullmatch, cases.cells), None)
+    if case_id and not cases.cells[case_id].is_unique:
+        return {"patient_id": patient_id or case_id}
+    found = {"case_id": case_id, "patient_id": patient_id}
     return {key: name for key, name in found.items() if name}

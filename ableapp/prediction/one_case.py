@@ -1,0 +1,68 @@
+"""One held-out case: what was known of it, what the model made of it, and why."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ableapp.prediction.case_lists import Decision
+from ableapp.prediction.doors import PredictionHeldOut
+from ableapp.studies.parts.blind import Finding
+from ableapp.web.templatetags.figures import cell
+from learners.prediction.scores import arm_scores
+
+_TRUTH_WORDS = {1: "holds", 0: "does not hold", -1: "unknown"}
+
+
+@dataclass(frozen=True)
+class Reason:
+    label: str
+    value: float  # how far it moves the total; above zero is towards the event
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """`start` and the `parts` add up to `total`, of which the case's score is the logistic function."""
+
+    start: float
+    parts: list[Reason]  # the largest first
+    total: float
+    unit: str
+    note: str  # what the reader must be told about this model, if anything
+
+
+def findings(held_out: PredictionHeldOut, key: int) -> list[Finding]:
+    """What was known before the decision."""
+    cases = held_out.cases
+    shown = []
+    for name, value in cases.typed(cases.draft.task.variables).loc[key].items():
+        variable = cases.dictionary[name]
+        text = "not recorded" if pd.isna(value) else f"{cell(value)} {variable.unit}".strip()
+        shown.append(Finding(variable.label or str(name), text))
+    return shown
+
+
+def decision(held_out: PredictionHeldOut, key: int) -> Decision | None:
+    """The main arm's; None if the iteration left this case out."""
+    if key not in held_out.scores.index:
+        return None
+    row = arm_scores(held_out.scores.loc[[key]]).iloc[0]
+    return Decision(event=bool(row["event"]), score=float(row["score"]), act=bool(row["act"]))
+
+
+def reasons(held_out: PredictionHeldOut, key: int) -> Reasons:
+    """From the model of the fold that held this case out, so that the parts add up to its stored score."""
+    fold = int(held_out.scores.at[key, "fold"])
+    model = held_out.models(fold)[held_out.summary.arm]
+    dictionary = held_out.cases.dictionary
+    typed = held_out.cases.typed([*model.inputs, *model.variables]).loc[[key]]
+    explained = model.explain(typed)
+    truths = model.truths(typed).iloc[0]
+    parts = []
+    for name, value in explained.variables.iloc[0].items():
+        parts.append(Reason(f"{dictionary[name].label or name}: {cell(typed.at[key, name])}", float(value)))
+    for name, value in explained.rules.iloc[0].items():
+        parts.append(Reason(f"“{name}” {_TRUTH_WORDS[truths[name]]}", float(value)))
+    if combination := float(explained.combination.iloc[0]):
+        parts.append(Reason("Their combination", combination))
+    parts.sort(key=lambda part: -abs(part.value))
+    return Reasons(explained.start, parts, float(explained.total.iloc[0]), explained.unit, explained.note)

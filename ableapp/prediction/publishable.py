@@ -1,0 +1,111 @@
+"""What a report may print. It leaves the study, so nothing in it may point to a single patient."""
+
+from ableapp.prediction.doors import PredictionResults
+from kb.conditions import Condition, sources
+from kb.dictionary import Dictionary, Variable
+from learners.definition.prediction import Task
+from learners.metrics.cohort_table import (
+    CohortVariable,
+    CountedVariable,
+    LevelCounts,
+    MeasuredVariable,
+    Quantile,
+    Spread,
+)
+from learners.metrics.groups import RARER_VALUES, ends_with_pooled
+from learners.metrics.subgroups import Subgroups
+from learners.prediction.summary import PredictionSummary
+from learners.released.freezing import conjuncts
+
+# In a smaller group, a quartile is one patient's value, and a level's name may point to a patient.
+FEWEST = 10
+
+
+def condition_words(text: str | None, task: Task, dictionary: Dictionary) -> str:
+    """A condition in words, without any part that names patients by an id or by free text."""
+    if not text:
+        return ""
+    ids = {name for name in (task.case_id, task.patient_id) if name}
+
+    def names_patients(part: Condition) -> bool:
+        columns = sources(part.columns(ids | dictionary.keys()), dictionary)
+        return any(name in ids or dictionary[name].type == "text" for name in columns)
+
+    parts = conjuncts(text)
+    if not any(map(names_patients, parts)):
+        return Condition.parse(text).words(dictionary)
+    shown = [f"({part.words(dictionary)})" for part in parts if not names_patients(part)]
+    return " and ".join([*shown, "a condition on identifiers or free text (withheld here) holds"])
+
+
+def variable_label(name: str, dictionary: Dictionary) -> str:
+    variable = dictionary[name]
+    unit = f" ({variable.unit})" if variable.unit else ""
+    return f"{variable.label or name}{unit}"
+
+
+def summary(results: PredictionResults) -> PredictionSummary:
+    """Without extremes, rare levels and the figures of small groups. Variables go by their labels."""
+    dictionary = results.definition.variables
+    cohort = tuple(_described(entry, dictionary) for entry in results.summary.cohort)
+    subgroups = tuple(_large_groups(entry, dictionary) for entry in results.summary.subgroups)
+    return results.summary.model_copy(update={"cohort": cohort, "subgroups": subgroups})
+
+
+def _large_groups(entry: Subgroups, dictionary: Dictionary) -> Subgroups:
+    groups = tuple(group for group in entry.groups if group.cases >= FEWEST)
+    return Subgroups(variable=variable_label(entry.variable, dictionary), groups=groups)
+
+
+def _described(entry: CohortVariable, dictionary: Dictionary) -> CohortVariable:
+    label = variable_label(entry.variable, dictionary)
+    if isinstance(entry, CountedVariable):
+        return _with_rare_levels_pooled(entry, dictionary[entry.variable], label)
+    return MeasuredVariable(
+        variable=label,
+        type=entry.type,
+        all=_quartiles(entry.all),
+        events=_quartiles(entry.events),
+        non_events=_quartiles(entry.non_events),
+    )
+
+
+def _quartiles(spread: Spread) -> Spread:
+    def shown(value: Quantile) -> Quantile:
+        if spread.known < FEWEST:
+            return None
+        return float(f"{value:.4g}") if isinstance(value, float) else value
+
+    return Spread(
+        known=spread.known,
+        missing=spread.missing,
+        min=None,
+        q1=shown(spread.q1),
+        median=shown(spread.median),
+        q3=shown(spread.q3),
+        max=None,
+    )
+
+
+def _with_rare_levels_pooled(entry: CountedVariable, variable: Variable, label: str) -> CountedVariable:
+    named = len(entry.levels) - ends_with_pooled(entry.levels, variable.levels or ())
+    common = [place for place in range(named) if entry.all.counts[place] >= FEWEST]
+    has_rare = len(common) < len(entry.levels)
+    levels = [entry.levels[place] for place in common]
+    if has_rare:
+        levels.append(RARER_VALUES)
+
+    def pooled(side: LevelCounts) -> LevelCounts:
+        counts = [side.counts[place] for place in common]
+        if has_rare:
+            counts.append(side.known - sum(counts))
+        return LevelCounts.of(counts, side.missing)
+
+    return CountedVariable(
+        variable=label,
+        type="category",
+        levels=tuple(levels),
+        all=pooled(entry.all),
+        events=pooled(entry.events),
+        non_events=pooled(entry.non_events),
+    )

@@ -1,0 +1,24 @@
+"""An iteration's rules as its pages show them."""
+
+from ableapp.prediction.doors import PredictionResults
+from ableapp.prediction.parts.links import PredictionLinks
+from learners.prediction.summary import AdviceResult
+
+
+class LinkedRule(AdviceResult):
+    """A rule's results, with what the application knows of the rule."""
+
+    key: str
+    url: str
+    author: str
+
+
+def linked_rules(results: PredictionResults) -> list[LinkedRule]:
+    iteration = results.iteration
+    keys = {rule.name: key for key, rule in iteration.rules.items()}
+    linked = []
+    for result in results.summary.advice:
+        key = keys[result.name]
+        url = PredictionLinks().rule_url(iteration, key)
+        linked.append(LinkedRule(**dict(result), key=key, url=url, author=iteration.rules[key].author))
+    return linked

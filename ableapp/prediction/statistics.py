@@ -1,0 +1,59 @@
+"""The statistician's tables, arranged for the templates in templates/prediction/statistics/."""
+
+from dataclasses import dataclass
+
+from learners.metrics.arms import ARMS
+from learners.metrics.decisions import Gains
+from learners.metrics.estimates import Estimate
+from learners.metrics.rates import Rate
+from learners.prediction.summary import PredictionSummary
+from learners.words.arms import ARM_NAMES
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """Rows are given by their label, with a cell for each of the `arms`. An arm without a figure has None."""
+
+    summary: PredictionSummary
+
+    def arms(self) -> list[str]:
+        return [ARM_NAMES[arm] for arm in self.summary.evaluated]
+
+    def rates(self) -> dict[str, list[Rate]]:
+        arms = [result.intervals for result in self.summary.evaluated.values()]
+        return {
+            "Sensitivity": [arm.sensitivity for arm in arms],
+            "Specificity": [arm.specificity for arm in arms],
+            "Positive predictive value": [arm.ppv for arm in arms],
+            "Negative predictive value": [arm.npv for arm in arms],
+        }
+
+    def estimates(self) -> dict[str, list[Estimate | None]]:
+        arms = self.summary.evaluated.values()
+        rows: dict[str, list[Estimate | None]] = {
+            "AUC": [arm.intervals.auc for arm in arms],
+            "Net benefit": [arm.intervals.net_benefit for arm in arms],
+        }
+        if self.summary.is_risk:
+            calibrations = [arm.calibration for arm in arms]
+            rows["Calibration slope"] = [arm.slope if arm else None for arm in calibrations]
+            rows["Calibration intercept"] = [arm.intercept if arm else None for arm in calibrations]
+            rows["Brier score"] = [arm.brier if arm else None for arm in calibrations]
+        return rows
+
+    def rates_at_sensitivity(self) -> dict[str, list[Rate | None]]:
+        arms = [self.summary.at_sensitivity.arms.get(arm) for arm in self.summary.evaluated]
+        return {
+            "Specificity": [arm.intervals.specificity if arm else None for arm in arms],
+            "Sensitivity reached": [arm.intervals.sensitivity if arm else None for arm in arms],
+        }
+
+    def differences(self) -> dict[str, Gains]:
+        """By title. The fullest arm comes first, against each of the simpler ones."""
+        gains = self.summary.gains
+        return {
+            f"{ARM_NAMES[arm]} against {ARM_NAMES[other].lower()}": gains[arm, other]
+            for arm in reversed(ARMS)
+            for other in ARMS
+            if (arm, other) in gains
+        }

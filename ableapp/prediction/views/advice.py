@@ -1,0 +1,118 @@
+"""The model's answer to the advice: verdicts, contradictory cases and refinements."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect
+
+from ableapp.access.requests import Request
+from ableapp.prediction import actions
+from ableapp.prediction.case_lists import SHOWN_VARIABLES, CaseLists, Listing
+from ableapp.prediction.doors import PredictionHeldOut, PredictionResults
+from ableapp.prediction.parts.drafting import PredictionDrafting
+from ableapp.prediction.rules import LinkedRule, linked_rules
+from ableapp.prediction.views.base import results_of, results_page
+from ableapp.studies.models import Study
+from ableapp.studies.pages import study_page
+from ableapp.studies.permissions import Can
+from ableapp.studies.results import Withheld
+from ableapp.web.responses import page_of
+from kb.conditions import Condition
+from kb.errors import Refusal
+from learners.cohort import prepare
+from learners.contradictions import similar_cases
+from learners.suggestions.results import Suggestions
+
+CASES_A_PAGE = 8
+SIMILAR_SHOWN = 2
+
+
+def _rule(results: PredictionResults, key: str) -> LinkedRule:
+    for rule in linked_rules(results):
+        if rule.key == key:
+            return rule
+    raise Http404
+
+
+@study_page(kind="prediction")
+def verdicts(request: Request, study: Study, number: int) -> HttpResponse:
+    results = results_of(request, study, number)
+    held_out = results.held_out("scores")
+    counts = {}
+    if results.summary.advice and not isinstance(held_out, Withheld):
+        lists = CaseLists(held_out)
+        counts = {"disagree": len(lists.keys("disagree")), "uncaught": len(lists.keys("uncaught"))}
+    return results_page(request, results, "prediction/verdicts.html", rules=linked_rules(results), **counts)
+
+
+def _with_similar_cases(lists: CaseLists, rule: LinkedRule, against: Iterable[int]) -> Listing:
+    """The cases against a rule, each followed by the most similar ones where the rule was right."""
+    keys = list(against)
+    table = lists.typed(lists.variables, lists.decisions.index)
+    nearest = similar_cases(table, lists.decisions, lists.truth(rule.name), rule.direction, keys)
+    similar = {key: nearest[key][:SIMILAR_SHOWN] for key in keys}
+
+    named = Condition.parse(rule.when).columns(lists.held_out.cases.dictionary)
+    names = list(dict.fromkeys([*named, *lists.variables]))[: max(SHOWN_VARIABLES, len(named))]
+    matched = [match.key for matches in similar.values() for match in matches]
+    listing = lists.listing([*keys, *matched], names)
+    by_key = {row.key: row for row in listing.rows}
+    rows = []
+    for key in keys:
+        rows.append(replace(by_key[key], similar=False))
+        for match in similar[key]:
+            differ = [names.index(name) for name in match.differ if name in names]
+            rows.append(replace(by_key[match.key], similar=True, differ=differ))
+    return Listing(listing.columns, rows)
+
+
+@study_page(kind="prediction")
+def rule(request: Request, study: Study, number: int, key: str) -> HttpResponse:
+    results = results_of(request, study, number)
+    rule = _rule(results, key)
+    held_out = results.require_held_out(f"rule {key}")
+    lists = CaseLists(held_out)
+    page = page_of(request, lists.against(rule).to_numpy(), CASES_A_PAGE)
+    return results_page(
+        request,
+        results,
+        "prediction/rule.html",
+        rule=rule,
+        said=Condition.parse(rule.when).words(held_out.cases.dictionary),
+        direction=PredictionDrafting().direction_words(results.iteration.rules[key], results.written),
+        in_draft=study.items.filter(section="advice", key=key).exists(),
+        page=page,
+        listing=_with_similar_cases(lists, rule, page.object_list),
+    )
+
+
+def _suggestions(held_out: PredictionHeldOut, rule: LinkedRule | None) -> Suggestions:
+    def search() -> Suggestions:
+        # Imported here, so that only those who ask for suggestions wait for the search's libraries.
+        from learners.suggestions.report import model_suggestions, rule_suggestions
+
+        cohort = prepare(held_out.cases.cells, held_out.definition)
+        return rule_suggestions(cohort, rule.name) if rule else model_suggestions(cohort, held_out.scores)
+
+    depends_on = [held_out.iteration.folder, rule.key if rule else None]
+    return held_out.cases.remember("suggestions", depends_on, search, keep=64)
+
+
+@study_page(post=Can.EDIT, kind="prediction")
+def suggestions(request: Request, study: Study, number: int, key: str | None = None) -> HttpResponse:
+    """For one rule or, without a key, for the model."""
+    results = results_of(request, study, number)
+    found = _suggestions(results.require_held_out("suggestions"), _rule(results, key) if key else None)
+    if request.method == "POST":
+        chosen = next((one for one in found.suggestions if one.when == request.POST.get("when")), None)
+        if not chosen:
+            raise Refusal("This is not among the suggestions.", "Reload the page to see them.")
+        name = actions.accept_suggestion(
+            iteration=results.iteration, suggestion=chosen, key=key, by=request.user
+        )
+        messages.success(request, f"“{name}” is in the draft, marked as suggested. Run to see what it does.")
+        return redirect("studies:advice", study.pk)
+    template = "prediction/suggestions.html#found" if request.htmx else "prediction/suggestions.html"
+    return results_page(request, results, template, found=found, refining=bool(key))

@@ -1,0 +1,119 @@
+"""The page of one case."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
+
+from ableapp.access.requests import Request
+from ableapp.prediction import charts, one_case
+from ableapp.prediction.case_lists import Decision
+from ableapp.prediction.doors import DOORS, PredictionHeldOut
+from ableapp.prediction.parts.links import PredictionLinks
+from ableapp.prediction.rules import LinkedRule, linked_rules
+from ableapp.studies.cases import Cases
+from ableapp.studies.models import Iteration, Study
+from ableapp.studies.pages import finished_iteration, latest_iteration, study_page
+from ableapp.studies.results import Withheld
+from ableapp.web.charts import Waterfall
+from ableapp.web.responses import page_of
+from kb.conditions import from_findings
+from kb.dictionary import Variable
+from learners.definition.prediction import PredictionDraft
+from learners.prediction.scores import rule_column
+from learners.words.study import StudyWords
+
+ITERATIONS_A_PAGE = 8
+
+
+class Fact(NamedTuple):
+    name: str
+    variable: Variable
+    text: str  # the cell, as the file has it
+    value: object = None  # as it was read
+
+
+@dataclass(frozen=True)
+class InIteration:
+    """What one iteration made of the case. There is no decision if it withholds the case or left it out."""
+
+    iteration: Iteration
+    url: str
+    is_risk: bool
+    is_withheld: bool
+    decision: Decision | None
+
+
+@dataclass(frozen=True)
+class Why:
+    reasons: one_case.Reasons
+    chart: Waterfall
+    rules: list[tuple[LinkedRule, int]]  # with whether each holds (1), does not (0) or is unknown (-1)
+
+
+def _opened(request: Request, study: Study, key: int) -> tuple[Iteration | None, Cases[PredictionDraft]]:
+    """The iteration asked for; else the latest that has the case; else the draft's data."""
+    candidates: list[Iteration | None]
+    if asked := request.GET.get("i"):
+        candidates = [finished_iteration(study, asked)]
+    else:
+        candidates = [latest_iteration(study), None, *study.iterations.finished().reverse()]
+    for candidate in candidates:
+        cases = DOORS.cases(study, by=request.user, why=f"case {key}", iteration=candidate)
+        if key in cases.cells.index:
+            return candidate, cases
+        if key in cases.sealed_keys:
+            break
+    raise Http404
+
+
+def _in_iteration(request: Request, iteration: Iteration, key: int) -> InIteration:
+    results = DOORS.results(iteration, by=request.user)
+    held_out = results.held_out(f"case {key}")
+    return InIteration(
+        iteration=iteration,
+        url=PredictionLinks().case_url(iteration.study, key, iteration),
+        is_risk=results.summary.is_risk,
+        is_withheld=isinstance(held_out, Withheld),
+        decision=None if isinstance(held_out, Withheld) else one_case.decision(held_out, key),
+    )
+
+
+def _why(held_out: PredictionHeldOut, key: int) -> Why:
+    reasons = one_case.reasons(held_out, key)
+    rules = [
+        (rule, int(held_out.scores.at[key, rule_column(rule.name)]))
+        for rule in linked_rules(held_out.results)
+    ]
+    rules.sort(key=lambda rule_and_truth: -rule_and_truth[1])
+    return Why(reasons, charts.why(reasons, held_out.summary.words), rules)
+
+
+@study_page(kind="prediction")
+def case(request: Request, study: Study, key: int) -> HttpResponse:
+    iteration, cases = _opened(request, study, key)
+    dictionary = cases.dictionary
+    variables = [name for name in cases.draft.task.variables if name in dictionary]
+    typed = cases.typed(variables).loc[key]
+    cells = cases.cells.loc[key]
+    page = page_of(request, study.iterations.finished().reverse(), ITERATIONS_A_PAGE)
+    context: dict[str, object] = {
+        "key": key,
+        "iteration": iteration,
+        "words": StudyWords.of(cases.draft.task),
+        "known": [Fact(name, dictionary[name], cells.get(name, ""), typed[name]) for name in variables],
+        "others": [
+            Fact(name, dictionary[name], text)
+            for name, text in cells.drop(variables, errors="ignore").items()
+        ],
+        "findings": from_findings(typed, dictionary, variables),
+        "page": page,
+        "across": [_in_iteration(request, other, key) for other in page],
+    }
+    held_out = DOORS.results(iteration, by=request.user).held_out(f"case {key}") if iteration else None
+    if isinstance(held_out, Withheld):
+        context["withheld"] = held_out
+    elif held_out and (decision := one_case.decision(held_out, key)):
+        context |= {"summary": held_out.summary, "row": decision, "why": _why(held_out, key)}
+    return render(request, "prediction/case.html", context)
