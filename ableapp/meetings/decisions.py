@@ -7,15 +7,15 @@ from functools import lru_cache
 
 import pandas as pd
 
-from ableapp.meetings import parts
 from ableapp.meetings.models import Action, Decision
+from ableapp.meetings.sealed import unsealed
 from ableapp.studies import tables
-from ableapp.studies.kinds import Mapping, kind_of
+from ableapp.studies.kinds import kind_of
 from ableapp.studies.layout import layout_named
 from ableapp.studies.models import Iteration, Study, Subject
 from kb.conditions import Condition
 from kb.errors import Refusal
-from learners.definition import parse_draft
+from learners.definition import Rule, parse_draft, to_mapping
 
 SUBJECTS = {
     Action.KEEP: Subject.RULE,
@@ -26,11 +26,13 @@ SUBJECTS = {
     Action.ACCEPT: Subject.ITERATION,
 }
 NEED_NO_CHANGE = (Action.KEEP, Action.ACCEPT)
-REMARKS = ("name", "why", "author", "enabled", "suggested")  # the keys of a rule that are not its wording
+REMARKS = {"name", "why", "author", "enabled", "suggested"}  # the keys of a rule that are not its wording
 
 
-@dataclass
+@dataclass(frozen=True)
 class Standing:
+    """A decision, and what has become of it."""
+
     decision: Decision
     carried_out_by: int | None = None  # an iteration's number
 
@@ -47,22 +49,27 @@ class Standing:
         return "Open" if self.is_open else "Needs no change"
 
 
-def _wording(rule: Mapping) -> Mapping:
-    wording = {key: entry for key, entry in rule.items() if key not in REMARKS}
+def _tidied(condition: str) -> str:
+    """Other spacing is no rewording."""
     try:
-        return wording | {"when": str(Condition.parse(rule.get("when", "")))}  # spacing is no rewording
+        return str(Condition.parse(condition))
     except Refusal:
-        return wording
+        return condition
+
+
+def _is_reworded(then: Rule, now: Rule) -> bool:
+    if _tidied(then.when) != _tidied(now.when):
+        return True
+    return then.model_dump(exclude={"when", *REMARKS}) != now.model_dump(exclude={"when", *REMARKS})
 
 
 @lru_cache(maxsize=1024)
-def _case_changed(kind_name: str, case: int, mapping: str, was: str, now: str) -> bool:
+def _case_changed(kind_name: str, case: int, draft_json: str, old_json: str, new_json: str) -> bool:
     """The arguments are JSON, to be cached: versions never change, and only this yes or no leaves here."""
-    layout, keys = layout_named(kind_name), pd.Index([case])
-    old, new = (
-        layout.only(tables.load(json.loads(one)), parse_draft(json.loads(mapping)), keys)
-        for one in (was, now)
-    )
+    layout = layout_named(kind_name)
+    draft = parse_draft(json.loads(draft_json))
+    old = layout.only(tables.load(json.loads(old_json)), draft, pd.Index([case]))
+    new = layout.only(tables.load(json.loads(new_json)), draft, pd.Index([case]))
     for name in old.keys() & new.keys():
         shared = old[name].columns.intersection(new[name].columns)
         if old[name][shared].to_numpy().tolist() != new[name][shared].to_numpy().tolist():
@@ -70,40 +77,56 @@ def _case_changed(kind_name: str, case: int, mapping: str, was: str, now: str) -
     return False
 
 
+def _was_checked(study: Study, iteration: Iteration, decision: Decision) -> bool:
+    basis = decision.basis
+    if iteration.data_id == basis.data_id:
+        return False
+    return _case_changed(
+        study.kind_name,
+        kind_of(study).links.case_of(int(decision.key)),
+        json.dumps(to_mapping(basis.written)),
+        json.dumps(basis.data.tables),
+        json.dumps(iteration.data.tables),
+    )
+
+
 def _carries_out(study: Study, iteration: Iteration, decision: Decision) -> bool:
-    kind, basis = kind_of(study), decision.basis
-    if decision.action == Action.COSTS:  # a batch only tries costs out, and leaves the draft's as they were
-        return not iteration.batch_id and kind.slides.costs_differ(iteration.written, basis.written)
+    if iteration.number <= decision.after:
+        return False
+    if decision.action == Action.COSTS:
+        if iteration.batch_id:  # a batch only tries costs out, and leaves the draft's as they were
+            return False
+        return kind_of(study).slides.costs_differ(iteration.written, decision.basis.written)
     if decision.action == Action.CHECK:
-        return iteration.data_id != basis.data_id and _case_changed(
-            study.kind_name,
-            kind.links.case_of(int(decision.key)),
-            *map(json.dumps, (basis.mapping, basis.data.tables, iteration.data.tables)),
-        )
+        return _was_checked(study, iteration, decision)
     rule = iteration.rules.get(decision.key)
     if rule is None or not rule.enabled:
         return decision.action == Action.DROP
-    if decision.action != Action.REWORD:
-        return False
-    return _wording(rule.model_dump()) != _wording(type(rule).model_validate(decision.rule).model_dump())
+    return decision.action == Action.REWORD and _is_reworded(type(rule).model_validate(decision.rule), rule)
+
+
+def _carried_out_by(study: Study, waiting: list[Decision]) -> dict[int, int]:
+    """For each decision's id, the number of the first iteration that carried it out."""
+    found: dict[int, int] = {}
+    if not waiting:
+        return found
+    later = study.iterations.finished().filter(number__gt=min(decision.after for decision in waiting))
+    for iteration in later.select_related("data").defer("summary", "completed", "headline").iterator(50):
+        for decision in waiting:
+            if decision.pk not in found and _carries_out(study, iteration, decision):
+                found[decision.pk] = iteration.number
+        if len(found) == len(waiting):
+            break
+    return found
 
 
 def standings(study: Study, **only: object) -> list[Standing]:
-    """The study's decisions, oldest first."""
-    decisions = study.decisions.filter(**only).select_related("meeting", "closed_by", "basis__data")
+    """The study's decisions, oldest first. `only` filters them."""
+    rows = study.decisions.filter(**only).select_related("meeting", "closed_by", "basis__data")
     large = ("meeting__minutes", "basis__summary", "basis__completed", "basis__items")
-    found = [Standing(one) for one in parts.unsealed(study, decisions.defer(*large))]
-    waiting = still_open(found)
-    if not waiting:
-        return found
-    later = study.iterations.finished().filter(number__gt=min(one.decision.after for one in waiting))
-    for iteration in later.select_related("data").defer("summary", "completed", "headline").iterator(50):
-        for one in waiting:
-            if iteration.number > one.decision.after and _carries_out(study, iteration, one.decision):
-                one.carried_out_by = iteration.number
-        if not (waiting := still_open(waiting)):
-            break
-    return found
+    decisions = unsealed(study, rows.defer(*large))
+    carried_out_by = _carried_out_by(study, [one for one in decisions if Standing(one).is_open])
+    return [Standing(decision, carried_out_by.get(decision.pk)) for decision in decisions]
 
 
 def still_open(found: Iterable[Standing]) -> list[Standing]:

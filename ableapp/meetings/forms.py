@@ -1,7 +1,7 @@
 import re
-from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
 from ableapp.meetings import agenda
 from ableapp.meetings.decisions import SUBJECTS
@@ -13,16 +13,20 @@ from ableapp.web.forms import Form, long_text
 
 
 class NamesField(forms.Field):
-    def prepare_value(self, value: Any) -> str:
+    """Commas part the names, unless semicolons do. Then a comma belongs to a name: "Rivera, MD; Chen"."""
+
+    def prepare_value(self, value: list[str] | str | None) -> str | None:
         if not isinstance(value, list):
             return value
-        return "; ".join(value) + ";" if any("," in name for name in value) else ", ".join(value)
+        if any("," in name for name in value):
+            return "; ".join(value) + ";"
+        return ", ".join(value)
 
-    def clean(self, value: Any) -> list[str]:
+    def clean(self, value: str | None) -> list[str]:
         text = forms.CharField(max_length=5000, required=False).clean(value)
-        # Where semicolons part the names, a comma belongs to one: "Rivera, MD; Chen".
-        names = re.split(r"[;\n]" if re.search(r"[;\n]", text) else ",", text)
-        return list(dict.fromkeys(filter(None, map(str.strip, names))))
+        separator = r"[;\n]" if re.search(r"[;\n]", text) else ","
+        names = [name.strip() for name in re.split(separator, text)]
+        return list(dict.fromkeys(name for name in names if name))
 
 
 class PresentForm(Form):
@@ -38,18 +42,15 @@ class DecisionForm(PresentForm):
     text = long_text("What exactly, and why")
     field_order = ["action", "text"]
 
-    def __init__(self, data: Any, subject: str, number: int, present: list[str]) -> None:
+    def __init__(self, data: QueryDict | None, subject: str, number: int, present: list[str]) -> None:
         super().__init__(data, initial={"present": present})
-        self.fields["action"].choices = [  # type: ignore[attr-defined]
-            (
-                action,
-                f"{action.label} of iteration {number}"
-                if SUBJECTS[action] == Subject.ITERATION
-                else action.label,
-            )
-            for action in Action
-            if SUBJECTS[action] in (subject, Subject.ITERATION)
-        ]
+        choices = {}
+        for action in Action:
+            if SUBJECTS[action] == Subject.ITERATION:
+                choices[action.value] = f"{action.label} of iteration {number}"
+            elif SUBJECTS[action] == subject:
+                choices[action.value] = action.label
+        self.offer("action", choices)
 
 
 class ClosingForm(Form):
@@ -63,15 +64,16 @@ class AdditionForm(Form):
 
     title: str
 
-    def __init__(self, data: Any, study: Study) -> None:
+    def __init__(self, data: QueryDict | None, study: Study) -> None:
         super().__init__(data)
         self.study = study
 
-    def offer_iterations(self, *names: str) -> None:
+    def offer_iterations(self, name: str, *, steps_back: int = 0) -> None:
+        """Preselect the newest finished iteration, or one that many before it."""
         numbers = list(self.study.iterations.finished().reverse().values_list("number", flat=True))
-        for name, number in zip(reversed(names), numbers + numbers, strict=False):
-            self.fields[name].choices = [(one, f"Iteration {one}") for one in numbers]  # type: ignore[attr-defined]
-            self.fields[name].initial = number
+        self.offer(name, {str(number): f"Iteration {number}" for number in numbers})
+        if numbers:
+            self.fields[name].initial = numbers[min(steps_back, len(numbers) - 1)]
 
     def item(self) -> Item:
         raise NotImplementedError
@@ -90,7 +92,7 @@ class ResultsForm(AdditionForm):
     )
     of = forms.ChoiceField(label="Iteration")
 
-    def __init__(self, data: Any, study: Study) -> None:
+    def __init__(self, data: QueryDict | None, study: Study) -> None:
         super().__init__(data, study)
         self.offer_iterations("of")
 
@@ -104,9 +106,10 @@ class ComparisonForm(AdditionForm):
     before = forms.ChoiceField(label="Compare")
     after = forms.ChoiceField(label="With")
 
-    def __init__(self, data: Any, study: Study) -> None:
+    def __init__(self, data: QueryDict | None, study: Study) -> None:
         super().__init__(data, study)
-        self.offer_iterations("before", "after")
+        self.offer_iterations("before", steps_back=1)
+        self.offer_iterations("after")
 
     def clean_after(self) -> str:
         if self.cleaned_data["after"] == self.cleaned_data.get("before"):
@@ -114,9 +117,8 @@ class ComparisonForm(AdditionForm):
         return self.cleaned_data["after"]
 
     def item(self) -> Item:
-        before, after = (
-            finished_iteration(self.study, self.cleaned_data[one]) for one in ("before", "after")
-        )
+        before = finished_iteration(self.study, self.cleaned_data["before"])
+        after = finished_iteration(self.study, self.cleaned_data["after"])
         return agenda.comparison(before, after)
 
 
@@ -124,15 +126,14 @@ class RuleChoiceForm(AdditionForm):
     title = "Add the rule"
     rule = forms.ChoiceField(label="A rule")
 
-    def __init__(self, data: Any, study: Study) -> None:
+    def __init__(self, data: QueryDict | None, study: Study) -> None:
         super().__init__(data, study)
         rules = study.items.filter(section="advice")
-        self.fields["rule"].choices = [(one.key, one.value["name"]) for one in rules]  # type: ignore[attr-defined]
+        self.offer("rule", {item.key: item.rule.name for item in rules})
 
     def item(self) -> Item:
-        return agenda.of_subject(
-            self.study, Subject.RULE, self.cleaned_data["rule"], agenda.standing(self.study)
-        )
+        current = agenda.current_iteration(self.study)
+        return agenda.of_subject(self.study, Subject.RULE, self.cleaned_data["rule"], current)
 
 
 class CaseForm(AdditionForm):
@@ -141,7 +142,7 @@ class CaseForm(AdditionForm):
 
     def item(self) -> Item:
         key = str(self.cleaned_data["case"])
-        return agenda.of_subject(self.study, Subject.CASE, key, agenda.standing(self.study))
+        return agenda.of_subject(self.study, Subject.CASE, key, agenda.current_iteration(self.study))
 
 
 class OtherForm(AdditionForm):
@@ -149,7 +150,9 @@ class OtherForm(AdditionForm):
     words = forms.CharField(label="Anything else", max_length=200)
 
     def item(self) -> Item:
-        return agenda.of_iteration(Topic.OTHER, agenda.standing(self.study), title=self.cleaned_data["words"])
+        return agenda.of_iteration(
+            Topic.OTHER, agenda.current_iteration(self.study), title=self.cleaned_data["words"]
+        )
 
 
 ADDITIONS: dict[str, type[AdditionForm]] = {
@@ -183,6 +186,6 @@ class SampleForm(Form):
         max_value=2**31 - 1,
     )
 
-    def __init__(self, data: Any, questions: dict[str, BlindQuestion]) -> None:
+    def __init__(self, data: QueryDict | None, questions: dict[str, BlindQuestion]) -> None:
         super().__init__(data)
-        self.fields["question"].choices = [(name, one.title) for name, one in questions.items()]  # type: ignore[attr-defined]
+        self.offer("question", {name: question.title for name, question in questions.items()})

@@ -1,50 +1,64 @@
-"""The record of a meeting, as plain data that later changes to the study do not touch."""
+"""Writing a meeting's minutes, and reading them later."""
 
-from types import SimpleNamespace
-from typing import Any
+from dataclasses import dataclass
 
 from django.db.models import Q
 
-from ableapp.meetings import agenda, decisions, parts
+from ableapp.meetings import agenda, decisions
 from ableapp.meetings.models import Item, Meeting, Topic
+from ableapp.meetings.sealed import unsealed
+from ableapp.meetings.values import MinutedDecision, MinutedItem, Minutes
 from ableapp.studies import history
-from ableapp.studies.kinds import Mapping
-
-FORMAT = 1
-LISTS = ("items", "decisions", "earlier")
+from ableapp.studies.models import Study
+from ableapp.studies.values import ChangeInWords
 
 
-def comparisons(meeting: Meeting) -> dict[int, Mapping]:
-    """The changes and flags of each comparison, by item. This reads cases, so it precedes the transaction."""
+@dataclass(frozen=True)
+class Differences:
+    """Between the two iterations of a comparison."""
+
+    changes: list[ChangeInWords]
+    flags: list[str]
+
+
+def comparisons(meeting: Meeting) -> dict[int, Differences]:
+    """By the item's id. This reads cases, which is slow, so it precedes the transaction."""
     found = {}
     for item in meeting.items.filter(topic=Topic.COMPARISON).select_related("before", "iteration"):
-        before, after = item.before, item.iteration
-        if before and after.headline:
-            found[item.pk] = {
-                "changes": [
-                    one.to_data() for one in history.changes_in_words(before, after.written, after.data)
-                ],
-                "flags": history.lost_misses(before, after),
-            }
+        after = item.iteration
+        if item.before and after.headline:
+            changes = history.changes_in_words(item.before, after.written, after.data)
+            found[item.pk] = Differences(changes, history.lost_misses(item.before, after))
     return found
 
 
-def _item(item: Item, compared: Mapping) -> Mapping:
-    entry: Mapping = {name: getattr(item, name) for name in ("subject", "key", "title", "why", "shown")}
-    if item.topic in (Topic.ITERATION, Topic.COMPARISON):
-        iteration = item.iteration
-        entry["sentence"] = iteration.headline.sentence if iteration.headline else "The run did not finish."
-        entry["changes"] = compared.get("changes", [one.to_data() for one in iteration.changes])
-    return entry
+def _item(item: Item, differences: Differences | None) -> MinutedItem:
+    entry = MinutedItem(subject=item.subject, key=item.key, title=item.title, why=item.why, shown=item.shown)
+    if item.topic not in (Topic.ITERATION, Topic.COMPARISON):
+        return entry
+    headline = item.iteration.headline
+    return MinutedItem(
+        **entry.model_dump(exclude_unset=True),
+        sentence=headline.sentence if headline else "The run did not finish.",
+        changes=tuple(differences.changes if differences else item.iteration.changes),
+    )
 
 
-def _decision(standing: decisions.Standing) -> Mapping:
+def _decision(standing: decisions.Standing) -> MinutedDecision:
     decision = standing.decision
-    entry = {name: getattr(decision, name) for name in ("subject", "key", "text", "present", "reason")}
-    return entry | {"title": str(decision), "meeting": decision.meeting.number, "state": standing.words}
+    return MinutedDecision(
+        subject=decision.subject,
+        key=decision.key,
+        title=str(decision),
+        text=decision.text,
+        present=decision.present,
+        meeting=decision.meeting.number,
+        state=standing.words,
+        reason=decision.reason,
+    )
 
 
-def _flags(meeting: Meeting, compared: dict[int, Mapping]) -> list[str]:
+def _flags(meeting: Meeting, compared: dict[int, Differences]) -> tuple[str, ...]:
     """Of every iteration since the last meeting opened too, so that editing the agenda hides nothing."""
     study = meeting.study
     finished = study.iterations.finished()
@@ -52,33 +66,34 @@ def _flags(meeting: Meeting, compared: dict[int, Mapping]) -> list[str]:
         finished = finished.filter(
             Q(job__ended_at__gt=previous.created_at)
             | Q(pk__in=meeting.items.values("iteration"))
-            | Q(pk=agenda.standing(study).pk)
+            | Q(pk=agenda.current_iteration(study).pk)
         )
     flags = [flag.words for one in finished.listed() if one.headline for flag in one.headline.flags]
-    return list(dict.fromkeys(flags + [flag for one in compared.values() for flag in one["flags"]]))
+    flags += [flag for differences in compared.values() for flag in differences.flags]
+    return tuple(dict.fromkeys(flags))
 
 
-def write(meeting: Meeting, compared: dict[int, Mapping]) -> Mapping:
-    study, latest = meeting.study, agenda.standing(meeting.study)
-    own, earlier = decisions.of_meeting(study, meeting.number)
-    return {
-        "format": FORMAT,
-        "study": study.name,
-        "present": meeting.present,
-        "iteration": latest.number,
-        "headline": latest.headline.to_data() if latest.headline else None,
-        "flags": _flags(meeting, compared),
-        "items": [_item(item, compared.get(item.pk, {})) for item in agenda.items(meeting)],
-        "decisions": list(map(_decision, own)),
-        "earlier": list(map(_decision, earlier)),
+def write(meeting: Meeting, compared: dict[int, Differences]) -> Minutes:
+    current = agenda.current_iteration(meeting.study)
+    own, earlier = decisions.of_meeting(meeting.study, meeting.number)
+    return Minutes(
+        format=1,
+        study=meeting.study.name,
+        present=meeting.present,
+        iteration=current.number,
+        headline=current.headline,
+        flags=_flags(meeting, compared),
+        items=tuple(_item(item, compared.get(item.pk)) for item in agenda.items(meeting)),
+        decisions=tuple(map(_decision, own)),
+        earlier=tuple(map(_decision, earlier)),
+    )
+
+
+def without_sealed(study: Study, minutes: Minutes) -> Minutes:
+    """Less what they say about cases that have been sealed since."""
+    kept = {
+        "items": tuple(unsealed(study, minutes.items)),
+        "decisions": tuple(unsealed(study, minutes.decisions)),
+        "earlier": tuple(unsealed(study, minutes.earlier)),
     }
-
-
-def read(meeting: Meeting) -> Mapping:
-    """The minutes, less what they say about cases that have been sealed since."""
-    kept: dict[str, list[Any]] = {
-        name: parts.unsealed(meeting.study, [SimpleNamespace(**entry) for entry in meeting.minutes[name]])
-        for name in LISTS
-    }
-    withheld = any(len(kept[name]) < len(meeting.minutes[name]) for name in LISTS)
-    return meeting.minutes | {"agenda": kept.pop("items"), "withheld": withheld} | kept
+    return minutes.model_copy(update=kept)

@@ -4,7 +4,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from ableapp.access.models import User
+from ableapp.meetings.values import Minutes
 from ableapp.studies import subjects
+from ableapp.studies.fields import typed_json
 from ableapp.studies.models import Authored, Iteration, Study, Subject
 
 
@@ -23,7 +25,8 @@ class Closable(Authored):
         ]
 
     def close(self, by: User) -> None:
-        self.closed_at, self.closed_by = timezone.now(), by
+        self.closed_at = timezone.now()
+        self.closed_by = by
         self.save()
 
 
@@ -36,7 +39,7 @@ class Meeting(Closable):
     showing = models.ForeignKey("Item", models.SET_NULL, null=True, related_name="+")
     showing_case = models.BigIntegerField(null=True)  # a case opened from that item
     moved_at = models.DateTimeField(default=timezone.now)  # when what followers see last changed
-    minutes = models.JSONField(null=True)
+    minutes: Minutes | None = typed_json(Minutes, null=True)
 
     class Meta:
         ordering = ["number"]
@@ -80,6 +83,7 @@ class Item(models.Model):
     key = models.CharField(max_length=40)
     iteration = models.ForeignKey(Iteration, models.CASCADE, related_name="+")  # whose results it shows
     before = models.ForeignKey(Iteration, models.CASCADE, null=True, related_name="+")  # in a comparison
+    is_pinned = models.BooleanField(default=False)  # a pin put it there, and unpinning takes it off
     shown = models.BooleanField(default=False)
 
     class Meta:
@@ -139,10 +143,10 @@ class Decision(Closable):
         return subjects.url(self.study, self.subject, self.key)
 
 
-class Reading(Closable):
+class BlindComparison(Closable):
     """An expert's blind answers on a sample. Closing it fixes the answers and shows the results."""
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="readings")
+    study = models.ForeignKey(Study, models.CASCADE, related_name="blind_comparisons")
     number = models.PositiveIntegerField()
     iteration = models.ForeignKey(Iteration, models.CASCADE, related_name="+")
     question = models.TextField()
@@ -153,26 +157,28 @@ class Reading(Closable):
         ordering = ["number"]
         constraints = [
             *Closable.Meta.constraints,
-            models.UniqueConstraint(fields=["study", "number"], name="reading_numbers_differ"),
+            models.UniqueConstraint(fields=["study", "number"], name="blind_comparison_numbers_differ"),
         ]
 
     def __str__(self) -> str:
         return f"Blind comparison {self.number}"
 
     def get_absolute_url(self) -> str:
-        return reverse("meetings:reading", args=[self.study_id, self.number])
+        return reverse("meetings:blind_comparison", args=[self.study_id, self.number])
 
 
-class Answer(models.Model):
-    reading = models.ForeignKey(Reading, models.CASCADE, related_name="answers")
-    position = models.PositiveIntegerField()  # stands for the case until the reading is closed
+class BlindAnswer(models.Model):
+    comparison = models.ForeignKey(BlindComparison, models.CASCADE, related_name="answers")
+    position = models.PositiveIntegerField()  # stands for the case until the comparison is closed
     key = models.BigIntegerField()
     case = models.BigIntegerField()
     label = models.CharField(max_length=20, blank=True)
 
     class Meta:
         ordering = ["position"]
-        constraints = [models.UniqueConstraint(fields=["reading", "position"], name="one_case_a_position")]
+        constraints = [models.UniqueConstraint(fields=["comparison", "position"], name="one_case_a_position")]
 
     def get_absolute_url(self) -> str:
-        return reverse("meetings:answer", args=[self.reading.study_id, self.reading.number, self.position])
+        return reverse(
+            "meetings:answer", args=[self.comparison.study_id, self.comparison.number, self.position]
+        )

@@ -18,8 +18,8 @@ of_a_study: list[URLPattern | URLResolver] = [
     path("meetings/<int:number>/", include(of_a_meeting)),
     path("meetings/pins/<slug:subject>/<slug:key>/", meetings.pin, name="pin"),
     path("meetings/decisions/<int:decision_id>/", meetings.decision, name="decision"),
-    path("blind/", blind.listing, name="readings"),
-    path("blind/<int:number>/", blind.reading, name="reading"),
+    path("blind/", blind.listing, name="blind_comparisons"),
+    path("blind/<int:number>/", blind.comparison, name="blind_comparison"),
     path("blind/<int:number>/<int:position>/", blind.answer, name="answer"),
 ]
 

@@ -10,6 +10,7 @@ from tests.services import Able
 from tests.stored_home import IN_THE_HOME
 
 FIXTURES = sorted(Path(__file__).parents[1].glob("fixtures/home-*.zip"))
+RENAMED = {"meetings.Reading": "meetings.BlindComparison", "meetings.Answer": "meetings.BlindAnswer"}
 
 
 @pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)
@@ -22,5 +23,6 @@ def test_a_stored_home_opens_whole(fixture, way, tmp_path):
     found = json.loads(able.python(IN_THE_HOME.format("read")))
     expected = json.loads((tmp_path / "stored/expected.json").read_text())
     assert found.pop("pages") >= 0.9 * expected.pop("pages")
-    assert found.pop("rows").items() >= expected.pop("rows").items()
+    rows = {RENAMED.get(model, model): count for model, count in expected.pop("rows").items()}
+    assert found.pop("rows").items() >= rows.items()
     assert found == expected

@@ -12,8 +12,8 @@ from ableapp.studies.actions.advice import save_rule
 from ableapp.studies.actions.drafts import save_item
 from ableapp.studies.actions.iterations import runnable, start_iteration
 from ableapp.studies.cases import open_cases
-from ableapp.studies.kinds import Mapping, kind_of
-from ableapp.studies.models import DraftItem, Study
+from ableapp.studies.kinds import kind_of
+from ableapp.studies.models import Study
 from ableapp.studies.permissions import Can, begin_change, require
 from ableapp.studies.values import Row
 from kb.errors import Refusal
@@ -24,13 +24,13 @@ def add_items(*, meeting: Meeting, items: list[Item], by: User, after: Item | No
     """Add those that the agenda lacks, and return them. The decisions stay last."""
     begin(meeting, by)
     listed = list(meeting.items.all())
-    known, new = set(map(agenda.identity, listed)), []
-    for item in items:
-        if agenda.identity(item) not in known:
-            known.add(agenda.identity(item))
-            new.append(item)
-    last = len(listed) - bool(listed and listed[-1].topic == Topic.DECISIONS)
-    at = listed.index(after) + 1 if after in listed else last
+    new = agenda.lacking(listed, items)
+    if after in listed:
+        at = listed.index(after) + 1
+    elif listed and listed[-1].topic == Topic.DECISIONS:
+        at = len(listed) - 1
+    else:
+        at = len(listed)
     arrange(meeting, listed[:at] + new + listed[at:])
     audit.record("added to the agenda", by=by, study=meeting.study, target=meeting)
     return new
@@ -57,13 +57,10 @@ def remove_item(*, item: Item, by: User) -> None:
 def require_case(study: Study, key: int, by: User) -> None:
     """A sealed case gets the same refusal as one that does not exist."""
     case = kind_of(study).links.case_of(key)
-    if not any(
-        case in open_cases(study, by=by, why="agenda", iteration=source).cells.index
-        for source in (agenda.standing(study), None)
-    ):
-        raise Refusal(
-            f"This study has no case {key}.", "Use the number at the top of its page.", where="case"
-        )
+    for source in (agenda.current_iteration(study), None):  # the iteration's data, then today's
+        if case in open_cases(study, by=by, why="agenda", iteration=source).cells.index:
+            return
+    raise Refusal(f"This study has no case {key}.", "Use the number at the top of its page.", where="case")
 
 
 @transaction.atomic
@@ -73,7 +70,7 @@ def pin(*, study: Study, subject: str, key: str, by: User) -> None:
     study.pins.get_or_create(subject=subject, key=key, defaults={"author": by})
     audit.record("pinned for a meeting", by=by, study=study, target=f"{subject} {key}")
     if meeting := study.meetings.filter(closed_at=None).first():
-        item = agenda.of_subject(study, subject, key, agenda.standing(study), f"Pinned by {by}")
+        item = agenda.pinned(study, subject, key, agenda.current_iteration(study), by=by.name)
         add_items(meeting=meeting, items=[item], by=by)
 
 
@@ -82,29 +79,25 @@ def unpin(*, study: Study, subject: str, key: str, by: User) -> None:
     begin_change(by, Can.EDIT, study)
     study.pins.filter(subject=subject, key=key).delete()
     waiting = Item.objects.filter(meeting__study=study, meeting__closed_at=None, shown=False)
-    waiting.filter(topic=subject, key=key, why__startswith="Pinned").delete()
+    waiting.filter(topic=subject, key=key, is_pinned=True).delete()
     audit.record("unpinned", by=by, study=study, target=f"{subject} {key}")
 
 
-def rerun(
-    *, item: Item, changed: DraftItem, value: Mapping, revision: int, request_key: str, by: User
-) -> Item:
+def rerun(*, item: Item, changed: Row, revision: int, request_key: str, by: User) -> Item:
     """Change a rule or the costs and run the draft, both or neither. Returns the item that compares."""
-    meeting, study = item.meeting, item.meeting.study
+    meeting = item.meeting
+    study = meeting.study
     require(by, Can.EDIT, study)
-    value = {name: entry for name, entry in value.items() if entry is not None}
-    rows = {(section, key): entry for section, key, entry in draft.rows(study)}
-    rows[changed.section, changed.key] = value
-    runnable(
-        study, [Row(*place, entry) for place, entry in rows.items()], by=by
-    )  # slow, so not under the lock
+    changed = changed.without_unset()
+    rows = {(row.section, row.key): row for row in [*draft.rows(study), changed]}
+    runnable(study, list(rows.values()), by=by)  # slow, so not under the lock
     with transaction.atomic():
         begin(meeting, by)
-        before = agenda.standing(study)
+        before = agenda.current_iteration(study)
         if changed.section == "advice":
-            save_rule(study=study, key=changed.key, rule=value, revision=revision, by=by)
+            save_rule(study=study, key=changed.key, rule=changed.value, revision=revision, by=by)
         else:
-            save_item(study=study, section=changed.section, value=value, revision=revision, by=by)
+            save_item(study=study, section=changed.section, value=changed.value, revision=revision, by=by)
         reason = f"Tried in meeting {meeting.number}."
         iteration = start_iteration(study=study, reason=reason, request_key=request_key, by=by)
         if sent_twice := meeting.items.filter(topic=Topic.COMPARISON, iteration=iteration).first():

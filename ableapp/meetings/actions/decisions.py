@@ -6,7 +6,6 @@ from ableapp.meetings import agenda
 from ableapp.meetings.actions.meetings import begin
 from ableapp.meetings.decisions import SUBJECTS, standings, still_open
 from ableapp.meetings.models import Action, Decision, Meeting
-from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import Subject
 from ableapp.studies.permissions import Can, begin_change
 from kb.errors import Refusal
@@ -16,25 +15,23 @@ from kb.errors import Refusal
 def decide(*, meeting: Meeting, action: str, key: str, text: str, present: list[str], by: User) -> Decision:
     """Record a decision about the rule, case or iteration with this key. A form sent twice records one."""
     begin(meeting, by)
-    study, subject = meeting.study, SUBJECTS[Action(action)]
+    study = meeting.study
+    subject = SUBJECTS[Action(action)]
     if not present:
         raise Refusal("A decision is recorded with who took it.", "Write their names.", where="present")
-    basis = agenda.standing(study)
+    basis = agenda.current_iteration(study)
     rule = agenda.rule_of(study, key, basis) if subject == Subject.RULE else None
     if subject == Subject.RULE and not rule:
         raise Refusal("This rule has been removed, so there is nothing to decide about it.", where="action")
     meeting.present = list(dict.fromkeys(meeting.present + present))
     meeting.save(update_fields=["present"])
-    same: Mapping = {
-        "action": action,
-        "subject": subject,
-        "key": key,
-        "text": text,
-        "after": study.iterations.count(),
-    }
     about = agenda.name_of(study, subject, key, basis)
     decision, _ = meeting.decisions.update_or_create(
-        **same,
+        action=action,
+        subject=subject,
+        key=key,
+        text=text,
+        after=study.iterations.count(),
         closed_at=None,
         defaults={
             "study": study,

@@ -6,8 +6,9 @@ from django.utils import timezone
 from ableapp.access import audit
 from ableapp.access.models import User
 from ableapp.jobs.models import Job
-from ableapp.meetings import agenda, minutes
+from ableapp.meetings import minutes
 from ableapp.meetings.models import Item, Meeting, Topic
+from ableapp.meetings.proposal import propose
 from ableapp.studies.models import Study, new_key
 from ableapp.studies.permissions import Can, begin_change, require
 from kb.errors import Refusal
@@ -26,7 +27,8 @@ def begin(meeting: Meeting, by: User) -> None:
 def arrange(meeting: Meeting, items: list[Item]) -> None:
     """Save these items, old and new, in this order."""
     for position, item in enumerate(items):
-        item.meeting, item.position = meeting, position
+        item.meeting = meeting
+        item.position = position
     Item.objects.bulk_update([item for item in items if item.pk], ["position"])
     Item.objects.bulk_create([item for item in items if not item.pk])
 
@@ -35,7 +37,7 @@ def open_meeting(*, study: Study, by: User) -> Meeting:
     """A new meeting with a proposed agenda, or the one that is open already."""
     require(by, Can.EDIT, study)
     meeting = Meeting(study=study, number=study.meetings.count() + 1, author=by)
-    proposed = agenda.proposal(meeting, by)
+    proposed = propose(meeting, by)
     with transaction.atomic():
         begin_change(by, Can.EDIT, study)
         if already := study.meetings.filter(closed_at=None).first():
@@ -59,7 +61,8 @@ def note_present(*, meeting: Meeting, names: list[str], by: User) -> None:
 def take_over(*, meeting: Meeting, by: User) -> str:
     """Become the presenter. Returns the `screen` that `show` asks for."""
     begin(meeting, by)
-    meeting.presenter, meeting.screen = by, new_key()
+    meeting.presenter = by
+    meeting.screen = new_key()
     meeting.save(update_fields=["presenter", "screen"])
     audit.record("began to present", by=by, study=meeting.study, target=meeting)
     return meeting.screen
@@ -71,7 +74,8 @@ def show(*, item: Item, case: int | None, screen: str, by: User) -> None:
     meeting = item.meeting
     begin(meeting, by)
     if meeting.screen == screen and meeting.items.filter(pk=item.pk).update(shown=True):
-        meeting.showing, meeting.showing_case = item, case
+        meeting.showing = item
+        meeting.showing_case = case
         meeting.save(update_fields=["showing", "showing_case"])
 
 

@@ -5,12 +5,14 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from ableapp.access.requests import Request
-from ableapp.meetings import agenda, decisions, minutes, parts
+from ableapp.meetings import agenda, decisions, minutes
 from ableapp.meetings.actions import agenda as changes
 from ableapp.meetings.actions import meetings as actions
 from ableapp.meetings.actions.decisions import close_decision
 from ableapp.meetings.forms import ADDITIONS, AdditionForm, ClosingForm, PresentForm
 from ableapp.meetings.models import Meeting, Topic
+from ableapp.meetings.proposal import propose
+from ableapp.meetings.sealed import unsealed
 from ableapp.studies import subjects
 from ableapp.studies.models import Study, Subject
 from ableapp.studies.pages import study_page
@@ -33,7 +35,7 @@ def listing(request: Request, study: Study) -> HttpResponse:
         "current": meetings.filter(closed_at=None).first(),
         "page": page_of(request, meetings.exclude(closed_at=None)),
         "has_results": study.iterations.finished().exists(),
-        "pins": len(parts.unsealed(study, study.pins.all())),
+        "pins": len(unsealed(study, study.pins.all())),
         "standings": decisions.standings(study)[::-1],
     }
     return render(request, "meetings/list.html", context)
@@ -51,11 +53,14 @@ def _add(request: Request, meeting: Meeting, form: AdditionForm) -> bool:
 
 @study_page(post=Can.EDIT)
 def meeting(request: Request, study: Study, number: int) -> HttpResponse:
-    found, do = find(study, number), request.POST.get("do")
-    if found.closed_at and request.method != "POST":
-        return render(request, "meetings/minutes.html", {"meeting": found, "minutes": minutes.read(found)})
+    found = find(study, number)
+    do = request.POST.get("do")
+    if found.minutes and request.method != "POST":
+        readable = minutes.without_sealed(study, found.minutes)
+        context = {"meeting": found, "minutes": readable, "some_are_sealed": readable != found.minutes}
+        return render(request, "meetings/minutes.html", context)
     if do == "propose":
-        new = changes.add_items(meeting=found, items=agenda.proposal(found, request.user), by=request.user)
+        new = changes.add_items(meeting=found, items=propose(found, request.user), by=request.user)
         messages.info(request, f"Added to the agenda: {len(new)}." if new else "Nothing new has happened.")
         return redirect(found)
     present = PresentForm(request.POST if do == "present" else None, initial={"present": found.present})
@@ -66,13 +71,21 @@ def meeting(request: Request, study: Study, number: int) -> HttpResponse:
     additions = {name: form(request.POST if do == name else None, study) for name, form in ADDITIONS.items()}
     if do in additions and additions[do].is_valid() and _add(request, found, additions[do]):
         return redirect(found)
-    context = {"meeting": found, "agenda": agenda.items(found), "present": present, "additions": additions}
+    listed = agenda.items(found)
+    context = {
+        "meeting": found,
+        "agenda": listed,
+        "some_are_sealed": len(listed) < found.items.count(),
+        "present": present,
+        "additions": additions,
+    }
     return render(request, "meetings/agenda.html", context)
 
 
 @study_page(get=None, post=Can.EDIT)
 def rearrange(request: Request, study: Study, number: int, item_id: int) -> HttpResponse:
-    found, do = find(study, number), request.POST.get("do")
+    found = find(study, number)
+    do = request.POST.get("do")
     item = get_object_or_404(found.items, pk=item_id)
     if do == "remove":
         changes.remove_item(item=item, by=request.user)

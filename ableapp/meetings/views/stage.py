@@ -1,6 +1,6 @@
 """Meeting mode: one item on the whole screen, for the presenter, a follower or someone browsing."""
 
-from typing import Any
+from dataclasses import dataclass
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -11,6 +11,7 @@ from ableapp.jobs.models import Job
 from ableapp.meetings import agenda, decisions, slides
 from ableapp.meetings.actions import meetings as actions
 from ableapp.meetings.models import Item, Meeting, Topic
+from ableapp.meetings.slides.base import Slide
 from ableapp.meetings.views import tools
 from ableapp.meetings.views.meetings import find
 from ableapp.studies import subjects
@@ -23,7 +24,31 @@ from ableapp.web.responses import go
 NOTHING_NEW = 204
 
 
+@dataclass(frozen=True)
+class Stage:
+    """What is on the screen, and where the arrow keys lead. An empty address leads nowhere."""
+
+    item: Item
+    case: int | None  # one that was opened from the item
+    title: str
+    slide: Slide
+    agenda: list[Item]
+    previous: str
+    following: str
+    rule_key: str  # if it is about a rule
+    decided: list[decisions.Standing]  # about it, in this meeting
+
+    @property
+    def url(self) -> str:
+        return self.item.url(self.case)
+
+    @property
+    def place(self) -> int:
+        return self.agenda.index(self.item) + 1
+
+
 def _screen(meeting: Meeting) -> str:
+    """The key under which a presenter's session keeps `Meeting.screen`."""
     return f"presents meeting {meeting.pk}"
 
 
@@ -40,46 +65,52 @@ def _state(meeting: Meeting) -> str:
     return f"{meeting.moved_at.timestamp()}{progress}"
 
 
-def _neighbours(item: Item, listed: list[Item], opened: list[int], case: int | None) -> list[str]:
-    """Where the arrow keys lead: along the agenda or, from a case in an item's list, along that list."""
-    urls = ["", *(one.url() for one in listed), ""]
-    at = listed.index(item) + 1
+def _around(urls: list[str], url: str) -> tuple[str, str]:
+    padded = ["", *urls, ""]
+    at = padded.index(url)
+    return padded[at - 1], padded[at + 1]
+
+
+def _neighbours(item: Item, listed: list[Item], slide: Slide, case: int | None) -> tuple[str, str]:
+    """Along the agenda or, from a case in the slide's list, along that list and on to the next item."""
+    previous, following = _around([one.url() for one in listed], item.url())
     if case is None:
-        return [urls[at - 1], urls[at + 1]]
-    keys = opened if case in opened else [case]
-    inside = [item.url(), *map(item.url, keys), urls[at + 1]]
-    return [inside[keys.index(case)], inside[keys.index(case) + 2]]
+        return previous, following
+    keys = slide.cases if case in slide.cases else [case]
+    return _around([item.url(), *map(item.url, keys), following], item.url(case))
 
 
-def _stage(request: Request, item: Item, case: int | None) -> dict[str, Any]:
-    meeting, study, listed = item.meeting, item.meeting.study, agenda.items(item.meeting)
+def _stage(request: Request, item: Item, case: int | None) -> Stage:
+    meeting = item.meeting
+    listed = agenda.items(meeting)
     if item not in listed:
         raise Http404
+    identified = "ids" in request.GET
+    slide = slides.of(item, by=request.user, identified=identified and case is None)
+    previous, following = _neighbours(item, listed, slide, case)
+    title = item.title
+    if case is not None:
+        slide = slides.cases.case(item, case, request.user, identified=identified)
+        title = kind_of(meeting.study).links.case_label(case)
     subject, key = tools.subject_of(item, case)
-    slide = None if item.topic == Topic.CASE else slides.BUILDERS[item.topic](item, request.user)
-    previous, following = _neighbours(item, listed, slide.cases if slide else [], case)
-    if slide is None or case is not None:
-        slide = slides.case(item, int(key), request.user, identified="ids" in request.GET)
-    return {
-        "item": item,
-        "iteration": item.iteration,
-        "case": case,
-        "here": item.url(case),
-        "title": item.title if case is None else kind_of(study).links.case_label(case),
-        "slide": slide,
-        "agenda": listed,
-        "place": listed.index(item) + 1,
-        "previous": previous,
-        "following": following,
-        "rule_key": key if subject == Subject.RULE else "",
-        "decided": decisions.standings(study, meeting=meeting, subject=subject, key=key),
-    }
+    return Stage(
+        item=item,
+        case=case,
+        title=title,
+        slide=slide,
+        agenda=listed,
+        previous=previous,
+        following=following,
+        rule_key=key if subject == Subject.RULE else "",
+        decided=decisions.standings(meeting.study, meeting=meeting, subject=subject, key=key),
+    )
 
 
 @study_page(post=Can.EDIT)
 def item(request: Request, study: Study, number: int, item_id: int, case: int | None = None) -> HttpResponse:
     meeting = find(study, number)
-    found, state = _item(meeting, item_id), _state(meeting)
+    found = _item(meeting, item_id)
+    state = _state(meeting)
     if request.GET.get("seen") == state:
         return HttpResponse(status=NOTHING_NEW)
     if case is not None and not subjects.is_key(Subject.CASE, str(case)):
@@ -88,8 +119,9 @@ def item(request: Request, study: Study, number: int, item_id: int, case: int | 
     if isinstance(tool, str):
         return redirect(tool)
     presents = not meeting.closed_at and request.session.get(_screen(meeting)) == meeting.screen
-    context = {"meeting": meeting, "state": state, "presents": presents, "tool": tool}
-    return render(request, "meetings/stage.html", context | _stage(request, found, case))
+    stage = _stage(request, found, case)
+    context = {"meeting": meeting, "state": state, "stage": stage, "presents": presents, "tool": tool}
+    return render(request, "meetings/stage.html", context)
 
 
 @study_page()
@@ -103,9 +135,10 @@ def follow(request: Request, study: Study, number: int) -> HttpResponse:
     state = _state(meeting)
     if request.GET.get("seen") == state:
         return HttpResponse(status=NOTHING_NEW)
-    context = {"meeting": meeting, "state": state, "follows": True}
-    if any(one.pk == meeting.showing_id for one in agenda.items(meeting)):
-        context |= _stage(request, _item(meeting, meeting.showing_id or 0), meeting.showing_case)
+    stage = None
+    if meeting.showing_id and meeting.showing in agenda.items(meeting):
+        stage = _stage(request, _item(meeting, meeting.showing_id), meeting.showing_case)
+    context = {"meeting": meeting, "state": state, "stage": stage, "follows": True}
     return render(request, "meetings/stage.html", context)
 
 
@@ -114,14 +147,18 @@ def present(request: Request, study: Study, number: int) -> HttpResponse:
     """Take over, at the item asked for or else where the meeting has got to."""
     meeting = find(study, number)
     request.session[_screen(meeting)] = actions.take_over(meeting=meeting, by=request.user)
-    listed = {str(one.pk): one for one in agenda.items(meeting)}
-    start = listed.get(request.POST.get("item", str(meeting.showing_id))) or next(iter(listed.values()), None)
-    return redirect(start.url() if start else meeting)
+    listed = agenda.items(meeting)
+    if not listed:
+        return redirect(meeting)
+    wanted = request.POST.get("item", str(meeting.showing_id))
+    start = next((one for one in listed if str(one.pk) == wanted), listed[0])
+    return redirect(start.url())
 
 
 @study_page(get=None, post=Can.EDIT)
 def show(request: Request, study: Study, number: int, item_id: int) -> HttpResponse:
-    meeting, case = find(study, number), request.POST.get("case", "")
+    meeting = find(study, number)
+    case = request.POST.get("case", "")
     actions.show(
         item=get_object_or_404(meeting.items, pk=item_id),
         case=int(case) if subjects.is_key(Subject.CASE, case) else None,

@@ -11,10 +11,11 @@ from ableapp.meetings.models import Item
 from ableapp.studies import draft, permissions, subjects
 from ableapp.studies.actions.comments import settle_comment
 from ableapp.studies.forms import ItemForm
-from ableapp.studies.kinds import Mapping, kind_of
+from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Subject, new_key
 from ableapp.studies.parts.base import Panel
 from ableapp.studies.permissions import Can
+from ableapp.studies.values import Row
 from ableapp.studies.views.iterations import control
 from ableapp.web.forms import posted
 
@@ -39,37 +40,40 @@ def _decision(request: Request, item: Item, case: int | None) -> Outcome:
     return Panel("meetings/tools.html#decision", {"form": form})
 
 
-def _rerun(request: Request, item: Item, form: ItemForm, panel: str, also: Mapping) -> Outcome:
-    request_key = request.POST.get("request_key") or new_key()
+def _rerun(request: Request, item: Item, form: ItemForm, panel: str, **also: bool) -> Outcome:
+    """`also` holds keys of the draft's item that are no field of the form."""
+    request_key = request.POST.get("request_key", "").replace("\0", "") or new_key()
     if form.is_valid():
         with form.showing_refusals():
-            return rerun(
+            compared = rerun(
                 item=item,
-                changed=form.item,
-                value=form.value() | also,
+                changed=Row(form.item.section, form.item.key, form.value() | also),
                 revision=form.cleaned_data["revision"],
-                request_key=request_key.replace("\0", ""),
+                request_key=request_key,
                 by=request.user,
-            ).url()
+            )
+            return compared.url()
     return Panel(f"meetings/tools.html#{panel}", {"form": form, "request_key": request_key})
 
 
 def _costs(request: Request, item: Item, case: int | None) -> Outcome:
     study = item.meeting.study
     form = kind_of(study).slides.cost_form(posted(request), draft.item(study, "parameters"), draft.of(study))
-    return _rerun(request, item, form, "costs", {})
+    return _rerun(request, item, form, "costs")
 
 
 def _rule(request: Request, item: Item, case: int | None) -> Outcome:
-    study, key = item.meeting.study, request.GET.get("rule", "")
+    study = item.meeting.study
+    key = request.GET.get("rule", "")
     if not subjects.is_key(Subject.RULE, key):
         choice = {"rules": study.items.filter(section="advice"), "new_key": new_key()}
         return Panel("meetings/tools.html#rules", choice)
     form = kind_of(study).drafting.advice_form(
         posted(request), draft.item(study, "advice", key), draft.of(study)
     )
-    form.fields["name"].required, form.fields["name"].help_text = True, ""
-    return _rerun(request, item, form, "rule", {"enabled": "off" not in request.POST})
+    form.fields["name"].required = True
+    form.fields["name"].help_text = ""
+    return _rerun(request, item, form, "rule", enabled="off" not in request.POST)
 
 
 def _run(request: Request, item: Item, case: int | None) -> Outcome:

@@ -1,12 +1,13 @@
 import pytest
 from django.urls import reverse
 
-from ableapp.meetings.actions.agenda import pin, unpin
+from ableapp.meetings.actions.agenda import add_items, pin, unpin
 from ableapp.meetings.actions.decisions import decide
 from ableapp.meetings.actions.meetings import close_meeting, open_meeting
-from ableapp.meetings.agenda import proposal
+from ableapp.meetings.agenda import comparison, items
 from ableapp.meetings.forms import PresentForm
 from ableapp.meetings.models import Meeting
+from ableapp.meetings.proposal import propose
 from ableapp.studies.actions.advice import save_rule
 from ableapp.studies.actions.comments import add_comment
 from ableapp.studies.actions.drafts import change_item, return_to
@@ -106,6 +107,31 @@ def test_a_case_that_is_sealed_later_leaves_every_list(meeting, study, owner, cl
     assert "withheld" in client.get(meeting.get_absolute_url()).text
 
 
+def test_after_a_late_seal_the_slides_keep_to_the_stored_figures_and_say_why(study, owner, client, rule_key):
+    first = factories.run(study)
+    change_item(study=study, section="parameters", changes={"cost_ratio": 1}, by=owner)
+    second = factories.run(study)
+    pin(study=study, subject="rule", key=rule_key, by=owner)
+    for key in ("1", "120"):
+        pin(study=study, subject="case", key=key, by=owner)
+    meeting = open_meeting(study=study, by=owner)
+    add_items(meeting=meeting, items=[comparison(first, second)], by=owner)
+    assert second.result.main.fn > 0
+
+    change_item(study=study, section="task", changes={"sealed": "hospital is south"}, by=owner)
+    assert "since been sealed are withheld" in client.get(meeting.get_absolute_url()).text
+    about_cases = [item for item in items(meeting) if item.topic not in ("history", "decisions")]
+    assert {item.topic for item in about_cases} == {"iteration", "missed", "rule", "case", "comparison"}
+    for item in about_cases:
+        page = client.get(item.url())
+        assert "sealed after it ran" in page.text and not page.context["stage"].slide.cases, item.topic
+        assert "missed none" not in page.text
+        if item.topic in ("iteration", "missed"):
+            assert item.iteration.headline.sentence in page.text
+    [missed] = (item for item in propose(meeting, owner) if item.topic == "missed")
+    assert "sealed after it ran" in missed.why
+
+
 def test_the_minutes_are_frozen_and_carry_the_flags(meeting, study, owner, client, rule_key):
     decide(meeting=meeting, action="drop", key=rule_key, text="It adds nothing", present=["Chair"], by=owner)
     rows = kind_of(study).results.decisions(factories.held_out(study.iterations.get()))[0].rows
@@ -147,5 +173,5 @@ def test_the_newest_misses_are_proposed_after_a_return_to_an_old_iteration(study
     factories.run(study)
     return_to(iteration=first, by=owner)
     study.refresh_from_db()
-    proposed = {item.title for item in proposal(Meeting(study=study, number=1), owner)}
+    proposed = {item.title for item in propose(Meeting(study=study, number=1), owner)}
     assert proposed >= {"What iteration 1 missed", "What iteration 2 missed"}

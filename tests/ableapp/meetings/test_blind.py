@@ -22,10 +22,10 @@ def sample(iteration, question="act", size=20, seed=1):
     )
 
 
-def sit(client, reading, label, only=slice(None)):
+def sit(client, comparison, label, only=slice(None)):
     """Every response of a sitting, headers too, without what differs between any two studies or requests."""
-    responses = [client.get(reading.get_absolute_url())]
-    for answer in list(reading.answers.all())[only]:
+    responses = [client.get(comparison.get_absolute_url())]
+    for answer in list(comparison.answers.all())[only]:
         url = answer.get_absolute_url()
         responses += [client.get(url), client.post(url, {"label": label}), client.get(url)]
     texts = [f"{one.status_code} {one.get('Location')} {sorted(one.headers)} {one.text}" for one in responses]
@@ -43,7 +43,7 @@ def test_a_predictions_pages_are_the_same_whatever_the_outcomes_scores_and_keys(
     studies = [factories.prediction_study(owner, table) for table in (cells, other)]
     factories.add_cases(study=studies[1], cells={"cases": other}, note="Again, under new keys", by=owner)
     first, second = (sample(factories.run(study), size=6) for study in studies)
-    keys = [[answer.key for answer in reading.answers.all()] for reading in (first, second)]
+    keys = [[answer.key for answer in comparison.answers.all()] for comparison in (first, second)]
     assert [key + len(cells) for key in keys[0]] == keys[1]
 
     pages = sit(client, first, "yes")
@@ -63,10 +63,10 @@ def test_a_predictions_pages_are_the_same_whatever_the_outcomes_scores_and_keys(
 def test_a_monitoring_page_is_the_same_whatever_came_later(owner, client):
     cells = ward_cells(24, 3000)
     iteration = factories.run(monitoring_study(owner, cells))
-    reading = sample(iteration, "intervention noradrenaline", size=6)
+    comparison = sample(iteration, "intervention noradrenaline", size=6)
     scores, later = factories.held_out(iteration).scores, cells["vitals"].copy()
-    assert reading.answers.values("case").distinct().count() == 6
-    for answer in reading.answers.all():
+    assert comparison.answers.values("case").distinct().count() == 6
+    for answer in comparison.answers.all():
         stay, minute = (
             cells["stays"]["stay"].iloc[answer.case - 1],
             scores.loc[[answer.key], "minute"].iloc[0],
@@ -78,7 +78,7 @@ def test_a_monitoring_page_is_the_same_whatever_came_later(owner, client):
         factories.held_out(altered).scores["score_up"], scores["score_up"], equal_nan=True
     )
 
-    pages = sit(client, reading, "keep")
+    pages = sit(client, comparison, "keep")
     assert pages == sit(client, sample(altered, "intervention noradrenaline", size=6), "keep")
     model = factories.held_out(iteration).models(1)["noradrenaline/up/data_rules"]
     assert re.findall(r"<dt>(.*?)</dt>", pages[1]) == [
@@ -86,10 +86,10 @@ def test_a_monitoring_page_is_the_same_whatever_came_later(owner, client):
     ]
     assert not any(
         re.search(rf"{answer.key}|[Ss]tay {answer.case}\b", "".join(pages))
-        for answer in reading.answers.all()
+        for answer in comparison.answers.all()
     )
-    shown = client.post(reading.get_absolute_url(), follow=True).context
-    assert [sum(expert for _, expert in cells) for _, cells in shown["together"]] == [0, 6, 0]
+    shown = client.post(comparison.get_absolute_url(), follow=True).context["results"]
+    assert [sum(cell.expert for cell in row.cells) for row in shown.matrix] == [0, 6, 0]
 
 
 def test_the_sample_is_seeded_and_has_each_patient_once(study):
@@ -105,39 +105,39 @@ def test_the_sample_is_seeded_and_has_each_patient_once(study):
 def test_sittings_resume_and_the_results_match_an_oracle(study, owner, client):
     iteration = factories.run(study)
     asked = {"question": "act", "expert": "Expert", "size": 40, "seed": 3}
-    client.post(reverse("meetings:readings", args=[study.pk]), asked)
-    reading, cells = study.readings.get(), factories.masses()
-    answers = list(reading.answers.all())
+    client.post(reverse("meetings:blind_comparisons", args=[study.pk]), asked)
+    comparison, cells = study.blind_comparisons.get(), factories.masses()
+    answers = list(comparison.answers.all())
     expert = np.array([int(cells["size"][answer.key - 1]) > 24 for answer in answers])
     for answer, acts in zip(answers, expert, strict=True):
         sitting = factories.signed_in(owner) if answer.position == 15 else client
-        assert sitting.get(reading.get_absolute_url()).context["left"][0] == answer
+        assert sitting.get(comparison.get_absolute_url()).context["left"][0] == answer
         sitting.post(answer.get_absolute_url(), {"label": "yes" if acts else "no"})
-    assert "40 of 40" in client.get(reverse("meetings:readings", args=[study.pk])).text
+    assert "40 of 40" in client.get(reverse("meetings:blind_comparisons", args=[study.pk])).text
     assert client.post(answers[0].get_absolute_url(), {"label": "perhaps"}).status_code == 400
 
-    shown = client.post(reading.get_absolute_url(), follow=True).context
+    shown = client.post(comparison.get_absolute_url(), follow=True).context["results"]
     rows = factories.held_out(iteration).scores.loc[[answer.key for answer in answers]]
     model, actual = rows["act_data_rules"].to_numpy(), rows["event"].to_numpy()
     matrices = [confusion_matrix(said, actual, labels=[True, False]) for said in (model, expert)]
-    assert np.array_equal([cells for _, cells in shown["together"]], np.stack(matrices, axis=-1))
-    assert shown["report"]["kappa"]["value"] == pytest.approx(cohen_kappa_score(model, expert))
+    assert np.array_equal([row.cells for row in shown.matrix], np.stack(matrices, axis=-1))
+    assert shown.report.kappa.value == pytest.approx(cohen_kappa_score(model, expert))
     only_model, differ = ((model == actual) & (expert != actual)).sum(), (model != expert).sum()
-    assert shown["report"]["difference"]["p_value"] == pytest.approx(binomtest(only_model, differ).pvalue)
-    assert [one["name"] for one in shown["differ"]] == [f"Case {key}" for key in rows.index[model != expert]]
+    assert shown.report.difference.p_value == pytest.approx(binomtest(only_model, differ).pvalue)
+    assert [one.name for one in shown.disagreements] == [f"Case {key}" for key in rows.index[model != expert]]
     with pytest.raises(Refusal, match="no longer change"):
         give_answer(answer=answers[0], label="no", by=owner)
 
 
 def test_unanswered_cases_are_left_out_and_a_late_seal_withholds_all(study, owner, client):
-    reading = sample(factories.run(study), size=30)
+    comparison = sample(factories.run(study), size=30)
     with pytest.raises(Refusal, match="No case has been answered"):
-        finish(reading=reading, by=owner)
-    sit(client, reading, "no", slice(20))
-    assert "20 of 30" in client.get(reverse("meetings:readings", args=[study.pk])).text
-    page = client.post(reading.get_absolute_url(), follow=True)
-    assert page.context["report"]["model"]["n"] == 20 and "were not answered" in page.text
+        finish(comparison=comparison, by=owner)
+    sit(client, comparison, "no", slice(20))
+    assert "20 of 30" in client.get(reverse("meetings:blind_comparisons", args=[study.pk])).text
+    page = client.post(comparison.get_absolute_url(), follow=True)
+    assert page.context["results"].report.model.n == 20 and "were not answered" in page.text
     change_item(study=study, section="task", changes={"sealed": "hospital is south"}, by=owner)
-    for place in (reading, reading.answers.first()):
+    for place in (comparison, comparison.answers.first()):
         text = client.get(place.get_absolute_url()).text
         assert "are withheld" in text and "matched what happened" not in text

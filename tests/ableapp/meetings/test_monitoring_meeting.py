@@ -19,14 +19,14 @@ def test_a_meeting_on_a_monitoring_study(owner, client):
     meeting = open_meeting(study=study, by=owner)
     for item in meeting.items.all():
         page = client.get(item.url())
-        for shown in (page, *(client.get(item.url(key)) for key in page.context["slide"].cases[:2])):
+        for shown in (page, *(client.get(item.url(key)) for key in page.context["stage"].slide.cases[:2])):
             assert shown.status_code == 200 and "HOSPITAL-" not in shown.text
     assert "HOSPITAL-" in client.get(meeting.items.get(topic="case").url() + "?ids").text
 
     missed = meeting.items.get(topic="missed")
-    slide = client.get(missed.url()).context["slide"]
+    slide = client.get(missed.url()).context["stage"].slide
     matrices = [figures["matrix"] for figures in summary["intervention"].values()]
-    assert slide.context["listing"].total == sum(m[1][0] + m[2][0] + m[0][2] + m[1][2] for m in matrices)
+    assert slide.listing.total == sum(m[1][0] + m[2][0] + m[0][2] + m[1][2] for m in matrices)
     submit(client, missed.url(slide.cases[0]) + "?tool=decision", action="check", present="Chair")
     submit(client, missed.url() + "?tool=decision", action="costs")
     url = submit(client, missed.url() + "?tool=costs", cost_ratio=2)["Location"]

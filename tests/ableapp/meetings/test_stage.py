@@ -32,7 +32,7 @@ def test_no_slide_holds_an_identifier_until_it_is_asked_for(meeting, study, owne
     for item in meeting.items.all():
         page = client.get(item.url())
         assert not IDENTIFIER.search(page.text), item.title
-        for key in page.context["slide"].cases[:2]:
+        for key in page.context["stage"].slide.cases[:2]:
             assert not IDENTIFIER.search(client.get(item.url(key)).text)
             opened += 1
     assert opened == 4
@@ -45,7 +45,7 @@ def test_no_slide_holds_an_identifier_until_it_is_asked_for(meeting, study, owne
 
 def test_the_arrows_go_through_the_missed_cases_and_on(meeting, client):
     missed = meeting.items.get(topic="missed")
-    keys = client.get(missed.url()).context["slide"].cases
+    keys = client.get(missed.url()).context["stage"].slide.cases
     assert len(keys) == missed.iteration.summary["arms"]["data_rules"]["fn"]
     first, last = (client.get(missed.url(key)).context for key in (keys[0], keys[-1]))
     assert (first["previous"], first["following"]) == (missed.url(), missed.url(keys[1]))
@@ -59,17 +59,17 @@ def test_a_viewer_follows_whoever_presents(meeting, study, owner, client):
     assert client.post(route(meeting, "present"))["Location"] == first.url()
     client.post(route(meeting, "show", missed.pk), {"case": 3})
     page = viewer.get(follow)
-    assert page.context["title"] == "Case 3" and "?tool=" not in page.text
+    assert page.context["stage"].title == "Case 3" and "?tool=" not in page.text
     assert viewer.get(follow, {"seen": page.context["state"]}, headers=POLL).status_code == 204
     assert viewer.get(first.url() + "?tool=costs").status_code == 403
 
     second_screen = factories.signed_in(owner)
     second_screen.post(route(meeting, "show", first.pk))
-    assert viewer.get(follow).context["title"] == "Case 3"
+    assert viewer.get(follow).context["stage"].title == "Case 3"
     second_screen.post(route(meeting, "present"))
     second_screen.post(route(meeting, "show", first.pk))
     client.post(route(meeting, "show", missed.pk))
-    assert viewer.get(follow).context["title"] == "Iteration 1"
+    assert viewer.get(follow).context["stage"].title == "Iteration 1"
     client.post(route(meeting, "close"))
     assert viewer.get(follow, headers=POLL)["HX-Redirect"] == meeting.get_absolute_url()
 
