@@ -15,7 +15,6 @@ from ableapp.studies.models import Study, rules_in
 from ableapp.studies.values import Row
 from kb.errors import Problem, Refusal, nearest
 from learners.definition import KINDS, check_section
-from learners.definition.schema import Plain
 
 _EXPECTED = {"float_type": "a number", "int_type": "a whole number", "bool_type": "true or false"}
 
@@ -47,7 +46,7 @@ def check_variant(study: Study, variant: draft.Variant) -> None:
     check_types(study, draft.mapping(study, rows))
 
 
-def check_types(study: Study, sections: Plain) -> None:
+def check_types(study: Study, sections: object) -> None:
     """A run would read "9" and "false" as they are meant, but the draft keeps them, and forms would not."""
     Refusal.raise_if_any(_mistyped(study, sections))
 
@@ -98,7 +97,7 @@ def _section(problem: Problem) -> str:
     return problem.where.partition(".")[0]
 
 
-def _mistyped(study: Study, sections: Plain) -> list[Problem]:
+def _mistyped(study: Study, sections: object) -> list[Problem]:
     try:
         KINDS[study.kind_name].draft.model_validate(_tupled(sections), strict=True)
     except ValidationError as invalid:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, TypedDict
 
 from django.http import Http404, HttpRequest, HttpResponseBase, HttpResponseNotAllowed
 from django.shortcuts import get_object_or_404, render
@@ -11,6 +11,7 @@ from ableapp.access.requests import Request
 from ableapp.studies import permissions
 from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Iteration, Study
+from ableapp.studies.parts.links import Link
 from ableapp.studies.permissions import Can
 from ableapp.studies.results import Withheld, withheld
 
@@ -53,7 +54,15 @@ def _explain(request: Request, explanation: Withheld) -> HttpResponseBase:
     return render(request, "studies/iteration_base.html", context, status=409 if is_refused else 200)
 
 
-def study_context(request: HttpRequest) -> dict[str, Any]:
+class StudyContext(TypedDict, total=False):
+    study: Study
+    role: str
+    can: dict[str, bool]  # view, edit and manage
+    draft_pages: list[Link]
+
+
+def study_context(request: HttpRequest) -> StudyContext:
+    """What every template of a study's page is given."""
     member = getattr(request, "membership", None)
     if member is None:
         return {}
@@ -67,8 +76,10 @@ def study_context(request: HttpRequest) -> dict[str, Any]:
 
 
 def finished_iteration(study: Study, number: int | str) -> Iteration:
-    found = study.iterations.finished().select_related("author", "job", "data")
-    return get_object_or_404(found, number=number if len(str(number)) < 10 and str(number).isdecimal() else 0)
+    if not (str(number).isdecimal() and len(str(number)) < 10):  # it may come from a query string
+        raise Http404
+    finished = study.iterations.finished().select_related("author", "job", "data")
+    return get_object_or_404(finished, number=number)
 
 
 def latest_iteration(study: Study) -> Iteration | None:

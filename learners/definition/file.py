@@ -4,21 +4,23 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 import tomli_w
 
 from kb.errors import Refusal, nearest
 from learners.definition.base import Definition
 from learners.definition.kinds import KINDS
-from learners.definition.schema import parse_definition, to_mapping
+from learners.definition.schema import Plain, parse_definition, to_mapping
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class StudyFile:
     definition: Definition
     data: dict[str, str]  # table -> its path, relative to the study file
-    reading: dict[str, Any]  # table -> options for the file reader
+    reading: dict[str, Plain]  # table -> options for the file reader
 
 
 def load_study_file(source: Path | bytes) -> StudyFile:
@@ -36,13 +38,13 @@ def load_study_file(source: Path | bytes) -> StudyFile:
     tables = KINDS[definition.kind].tables
     return StudyFile(
         definition,
-        _by_table(mapping, "data", tables, str, "a file's path in quotes"),
-        _by_table(mapping, "reading", tables, dict, "a section of settings"),
+        _by_table(mapping.get("data", {}), "data", tables, str, "a file's path in quotes"),
+        _by_table(mapping.get("reading", {}), "reading", tables, dict, "a section of settings"),
     )
 
 
 def dump_study_file(
-    definition: Definition, data: Mapping[str, str] | None = None, reading: Mapping[str, Any] | None = None
+    definition: Definition, data: Mapping[str, str] | None = None, reading: Mapping[str, Plain] | None = None
 ) -> str:
     mapping = to_mapping(definition)
     files = {name: dict(section) for name, section in (("data", data), ("reading", reading)) if section}
@@ -50,9 +52,9 @@ def dump_study_file(
 
 
 def _by_table(
-    mapping: Mapping[str, Any], section: str, tables: tuple[str, ...], holds: type, words: str
-) -> dict[str, Any]:
-    entries = mapping.get(section, {})
+    entries: object, section: str, tables: tuple[str, ...], holds: type[T], words: str
+) -> dict[str, T]:
+    """The study file's [data] or [reading], whose keys are tables and whose values must be `holds`."""
     if not isinstance(entries, dict):
         raise Refusal(f"[{section}] must be a section.", f"Its keys are: {', '.join(tables)}.", where=section)
     for table, entry in entries.items():

@@ -108,9 +108,10 @@ def test_a_new_meeting_does_not_take_withheld_misses_for_none(study, owner):
     assert "withheld" in meetings.open_meeting(study=study, by=owner).items.get(topic="missed").why
 
 
-def test_a_new_run_lists_its_cases_and_lifting_the_seal_gives_back_the_old_ones(study, owner):
+def test_a_new_run_lists_its_cases_and_lifting_the_seal_gives_back_the_old_ones(client, study, owner):
     first = factories.run(study)
     seal_cases(study=study, condition="hospital is south", by=owner)
+    assert "leaves out 30 cases that have been sealed" in client.get(f"/studies/{study.pk}/run/").text
     assert len(factories.held_out(factories.run(study)).scores) == 90
     lift_seals(study=study, by=owner)
     assert len(factories.held_out(first).scores) == 120

@@ -16,6 +16,7 @@ def test_withheld_cases_are_explained_and_a_new_run_lists_them(server, page, loo
     page.reload()
     page.get_by_role("link", name="Masses").click()
     go(page, "Sealed cases")
+    expect(page.get_by_text("You will need to run again")).to_be_visible()
     look(page, "late-seal-form")
     page.get_by_label("Seal the cases where").fill("hospital is south")
     page.get_by_role("button", name="Seal them").click()
@@ -30,7 +31,7 @@ def test_withheld_cases_are_explained_and_a_new_run_lists_them(server, page, loo
     look(page, "late-seal-cases")
 
     page.get_by_role("link", name="Go to Run").click()
-    look(page, "late-seal-run")
+    expect(page.get_by_text("leaves out 30 cases")).to_be_visible()
     page.get_by_role("button", name="Run", exact=True).click()
     tab(page, "Cases")
     expect(page.get_by_role("link", name="Case 1", exact=True)).to_be_visible()

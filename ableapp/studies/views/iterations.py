@@ -9,6 +9,7 @@ from ableapp.jobs.models import Job
 from ableapp.studies import draft, history
 from ableapp.studies.actions import iterations as actions
 from ableapp.studies.actions.drafts import return_to
+from ableapp.studies.cases import sealed_since
 from ableapp.studies.forms import RunForm
 from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Batch, Iteration, Study
@@ -65,6 +66,7 @@ def run(request: Request, study: Study) -> HttpResponse:
         definition = actions.runnable(study, draft.rows(study), by=request.user)
         assert study.data is not None
         context["changes"] = history.changes_in_words(study.head, definition, study.data)
+        context["newly_sealed"] = sealed_since(study.head) if study.head and study.head.headline else 0
     except Refusal as refusal:
         context["problems"] = _remedies(study, refusal)
     return render(request, "studies/run.html", context)

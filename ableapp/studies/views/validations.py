@@ -32,6 +32,7 @@ def seals(request: Request, study: Study) -> HttpResponse:
             return redirect("studies:seals", study.pk)
     context = {
         "form": form,
+        "has_results": study.iterations.finished().exists(),
         "seals": study.seals.select_related("author"),
         "sealed": open_cases(study, by=request.user, why="sealing").sealed if study.data_id else 0,
         "openings": _openings(study),
