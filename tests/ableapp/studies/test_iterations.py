@@ -1,6 +1,7 @@
 import errno
 
 import numpy as np
+import pandas as pd
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -12,6 +13,7 @@ from ableapp.studies.actions.iterations import cancel_job, start_iteration
 from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Iteration
 from kb.dictionary import Variable
+from learners.training.registry import by_name
 from tests import factories
 
 
@@ -46,7 +48,9 @@ def test_pressing_run_twice_starts_it_once(client, study, preset):
     first, second = (
         client.post(f"/studies/{study.pk}/run/", {"request_key": key, "preset": preset}) for _ in range(2)
     )
-    assert first["Location"] == second["Location"] and study.iterations.count() == (3 if preset else 1)
+    assert first["Location"] == second["Location"] and study.iterations.count() == (
+        len(by_name()) if preset else 1
+    )
 
 
 @pytest.mark.parametrize(
@@ -188,7 +192,8 @@ def test_an_old_draft_reads_new_data_with_the_new_dictionary(study, owner):
     )
     new_version(study, cells, declared={"margin": Variable(codes=codes)})
     drafts.return_to(iteration=first, by=owner)
-    assert factories.run(study).summary["arms"] == first.summary["arms"]
+    again = factories.held_out(factories.run(study)).scores  # its levels are summed in another order
+    pd.testing.assert_frame_equal(again, factories.held_out(first).scores, rtol=0, atol=1e-12)
 
 
 def test_numbers_too_large_for_the_database_are_not_found(client, study):
