@@ -1,7 +1,5 @@
 """A figure with its 95% interval, and the arrays from which figures are worked out."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
@@ -11,7 +9,6 @@ from kb.frozen import Result
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.floating]
 Codes = NDArray[np.integer]
-Report = dict[str, Any]
 
 TAIL = 0.025  # left outside each end of a 95% interval
 

@@ -135,7 +135,7 @@ class CostForm(ItemForm):
         if words.has_costs(self.parameters):
             field.help_text = f"Now: {words.threshold_words(self.parameters, own)}"
 
-    def shown(self, value: Plain) -> dict[str, str]:
+    def shown(self, value: object) -> dict[str, str]:
         ratio = self.parameters.cost_ratio
         return {"cost_ratio": f"{ratio:.12g}"} if isinstance(ratio, float) else {}
 
