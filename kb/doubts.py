@@ -111,7 +111,9 @@ class Question:
         lines = ["Answer with one of these:"]
         for answer in self.answers[:_ANSWERS_PRINTED]:
             meaning = f"{answer.label} ({answer.means})" if answer.means else answer.label
-            own_value = ", or another value" if answer.entry else ""
+            own_value = ""
+            if answer.entry:
+                own_value = ", or another value" if answer.proposal else ", with the right value"
             lines.append(f"  - {meaning}. {'. '.join(answer.lines())}{own_value}.")
         if len(self.answers) > _ANSWERS_PRINTED:
             others = ", ".join(answer.label for answer in self.answers[_ANSWERS_PRINTED:])

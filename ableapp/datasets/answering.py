@@ -54,7 +54,7 @@ class AnswersForm(Form):
             for answer in question.answers:
                 if answer.entry:
                     self.fields[_entry_field(question, answer)] = forms.CharField(
-                        initial=answer.proposal,
+                        initial=answer.proposal or None,
                         required=False,
                         max_length=500,
                         widget=forms.TextInput({"size": 12, "aria-label": answer.label}),

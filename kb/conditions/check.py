@@ -63,7 +63,8 @@ class Checker:
     def _test(self, node: Test) -> None:
         match node:
             case Compare(subject, _, other):
-                if (among := as_level_test(node)) and self._takes_levels(subject):
+                among = as_level_test(node)
+                if among and self._takes_levels(subject) and not compares_flags(node, self._dictionary):
                     self._among(among)
                 else:
                     self._comparison(subject, other)
@@ -94,7 +95,7 @@ class Checker:
 
     def _levels(self, name: Name, node: Among) -> None:
         variable = self._variable(name)
-        if variable.levels is None or variable.type == "text":
+        if variable.levels is None or (variable.type == "text" and not variable.separator):
             return
         levels = Levels(variable)
         unknown = [level for level in node.levels if levels.declared(level.text) is None]
@@ -109,6 +110,8 @@ class Checker:
         match node:
             case Name():
                 variable = self._variable(node)
+                if variable.is_yes_no:
+                    return "number"
                 if declared_kind(variable) in LEVELLED:
                     raise not_a_quantity(node, next(iter(variable.levels or ()), None))
                 return variable.type
@@ -120,6 +123,15 @@ class Checker:
                     kind = result_kind(kind, operator, self._quantity(operand), node)
                 return kind
         return "date" if isinstance(node, Date) else "number"
+
+
+def compares_flags(test: Compare, dictionary: Dictionary) -> bool:
+    """`smoker = drinker` compares two variables if the first is a column of 0 and 1."""
+    if not (isinstance(test.subject, Name) and isinstance(test.other, Name)):
+        return False
+    names = Names(dictionary)
+    is_flag = any(dictionary[name].is_yes_no for name in names.candidates(test.subject.text))
+    return is_flag and bool(names.candidates(test.other.text))
 
 
 def mentions(node: Node, available: Iterable[str]) -> list[str]:
@@ -135,6 +147,8 @@ def mentions(node: Node, available: Iterable[str]) -> list[str]:
         subjects = names.candidates(test.subject.text)
         variable = available[subjects[0]] if subjects and isinstance(available, Mapping) else None
         levelled = isinstance(variable, Variable) and declared_kind(variable) in LEVELLED
+        if levelled and isinstance(available, Mapping) and compares_flags(test, available):
+            return False
         return levelled or not names.candidates(test.other.text)
 
     found, pending = {}, [node]

@@ -46,7 +46,7 @@ def _typed(cells: pd.Series, variable: Variable) -> pd.Series:
     if done or kind == "text" or isinstance(cells.dtype, pd.CategoricalDtype):
         return cells
     reading = dictionary.read_column(cells, variable.model_copy(update={"type": kind}), str(cells.name))
-    Refusal.raise_if_any([reading.question] if reading.question else [])
+    Refusal.raise_if_any([reading.question.problem()] if reading.question else [])
     return reading.values
 
 
@@ -109,6 +109,8 @@ class Column:
 
     def among(self, wanted: Iterable[str]) -> np.ndarray:
         """1, 0 or -1 for each case. Each distinct value is judged once."""
+        if separator := self._variable.separator:
+            return self._lists_any(wanted, separator)
         if self._variable.type == "text":  # as an id, 007 is not 7
             return np.where(self.missing, -1, self._folded.isin(list(map(fold, wanted)))).astype(np.int8)
         keys = set(map(self._levels.key, wanted))
@@ -116,9 +118,31 @@ class Column:
             self._coded[0]
         )
 
+    def _lists_any(self, wanted: Iterable[str], separator: str) -> np.ndarray:
+        keys = set(map(self._levels.key, wanted))
+        codes, texts = self._coded
+        truths = [
+            -1 if text is None else any(self._levels.key(one) in keys for one in text.split(separator))
+            for text in texts
+        ]
+        return np.array(truths, np.int8).take(codes)
+
+    @cached_property
+    def whole_days(self) -> np.ndarray:
+        """Which dates have no time, and so stand for their whole day."""
+        if self.quantity is None or self.quantity.kind != "date":
+            return np.array(False)
+        midnight = self.quantity.values % DAY == 0
+        if self._variable.type is None:  # nothing is known of how the column was written
+            return midnight & (midnight | self.missing).all()
+        return midnight & bool(self._variable.whole_days)
+
     @cached_property
     def quantity(self) -> Quantity | None:
         """None if the column holds levels."""
+        if self._variable.is_yes_no:
+            truth = self.among(["yes"])
+            return Quantity(np.where(truth < 0, np.nan, truth), "number")
         if declared_kind(self._variable) in LEVELLED:
             return None
         if self._is_quantity:

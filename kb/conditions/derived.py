@@ -8,7 +8,9 @@ import pandas as pd
 from kb.conditions.check import Checker
 from kb.conditions.condition import Formula
 from kb.conditions.matching import YES_NO, Names
-from kb.dictionary.variable import Dictionary, Variable
+from kb.conditions.tokens import quote, quote_value
+from kb.dictionary.compound import pair_numbers, part_names
+from kb.dictionary.variable import Dictionary, Variable, overlaid
 from kb.errors import Problem, Refusal, placed
 
 
@@ -23,7 +25,10 @@ def with_derived(
     completed = complete_formulas(dictionary)
     for name, formula in _in_order(dictionary, dictionary if columns is None else columns).items():
         try:
-            values = formula.values_for(result, completed)
+            if part := dictionary[name].part:
+                values = pair_numbers(result[formula.columns(dictionary)[0]], part)
+            else:
+                values = formula.values_for(result, completed)
         except Refusal as refusal:
             Refusal.raise_if_any(_placed(refusal.problems, name))
         if (plausible := dictionary[name].plausible) and values.dtype.kind == "f":
@@ -51,7 +56,23 @@ def formula_problems(dictionary: Dictionary) -> list[Problem]:
     return _complete(dictionary)[1]
 
 
+def with_parts(dictionary: Dictionary) -> dict[str, Variable]:
+    """The dictionary, with a derived variable for each choice of a list and each number of a pair."""
+    whole = dict(dictionary)
+    for name, variable in dictionary.items():
+        for place, part in enumerate(part_names(name, variable) if variable.is_compound else ()):
+            if variable.parts:
+                derived = Variable(formula=quote(name), part=2 if place else 1, unit=variable.unit)
+            else:
+                level = (variable.levels or ())[place]
+                label = f"{variable.label}: {level}" if variable.label else ""
+                derived = Variable(formula=f"{quote(name)} is {quote_value(level)}", label=label)
+            whole[part] = overlaid({part: derived}, {part: whole.get(part, derived)})[part]
+    return whole
+
+
 def _complete(dictionary: Dictionary) -> tuple[dict[str, Variable], list[Problem]]:
+    dictionary = with_parts(dictionary)
     completed = dict(dictionary)
     problems: list[Problem] = []
     done: set[str] = set()
@@ -64,7 +85,8 @@ def _complete(dictionary: Dictionary) -> tuple[dict[str, Variable], list[Problem
         done.update(formulas)
         for name in formulas:
             checker = Checker(completed)
-            kind = checker.visit(formulas[name].tree)
+            is_part = dictionary[name].part and formulas[name].columns(dictionary)
+            kind = "number" if is_part else checker.visit(formulas[name].tree)
             problems.extend(_placed(checker.problems, name))
             if kind and not checker.problems:
                 levels = YES_NO.levels if kind == "category" else None

@@ -6,6 +6,7 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
+from kb.conditions.check import compares_flags
 from kb.conditions.column import DAY, Column, Quantity
 from kb.conditions.kinds import level_as_value, not_a_quantity, require_comparable, result_kind
 from kb.conditions.matching import Names
@@ -24,6 +25,7 @@ from kb.conditions.syntax import (
     Not,
     Number,
     as_level_test,
+    children,
 )
 from kb.dictionary.variable import Dictionary
 from kb.errors import Refusal
@@ -83,8 +85,12 @@ class Evaluator:
                 return Quantity(-values, result_kind("number", "*", kind, node))
             case Arithmetic(operands, operators):
                 result = self.quantity(operands[0])
-                for sign, operand in zip(operators, operands[1:], strict=True):
-                    result = _calculate(result, sign, self.quantity(operand), node)
+                for place, (sign, operand) in enumerate(zip(operators, operands[1:], strict=True), 1):
+                    other = self.quantity(operand)
+                    if result.kind == other.kind == "date":
+                        by_day = self._whole_days(*operands[: place + 1])
+                        result, other = _as_days(result, by_day), _as_days(other, by_day)
+                    result = _calculate(result, sign, other, node)
                 return result
         assert isinstance(node, Name)
         if (quantity := self.column(node).quantity) is None:
@@ -99,6 +105,16 @@ class Evaluator:
                 raise Refusal(f"Several columns are called “{real}”.", "Rename all but one.", span=name.span)
             self._columns[real] = Column(cells, self._dictionary.get(real))
         return self._columns[real]
+
+    def _whole_days(self, *nodes: Node) -> np.ndarray:
+        """The cases in which any of these dates rests on a cell without a time."""
+        found = np.array(False)
+        for node in nodes:
+            if isinstance(node, Name):
+                found = found | self.column(node).whole_days
+            else:
+                found = found | self._whole_days(*children(node))
+        return found
 
     def _per_case(self, truth: np.ndarray) -> np.ndarray:
         return np.broadcast_to(truth, len(self._table)).astype(np.int8)
@@ -115,6 +131,8 @@ class Evaluator:
     def _means_level(self, node: Compare) -> bool:
         assert isinstance(node.subject, Name)
         column = self.column(node.subject)
+        if compares_flags(node, self._dictionary):
+            return False
         if (
             column.is_untyped_text
             and isinstance(node.other, Name)
@@ -133,6 +151,9 @@ class Evaluator:
     def _compare(self, node: Compare) -> np.ndarray:
         (left, kind), (right, other_kind) = self.quantity(node.subject), self.quantity(node.other)
         require_comparable(node.subject, kind, node.other, other_kind)
+        if kind == other_kind == "date":
+            by_day = self._whole_days(node.subject, node.other)
+            left, right = (_as_days(Quantity(side, kind), by_day).values for side in (left, right))
         if _is_whole_day(node.subject) or _is_whole_day(node.other):
             left, right = np.floor(left / DAY), np.floor(right / DAY)
         elif isinstance(node.subject, Arithmetic) or isinstance(node.other, Arithmetic):
@@ -151,6 +172,11 @@ def _negate(truth: np.ndarray, negated: bool) -> np.ndarray:
 
 def _is_whole_day(node: Node) -> bool:
     return isinstance(node, Date) and ":" not in node.text
+
+
+def _as_days(dates: Quantity, by_day: np.ndarray) -> Quantity:
+    """The chosen cases' dates without their time."""
+    return Quantity(np.where(by_day, np.floor(dates.values / DAY) * DAY, dates.values), dates.kind)
 
 
 def _seconds(date: str) -> float:

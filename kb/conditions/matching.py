@@ -81,7 +81,7 @@ class Levels:
     """A category's levels and codes, reduced to keys that are equal when two texts mean the same level."""
 
     def __init__(self, variable: Variable):
-        absent = [spelling.ABSENT] if variable.blank == "absent" else []
+        absent = [spelling.absent_level(variable)] if variable.blank == "absent" else []
         levels = [*(variable.levels or ()), *variable.codes.values()]
         self._levels = dict.fromkeys(levels + [level for level in absent if level not in map(fold, levels)])
         self._codes = variable.codes

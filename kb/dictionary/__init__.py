@@ -7,15 +7,15 @@ from kb.lazy import exports
 
 if TYPE_CHECKING:
     from kb.dictionary.inference import infer_dictionary
-    from kb.dictionary.reading import Reading, read_column, typed_table
+    from kb.dictionary.reading import ColumnReading, read_column, typed_table
 else:
     __getattr__ = exports(
         {
             "infer_dictionary": "kb.dictionary.inference",
-            "Reading": "kb.dictionary.reading",
+            "ColumnReading": "kb.dictionary.reading",
             "read_column": "kb.dictionary.reading",
             "typed_table": "kb.dictionary.reading",
         }
     )
 
-__all__ = ["Dictionary", "Reading", "Variable", "infer_dictionary", "overlaid", "read_column", "typed_table"]
+__all__ = ["Dictionary", "ColumnReading", "Variable", "infer_dictionary", "overlaid", "read_column", "typed_table"]

@@ -2,15 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from kb.dictionary.distinct import matches
-
-Order = Literal["dmy", "mdy", "ymd"]
+from kb.dictionary.variable import Order
 
 _MONTHS = (
     "jan january januar janvier ene enero",
@@ -36,9 +34,9 @@ _PARTS = (
     r"(?:(?:t|,? +|:)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
     r" ?(?:z|utc|gmt|(?P<sign>[-+])(?P<ahead>[01]\d):?(?P<ahead_minutes>[0-5]\d)?)?)?$"
 )
-_SERIAL = r"[1-6]\d{4}(?:[.,]\d+)?"  # what Excel shows of a date that has lost its format
+DAY_NUMBER = r"[1-6]\d{4}(?:[.,]\d+)?"  # what Excel shows of a date that has lost its format
 _EXCEL_DAY_ZERO = np.datetime64("1899-12-30", "us")
-_CENTURY_PIVOT = 30  # as in Excel: 29 is 2029, and 30 is 1930
+LATEST_YEAR = 2029  # as in Excel: 29 is 2029, and 30 is 1930
 NOT_A_DATE = np.datetime64("NaT", "us")
 
 
@@ -47,32 +45,53 @@ class Dates:
     values: np.ndarray  # NaT where the text is no date
     ambiguous: np.ndarray  # "03/04/2020" with nothing to tell its meaning; NaT too
     order: Order | None  # set when the texts need one and show it
+    short_years: np.ndarray  # the texts whose year has two digits
 
 
-def parse_dates(texts: pa.Array, order: Order | None = None) -> Dates:
-    ambiguous = np.zeros(len(texts), dtype=bool)
+def parse_dates(
+    texts: pa.Array,
+    order: Order | None = None,
+    *,
+    latest_year: int | None = None,
+    expect_year_first: bool = False,
+) -> Dates:
+    """Written dates and Excel's day numbers. `03/04/2020` needs `order`, or others that all show the same."""
+    none = np.zeros(len(texts), dtype=bool)
     with suppress(pa.ArrowInvalid):
         texts[:100].cast(pa.timestamp("us"))  # a failing cast is slow, so let it fail on a few texts
-        return Dates(np.array(texts.cast(pa.timestamp("us"))), ambiguous, order)
-    if matches(texts, _SERIAL).all():
-        seconds = np.round(pc.replace_substring(texts, ",", ".").cast(pa.float64()).to_numpy() * 86_400)
-        return Dates(_EXCEL_DAY_ZERO + seconds.astype("timedelta64[s]"), ambiguous, order)
+        return Dates(np.array(texts.cast(pa.timestamp("us"))), none, order, none)
     parts = _split(texts)
-    a, b, c = (_numbers(parts[name]) for name in "abc")
-    month_first, month_second = (matches(parts[name], _MONTH) for name in "ab")
+    first, second, third = (_numbers(parts[name]) for name in "abc")
+    month_first = matches(parts["a"], _MONTH)
+    month_second = matches(parts["b"], _MONTH)
     year_first = matches(parts["a"], r"\d{4}")
     has_year = year_first | matches(parts["c"], r"\d\d|\d{4}")
-    needs_order = has_year & ~(year_first | month_first | month_second)
     time = _time_of_day(parts)
-    readings = {"dmy": _dates(c, b, a) + time, "mdy": _dates(c, a, b) + time, "ymd": _dates(a, b, c) + time}
-    if order is None and needs_order.any():
-        order, ambiguous = _order_shown(readings, needs_order)
+    latest = latest_year or LATEST_YEAR
+    readings: dict[Order, np.ndarray] = {
+        "dmy": _dates(third, second, first, latest) + time,
+        "mdy": _dates(third, first, second, latest) + time,
+        "ymd": _dates(first, second, third, latest) + time,
+    }
+    ambiguous = none
+    if order is None:
+        needs_order = has_year & ~(year_first | month_first | month_second)
+        order, ordered, ambiguous = _in_the_order_shown(readings, needs_order, expect_year_first)
+    else:
+        ordered = readings[order]
     values = np.select(
-        [year_first, ~has_year | ambiguous, month_first, month_second],
+        [year_first, ~has_year, month_first, month_second],
         [readings["ymd"], NOT_A_DATE, readings["mdy"], readings["dmy"]],
-        readings[order or "dmy"],
+        ordered,
     )
-    return Dates(values, ambiguous, order)
+    day_numbers = matches(texts, DAY_NUMBER)
+    values[day_numbers] = _from_day_numbers(texts.filter(day_numbers))
+    return Dates(values, ambiguous, order, ~year_first & matches(parts["c"], r"\d\d"))
+
+
+def _from_day_numbers(texts: pa.Array) -> np.ndarray:
+    days = pc.replace_substring(texts, ",", ".").cast(pa.float64()).to_numpy()
+    return _EXCEL_DAY_ZERO + np.round(days * 86_400).astype("timedelta64[s]")
 
 
 def _split(texts: pa.Array) -> dict[str, pa.Array]:
@@ -89,8 +108,8 @@ def _numbers(part: pa.Array) -> np.ndarray:
     return np.array(numbers)[encoded.indices.to_numpy()]
 
 
-def _dates(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
-    year = np.where(year < 100, year + np.where(year < _CENTURY_PIVOT, 2000, 1900), year)
+def _dates(year: np.ndarray, month: np.ndarray, day: np.ndarray, latest_year: int) -> np.ndarray:
+    year = np.where(year < 100, latest_year - (latest_year - year) % 100, year)
     months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + (day - 1).astype(np.int64)
     real = (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
@@ -108,12 +127,21 @@ def _time_of_day(parts: dict[str, pa.Array]) -> np.ndarray:
     return np.where(real, time, np.timedelta64("NaT", "us"))
 
 
-def _order_shown(readings: dict[str, np.ndarray], open_: np.ndarray) -> tuple[Order | None, np.ndarray]:
-    """The one order under which most texts are dates, or else the texts whose meaning depends on it."""
-    dmy, mdy, ymd = ((~np.isnat(readings[order]) & open_).sum() for order in ("dmy", "mdy", "ymd"))
-    if ymd > max(dmy, mdy):
-        return "ymd", np.zeros_like(open_)
-    if dmy != mdy:
-        return "dmy" if dmy > mdy else "mdy", np.zeros_like(open_)
-    either = ~np.isnat(readings["dmy"]) | ~np.isnat(readings["mdy"])
-    return None, open_ & either & (readings["dmy"] != readings["mdy"])
+def _in_the_order_shown(
+    readings: dict[Order, np.ndarray], needs_order: np.ndarray, expect_year_first: bool
+) -> tuple[Order | None, np.ndarray, np.ndarray]:
+    """The one order that reads every text, the dates, and the texts on which the possible orders differ."""
+    readable = {order: ~np.isnat(dates) & needs_order for order, dates in readings.items()}
+    counts = {order: mask.sum() for order, mask in readable.items()}
+    if not expect_year_first and counts["ymd"] <= max(counts["dmy"], counts["mdy"]):
+        del readable["ymd"]
+    by_any = np.any(list(readable.values()), axis=0)
+    # An order is ruled out by a text that only another can read. In a column of mixed orders none is.
+    possible = [order for order, mask in readable.items() if (mask == by_any).all()] or list(readable)
+    values = readings[possible[0]]
+    ambiguous = np.zeros_like(needs_order)
+    for order in possible[1:]:
+        ambiguous |= readable[order] & ~np.isnat(values) & (values != readings[order])
+        values = np.where(np.isnat(values), readings[order], values)
+    shown = possible[0] if len(possible) == 1 else None
+    return shown, np.where(ambiguous, NOT_A_DATE, values), ambiguous

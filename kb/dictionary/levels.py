@@ -85,24 +85,39 @@ def _decoded(column: Distinct, variable: Variable) -> list[str | None]:
     meanings: list[str | None] = []
     for text, blank, missing in zip(column.texts.to_pylist(), column.blank, column.missing, strict=True):
         if blank and variable.blank == "absent":
-            meanings.append(ABSENT)
+            meanings.append(absent_level(variable))
         elif missing or (markers and _find(text, markers) is not None):
             meanings.append(None)
         else:
-            meanings.append((codes and _find(text, codes)) or text)
+            meaning = (codes and _find(text, codes)) or text
+            meanings.append(None if _shown_as_missing(meaning, variable) else meaning)
     return meanings
+
+
+def absent_level(variable: Variable) -> str:
+    """What a blank is where it means that there was none."""
+    return "no" if variable.is_yes_no else ABSENT
+
+
+def _shown_as_missing(level: str, variable: Variable) -> bool:
+    """A marker may be a level's name as pages show it, unless the variable lists that among its levels."""
+    if not variable.missing or level in (variable.levels or ()):
+        return False
+    is_respelling = len(level) > 1 and respelt(level, variable.missing, ())  # N may be short for Normal
+    return bool(is_respelling) or fold(level) in map(fold, variable.missing)
 
 
 def complete_levels(column: Distinct, variable: Variable) -> tuple[str, ...]:
     """The declared levels, or else the codes' meanings and each other level in its commonest spelling."""
     levels = _found_levels(column, variable) if variable.levels is None else variable.levels
-    if variable.blank == "absent" and ABSENT not in map(fold, levels):
+    if variable.blank == "absent" and absent_level(variable) not in map(fold, levels):
         levels = (*levels, ABSENT)
     return tuple(dict.fromkeys(levels))
 
 
 def _found_levels(column: Distinct, variable: Variable) -> tuple[str, ...]:
     coded = [variable.codes[code] for code in sorted(variable.codes, key=natural_order)]
+    coded = [level for level in coded if not _shown_as_missing(level, variable)]
     meanings = _decoded(column, variable.model_copy(update={"blank": "not_recorded"}))
     # "1.0" is the code 1, but beside 250.01 the diagnosis 250.0 is not 250.
     has_fractions = any(text and _FRACTION.fullmatch(text) for text in meanings)

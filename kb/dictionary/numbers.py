@@ -1,17 +1,14 @@
-"""Numbers as people write them: either decimal mark, thousands separators, a unit behind."""
+"""Numbers as people write them: either decimal mark, and thousands separators."""
 
-import re
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kb.dictionary.distinct import BLANKS, Distinct, arrow_text, flags, matches
-
-Mark = Literal[".", ","]
+from kb.dictionary.distinct import BLANKS, arrow_text, flags, matches
+from kb.dictionary.variable import Mark
 
 _GAPS = " '’\u00a0\u2009\u202f"
 
@@ -25,47 +22,60 @@ def _grammar(mark: str, separator: str) -> str:
 
 GRAMMAR = {".": _grammar(".", ","), ",": _grammar(",", ".")}
 NUMBER = f"(?:{GRAMMAR['.']}|{GRAMMAR[',']})"
+_WITNESSES = 3  # fewer cells than these may be slips, and do not show how a column is written
 
 
 @dataclass(frozen=True)
 class Numbers:
     values: np.ndarray  # NaN where the text is no number
     ambiguous: np.ndarray  # "1,234" with nothing to tell its meaning; NaN too
-    decimal: Mark | None  # set when the texts have commas and show what those mean
+    decimal: Mark | None  # as it was given, or else set when the texts have commas and show what those mean
 
 
-def parse_numbers(texts: pa.Array, decimal: Mark | None = None, unit: str = "") -> Numbers:
-    if unit:
-        sign = re.escape(unit)
-        texts = pc.replace_substring_regex(texts, rf"(?i)^{sign}\s*|[\s\x{{a0}}]*{sign}$", "")
+def parse_numbers(texts: pa.Array, decimal: Mark | None = None, *, expect_commas: bool = False) -> Numbers:
+    """A text that only one mark can read is certain. `1,250` needs `decimal`, or several others to show it.
+
+    So does `1.250`, but only beside decimal commas, or where they are expected.
+
+    >>> parse_numbers(pa.array(["1,250", "12,5", "7.5"])).values.tolist()
+    [nan, 12.5, 7.5]
+    """
     fits = {mark: matches(texts, pattern) for mark, pattern in GRAMMAR.items()}
-    commas = flags(pc.match_substring(texts, ",")) & (fits["."] | fits[","])
-    ambiguous = np.zeros(len(texts), dtype=bool)
-    if decimal is None and commas.any():
-        for_point, for_comma = (fits["."] & ~fits[","]).sum(), (fits[","] & ~fits["."]).sum()
-        if for_point or for_comma:
-            decimal = "," if for_comma > for_point else "."
-        else:
-            ambiguous = commas
-    readable = fits[decimal or "."] & ~ambiguous
+    is_number = fits["."] | fits[","]
+    has = {mark: flags(pc.match_substring(texts, mark)) & is_number for mark in GRAMMAR}
+    only = {".": fits["."] & ~fits[","], ",": fits[","] & ~fits["."]}
+    doubtful = fits["."] & fits[","] & (has["."] | has[","])
+    if decimal is None and not (expect_commas or has[","].any()):
+        doubtful[:] = False
+    elif decimal is None:
+        decimal = _mark_shown(only, int(doubtful.sum()))
+    if decimal is None:
+        read_with = {".": fits["."] & ~doubtful, ",": only[","]}
+    else:
+        doubtful[:] = False
+        other = "," if decimal == "." else "."
+        # Beside 1,250 for over a thousand, 1,25 may have lost a digit.
+        groups_thousands = (fits[decimal] & has[other]).any()
+        read_with = {decimal: fits[decimal], other: only[other] & ~groups_thousands}
     values = np.full(len(texts), np.nan)
-    values[readable] = _convert(texts.filter(readable), decimal or ".")
+    for mark, chosen in read_with.items():
+        if chosen.any():
+            values[chosen] = _convert(texts.filter(chosen), mark)
     values[np.isinf(values)] = np.nan
-    return Numbers(values, ambiguous, decimal)
+    return Numbers(values, doubtful, decimal)
 
 
-def column_numbers(column: Distinct, decimal: Mark | None, unit: str) -> Numbers:
-    """A replacement may be typed with either decimal mark, and says nothing about the file's."""
-    numbers = parse_numbers(pc.if_else(column.measured & ~column.settled, column.texts, None), decimal, unit)
-    if (settled := column.measured & column.settled).any():
-        typed = column.texts.filter(settled)
-        with_comma = flags(pc.match_substring(typed, ","))
-        in_files_way = parse_numbers(typed, numbers.decimal, unit).values
-        numbers.values[settled] = np.where(with_comma, in_files_way, parse_numbers(typed, ".", unit).values)
-    return numbers
+def _mark_shown(only: dict[str, np.ndarray], doubtful: int) -> Mark | None:
+    """`only` holds, for each mark, the texts that no other can read."""
+    points = int(only["."].sum())
+    commas = int(only[","].sum())
+    needed = max(_WITNESSES, doubtful / 10) if doubtful else 1
+    if (points and commas) or points + commas < needed:
+        return None
+    return "," if commas else "."
 
 
-def _convert(texts: pa.Array, decimal: Mark) -> np.ndarray:
+def _convert(texts: pa.Array, decimal: str) -> np.ndarray:
     separator = "," if decimal == "." else "."
     texts = pc.replace_substring_regex(texts, f"[{separator}{_GAPS}+]", "")
     texts = pc.replace_substring_regex(pc.replace_substring(texts, ",", "."), "[−–]", "-")

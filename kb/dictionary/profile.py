@@ -11,7 +11,9 @@ from kb.dictionary.distinct import NO_VALUE, among, arrow_text, as_text
 from kb.dictionary.inference import FEW_LEVELS, infer_variable
 from kb.dictionary.levels import SAME_WORDS, fold
 from kb.dictionary.personal import Personal, personal_kind
-from kb.dictionary.reading import read_column
+from kb.dictionary.bars import bars
+from kb.dictionary.questions.unreadable import unreadable_words
+from kb.dictionary.reading import ColumnReading, read_column
 from kb.dictionary.variable import Variable
 from kb.errors import Problem
 
@@ -21,7 +23,6 @@ Reason = Literal[
     "implausible",
     "far_out",
     "zero",
-    "marker",
     "uncoded",
     "misspelt",
     "short",
@@ -32,7 +33,6 @@ _WORDS: dict[Reason, str] = {
     "implausible": "is outside the plausible range, and is read as missing",
     "far_out": "is far from all other values",
     "zero": "is far below all other values, and may mean that nothing was measured",
-    "marker": "is read as a level, but may mean missing",
     "uncoded": "is a code with no meaning given",
     "misspelt": "is rare, and nearly the same as a common level",
     "short": "is read as a level of its own, but may be short for another",
@@ -40,12 +40,6 @@ _WORDS: dict[Reason, str] = {
     "placeholder": "is read as the id of one patient, but may mean that the id is not known",
 }
 _NO_ID = (*NO_VALUE, "0", "x", "unk", "unknown", "none", "missing", "not known")
-_UNREADABLE = {
-    "number": "cannot be read as a number",
-    "date": "cannot be read as a date",
-    "category": "is not one of the allowed levels",
-    "text": "was rounded by a spreadsheet, so different ids may look alike",
-}
 
 
 @dataclass(frozen=True)
@@ -78,25 +72,9 @@ def profile_column(
 ) -> Profile:
     variable = variable if variable.type else infer_variable(cells, variable)
     reading = read_column(cells, variable, name)
-    present = reading.values.notna().to_numpy()
-    values = reading.values[present]
-    doubts: dict[Reason, np.ndarray] = {}
-    if variable.type == "number" and variable.plausible is None:
-        doubts = _number_doubts(values.to_numpy())
-    elif variable.type == "date":
-        doubts = {"far_out": _far_out(values.to_numpy().astype(np.int64).astype(float))}
-    elif variable.type == "category":
-        doubts = _level_doubts(values, variable)
-    if is_case_id:
-        doubts = {"duplicate": values.duplicated(keep=False).to_numpy()}
-    elif is_patient_id:
-        doubts = {"placeholder": among(arrow_text(values), _NO_ID) & values.duplicated(keep=False).to_numpy()}
-    suspects = _suspects(reading.odd, "unreadable", _UNREADABLE[str(variable.type)])
-    suspects += _suspects(reading.implausible, "implausible", _WORDS["implausible"])
-    for reason, mask in doubts.items():
-        if mask.any():
-            suspects += _suspects(as_text(cells.iloc[np.flatnonzero(present)[mask]]), reason, _WORDS[reason])
-    missing, distinct = len(cells) - len(values), values.nunique()
+    values = reading.values.dropna()
+    missing = len(cells) - len(values)
+    distinct = values.nunique()
     has_numbers = variable.type == "number" and len(values)
     return Profile(
         cases=len(cells),
@@ -104,12 +82,46 @@ def profile_column(
         share_missing=missing / max(1, len(cells)),
         distinct=distinct,
         constant=distinct <= 1 and reading.question is None,
-        bars=_bars(values, variable, distinct),
+        bars=bars(values, variable, distinct),
         quartiles=tuple(np.quantile(values, [0, 0.25, 0.5, 0.75, 1]).tolist()) if has_numbers else (),
-        suspects=tuple(suspects),
+        suspects=suspects_in(cells, reading, variable, is_case_id=is_case_id, is_patient_id=is_patient_id),
         personal=personal_kind(name, cells),
-        question=reading.question,
+        question=reading.question.problem() if reading.question else None,
     )
+
+
+def suspects_in(
+    cells: pd.Series,
+    reading: ColumnReading,
+    variable: Variable,
+    *,
+    is_case_id: bool = False,
+    is_patient_id: bool = False,
+) -> tuple[Suspect, ...]:
+    """The cells that could not be read, and the values that are worth a second look."""
+    present = reading.values.notna().to_numpy()
+    values = reading.values[present]
+    doubts: dict[Reason, np.ndarray] = {}
+    if is_case_id:
+        doubts = {"duplicate": values.duplicated(keep=False).to_numpy()}
+    elif is_patient_id:
+        doubts = {"placeholder": among(arrow_text(values), _NO_ID) & values.duplicated(keep=False).to_numpy()}
+    elif variable.type == "number" and variable.plausible is None:
+        doubts = _number_doubts(values.to_numpy())
+    elif variable.type == "date":
+        doubts = {"far_out": _far_out(values.to_numpy().astype(np.int64).astype(float))}
+    elif variable.type == "category":
+        doubts = _level_doubts(values, variable)
+    suspects = _suspects(reading.odd, "unreadable", unreadable_words(variable))
+    suspects += _suspects(reading.implausible, "implausible", _WORDS["implausible"])
+    for reason, mask in doubts.items():
+        if mask.any():
+            suspects += _suspects(as_text(cells.iloc[np.flatnonzero(present)[mask]]), reason, _WORDS[reason])
+    return tuple(suspect for suspect in suspects if not _is_accepted(suspect, variable))
+
+
+def _is_accepted(suspect: Suspect, variable: Variable) -> bool:
+    return suspect.reason == "far_out" and suspect.text.strip().removesuffix(".0") in variable.accept
 
 
 def _suspects(cells: pd.Series, reason: Reason, words: str) -> list[Suspect]:
@@ -122,7 +134,8 @@ def _suspects(cells: pd.Series, reason: Reason, words: str) -> list[Suspect]:
 
 
 def _number_doubts(values: np.ndarray) -> dict[Reason, np.ndarray]:
-    distinct, zero = np.unique(values), np.zeros(len(values), dtype=bool)
+    distinct = np.unique(values)
+    zero = np.zeros(len(values), dtype=bool)
     if len(distinct) > FEW_LEVELS and distinct[0] == 0:
         apart = distinct[1] > max(10 * np.median(np.diff(distinct)), 0.15 * np.median(distinct))
         zero = (values == 0) & apart
@@ -136,7 +149,8 @@ def _far_out(values: np.ndarray) -> np.ndarray:
         distinct, counts = np.unique(signed, return_counts=True)
         # Entry i describes the gap above distinct[i].
         wide = np.diff(distinct) > distinct[:-1] - distinct[:1]
-        values_below, cases_above = np.arange(1, len(distinct)), len(values) - counts.cumsum()[:-1]
+        values_below = np.arange(1, len(distinct))
+        cases_above = len(values) - counts.cumsum()[:-1]
         values_above = len(distinct) - values_below
         few = (cases_above <= 0.005 * len(values)) | ((values_above <= 2) & (2 * cases_above < len(values)))
         if (gaps := np.flatnonzero(wide & few & (values_below >= 3))).size:
@@ -150,7 +164,6 @@ def _level_doubts(values: pd.Series, variable: Variable) -> dict[Reason, np.ndar
     common = [fold(level) for level in counts.index[counts > 5 * rare]]
     words = [level for level in counts.index[counts <= rare] if not any(map(str.isdigit, level))]
     levels: dict[Reason, list[str]] = {
-        "marker": [level for level in counts.index if fold(level) in NO_VALUE],
         "uncoded": [level for level in counts.index if variable.codes and level.isdigit()],
         "misspelt": [level for level in words if _misspelt(fold(level)[:60], common)],
         "short": _abbreviations(list(counts.index)) if len(counts) <= FEW_LEVELS else [],
@@ -176,34 +189,3 @@ def _misspelt(word: str, common: list[str]) -> bool:
     """A slip of a letter or two. Dermatology is no misspelling of hematology."""
     alike = [other for other in common if other[:1] == word[:1]]
     return bool(get_close_matches(word, alike, cutoff=max(0.8, 1 - 2 / max(1, len(word)))))
-
-
-def _bars(values: pd.Series, variable: Variable, distinct: int) -> tuple[tuple[str, int], ...]:
-    if variable.type == "text":
-        return ()
-    if variable.type == "category":
-        counts = values.value_counts(sort=False)
-        if len(counts) > LISTED:
-            top = counts.nlargest(LISTED - 1)
-            return (*top.items(), (f"{len(counts) - len(top):,} other levels", len(values) - int(top.sum())))
-        return tuple(counts.items())
-    if distinct <= FEW_LEVELS:
-        counts = values.value_counts().sort_index()
-        return tuple(zip(as_text(counts.index.to_series()), counts.tolist(), strict=True))
-    if variable.type == "date":
-        days = values.to_numpy().astype("datetime64[D]").astype(float)
-        return tuple(
-            (f"from {np.datetime64(int(max(start, days.min())), 'D')}", n)
-            for start, _, n in _histogram(days, least=1)
-        )
-    return tuple((f"{start:.10g} to under {end:.10g}", n) for start, end, n in _histogram(values.to_numpy()))
-
-
-def _histogram(values: np.ndarray, least: float = 1e-300) -> list[tuple[float, float, int]]:
-    """At most about twenty bars, with round edges."""
-    rough = max(least, values.max() / FEW_LEVELS - values.min() / FEW_LEVELS)
-    power = 10 ** np.floor(np.log10(rough))
-    step = next(size * power for size in (1, 2, 5, 10, 20) if size * power >= rough)
-    places = np.floor(values / step + 1e-9)
-    counts = np.bincount((places - places.min()).astype(int)).tolist()
-    return [((places.min() + i) * step, (places.min() + i + 1) * step, n) for i, n in enumerate(counts)]

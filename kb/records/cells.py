@@ -48,10 +48,10 @@ def _read(texts: pd.Series, variable: Variable, name: object) -> pd.Series:
         fix = (
             'Say which, where the columns are chosen. In a study file, that is `date_order = "dmy"` or "mdy".'
         )
-        raise Refusal(reading.question.what, fix, where="date_order")
+        raise Refusal(reading.question.text, fix, where="date_order")
     if reading.question:
         fix = "Save its numbers with a decimal point and no thousands separator."
-        raise Refusal(reading.question.what, fix, where=f'column "{name}"')
+        raise Refusal(reading.question.text, fix, where=f'column "{name}"')
     return reading.values
 
 

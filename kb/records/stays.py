@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kb.dictionary import infer_dictionary, read_column
+from kb.dictionary import Variable, read_column
 from kb.dictionary.dates import Order
 from kb.errors import Refusal
 from kb.records import cells, units
@@ -105,8 +105,7 @@ def _one_row_each(name: str, table: pd.DataFrame, columns: Columns, dropped: Dro
 
 
 def _other_columns(table: pd.DataFrame) -> dict[str, pd.Series]:
-    variables = infer_dictionary(table)
-    return {name: read_column(table[name], variable, name).values for name, variable in variables.items()}
+    return {name: read_column(table[name], Variable(), name).values for name in table}
 
 
 def _timestamps(table: pd.DataFrame, column: str | None, order: Order | None) -> np.ndarray | None:

@@ -10,10 +10,15 @@ from kb import limits
 from kb.conditions import complete_formulas, formula_problems, with_derived
 from kb.dictionary import Dictionary, infer_dictionary, typed_table
 from kb.dictionary.distinct import as_text
+from kb.doubts import ask
 from kb.errors import Problem, Refusal
 from kb.patients import patient_codes
 from learners.cohort.flow import Flow, Reason
+from learners.cohort.doubts import cell_problems
+from learners.cohort.naming import named_as_in
+from learners.cohort.repeats import repeat_questions, same_patients_question
 from learners.cohort.roles import Roles
+from learners.cohort.sides import side_questions
 from learners.cohort.sealing import read_ids, sealed_cases
 from learners.definition.prediction import PredictionDefinition
 from learners.training.advice import advice_values
@@ -41,16 +46,28 @@ class Cohort(Cases):
         return self.patient if self.patients < len(self) else None
 
 
-def prepare(table: pd.DataFrame, definition: PredictionDefinition) -> Cohort:
-    """The development cases: not sealed, in the population, and with a known outcome."""
+def prepare(table: pd.DataFrame, definition: PredictionDefinition, *, new_run: bool = False) -> Cohort:
+    """The development cases: not sealed, in the population, and with a known outcome.
+
+    Open questions are refused. Only a definition that an earlier run has completed is taken as it stands,
+    unless this is a `new_run`: its model must come out the same when it is fitted again.
+    """
     Refusal.raise_if_any(table_problems(table))
+    definition = named_as_in(table, definition)
     roles = Roles(definition, table.columns)
     Refusal.raise_if_any([*roles.name_problems(), *roles.leaks()])
     read = roles.behind([*roles.needed(), *roles.derived, *roles.uses.get("task.sealed", ())])
-    dictionary = infer_dictionary(table, definition.variables, columns=set(read) - set(roles.outcome))
+    sealing = roles.behind(roles.uses.get("task.sealed", ()))
+    dictionary = infer_dictionary(table, definition.variables, columns=sealing)
     sealed = _sealed(table, roles, dictionary)
-    # The outcome's levels, too, come from the open cases alone.
-    dictionary |= infer_dictionary(table.loc[~sealed, roles.outcome], definition.variables)
+    # Types and levels come from the open cases alone.
+    others = table[[name for name in read if name in table and name not in sealing]]
+    dictionary |= infer_dictionary(others[~sealed] if sealed.any() else others, definition.variables)
+    asks = new_run or not _is_complete(definition, dictionary)
+    if asks:
+        Refusal.raise_if_any(cell_problems(table, sealed, roles, dictionary))
+    else:
+        dictionary = dict(definition.variables)
     completed = _completed(definition, dictionary)
     Refusal.raise_if_any(
         [
@@ -59,7 +76,21 @@ def prepare(table: pd.DataFrame, definition: PredictionDefinition) -> Cohort:
             *_text_problems(completed),
         ]
     )
-    return gather(table, completed, sealed, "sealed")
+    cohort = gather(table, completed, sealed, "sealed")
+    if asks:
+        roles = Roles(completed, table.columns)
+        ask([*side_questions(cohort.table, roles), *repeat_questions(table, cohort.rows, cohort.table, roles)])
+    return cohort
+
+
+def _is_complete(definition: PredictionDefinition, inferred: Dictionary) -> bool:
+    """Whether the definition left nothing to infer, but for `whole_days`, which older iterations lack."""
+    return all(
+        name in definition.variables
+        and variable.model_copy(update={"whole_days": definition.variables[name].whole_days})
+        == definition.variables[name]
+        for name, variable in inferred.items()
+    )
 
 
 def gather(table: pd.DataFrame, definition: PredictionDefinition, aside: np.ndarray, why: Reason) -> Cohort:
@@ -130,6 +161,7 @@ def outcomes(
 
 def sealed_rows(table: pd.DataFrame, definition: PredictionDefinition) -> np.ndarray:
     """A mask of the sealed rows of a table of cells. Of the task, only the seal and the ids need be given."""
+    definition = named_as_in(table, definition)
     roles = Roles(definition, table.columns)
     places = {"task.sealed", "task.sealed_share", *roles.ids}
     Refusal.raise_if_any(one for one in (*roles.name_problems(), *roles.leaks()) if one.where in places)
@@ -223,9 +255,12 @@ def _identify(
     patient = patient_codes(ids.get("patient", ids["case"]))
     if (task.patient_id or patient.max(initial=-1) + 1 < len(rows)) and not ids["case"].is_unique:
         repeats = ids["case"][ids["case"].duplicated()]
+        if not task.patient_id:
+            roles = Roles(definition, table.columns)
+            ask([same_patients_question(table.iloc[rows], str(task.case_id), ids["case"].nunique(), roles)])
         raise Refusal(
             f'The case id "{repeats.iloc[0]}" is in more than one row ({len(repeats):,} repeated in all).',
-            f'Remove the duplicates or, if a patient has several rows, make "{task.case_id}" the patient id.',
+            "Remove the duplicates, or name no case id.",
             where="task.case_id",
         )
     return ids["case"], patient

@@ -16,15 +16,15 @@ from learners.training.advice import LARGEST_ODDS_RATIO, AdviceColumn
 def check(table: pd.DataFrame, draft: PredictionDraft) -> list[Problem]:
     """The problems that a run would be refused for; none when it can go ahead."""
     try:
-        draw_folds(table, checked_cohort(table, draft.freeze()))
+        draw_folds(table, checked_cohort(table, draft.freeze(), new_run=True))
     except Refusal as refusal:
         return list(refusal.problems)
     return []
 
 
-def checked_cohort(table: pd.DataFrame, definition: PredictionDefinition) -> Cohort:
+def checked_cohort(table: pd.DataFrame, definition: PredictionDefinition, *, new_run: bool = False) -> Cohort:
     """The development cases, refused unless a model can be trained on them."""
-    cohort = prepare(table, definition)
+    cohort = prepare(table, definition, new_run=new_run)
     Refusal.raise_if_any(_cohort_problems(cohort))
     return cohort
 

@@ -7,6 +7,8 @@ import pandas as pd
 
 from kb.errors import Refusal
 from learners.cohort import Cohort
+from learners.cohort.doubts import cell_notes
+from learners.cohort.roles import Roles
 from learners.definition.prediction import PredictionDefinition
 from learners.evaluation import Evaluation
 from learners.metrics.arms import Arm, arms_among
@@ -30,7 +32,7 @@ def evaluate(
 ) -> PredictionEvaluation:
     report = progress or silent
     report(0, "Reading the cases")
-    cohort = checked_cohort(table, definition)
+    cohort = checked_cohort(table, definition, new_run=True)
     if open_sealed and not cohort.aside.any():
         raise Refusal(
             "No case is sealed, so there is nothing to open.", "Seal some first.", where="task.sealed"
@@ -39,6 +41,8 @@ def evaluate(
     report(0.85, "Working out the results")
     summary = summarise(cohort, repeats[0])
     summary = summary.with_facts(_development_facts(cohort, repeats, summary.main.auc))
+    if notes := tuple(cell_notes(table, cohort.aside, Roles(cohort.definition, table.columns))):
+        summary = summary.model_copy(update={"data_notes": notes})
     tables = {}
     if open_sealed:
         validation, tables["validation"] = open_sealed_cases(table, cohort, within(report, 0.9, 1))

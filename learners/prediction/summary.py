@@ -99,6 +99,7 @@ class PredictionSummary(ValidationFacts, DevelopmentFacts, ArmsReport, Summary):
     uses_suggested: bool
     settings: tuple[SettingUsed, ...]
     notes: tuple[str, ...]  # what a reader must know before trusting the figures
+    data_notes: tuple[str, ...] = ()  # unusual cells of the columns in use; a report leaves them out
     subgroups: tuple[Subgroups, ...]
     cohort: tuple[CohortVariable, ...]
     validation: "PredictionSummary | None" = None  # of the sealed cases, once they are opened

@@ -50,6 +50,7 @@ def _results(summary: PredictionSummary, method: str) -> Iterator[str]:
         if rule.against_direction:
             yield f'The learner uses "{rule.name}" against its stated direction.'
     yield from summary.notes
+    yield from summary.data_notes
 
 
 def _cases(summary: PredictionSummary) -> str:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from kb.errors import Refusal, nearest
 from learners.cohort.gathering import Cohort, gather, table_problems
+from learners.cohort.naming import with_headers
 from learners.cohort.roles import Roles
 from learners.definition.prediction import PredictionDefinition
 from learners.prediction.check import checked_cohort
@@ -59,7 +60,9 @@ def validation_summary(
     trained = checked_cohort(development, definition)
     Refusal.raise_if_any(table_problems(new))
     roles = Roles(trained.definition, development.columns)
-    for name in [*roles.behind(roles.needed()), *roles.ids.values()]:
+    needed = [*roles.behind(roles.needed()), *roles.ids.values()]
+    new = with_headers(new, needed)
+    for name in needed:
         if name not in new:
             raise Refusal(f'The new table has no column "{name}".', nearest(name, new.columns), where="data")
     widened, caveats = with_new_levels(new, trained.definition)

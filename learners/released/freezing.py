@@ -11,6 +11,7 @@ from kb.conditions.syntax import Joined, Missing, join
 from kb.conditions.write import write
 from kb.dictionary import Variable
 from learners.cohort import Cohort
+from learners.cohort.repeats import picks_a_row
 from learners.cohort.roles import Roles
 from learners.definition.prediction import PredictionDefinition
 from learners.estimators.columns import as_numbers
@@ -81,7 +82,7 @@ def _population(roles: Roles, cohort: Cohort) -> str | None:
         recorded = isinstance(part.tree, Missing) and part.tree.negated
         # Of an outcome's several columns, one may be known beforehand, such as a baseline value.
         outcome = roles.outcome if recorded or len(roles.outcome) == 1 else []
-        return columns <= {*roles.ids.values(), *outcome}
+        return all(name in (*roles.ids.values(), *outcome) or picks_a_row(name) for name in columns)
 
     text = cohort.definition.task.population
     kept = [part.tree for part in conjuncts(text) if not picks_records(part)] if text else []

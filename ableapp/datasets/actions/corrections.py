@@ -63,7 +63,7 @@ def open_case(study: Study, key: int, *, by: User) -> Cases:
 def _check_value(cases: Cases, key: int, column: str, value: str) -> None:
     variable = cases.dictionary[column]
     if question := cases.reading(column).question:  # or this one value would decide it for all
-        raise Refusal(question.what, "Answer that on the data page first.", where="value")
+        raise Refusal(question.text, "Answer that on the data page first.", where="value")
     cell = cases.cells.loc[[key], column]
     cell.loc[key] = value
     reading = read_column(cell, variable, column)

@@ -1,0 +1,57 @@
+"""Everything about one column that must be settled before a run may use it."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from kb.dictionary.questions.far_values import far_value_questions
+from kb.dictionary.questions.nature import nature_question
+from kb.dictionary.questions.spelling import century_question
+from kb.dictionary.questions.unreadable import unreadable_problems
+from kb.dictionary.questions.wording import about, as_missing, counted, quoted
+from kb.dictionary.reading import ColumnReading, read_column
+from kb.dictionary.variable import Variable
+from kb.dictionary.words import means_unknown
+from kb.doubts import Answer, Question
+from kb.errors import Problem
+
+
+def column_problems(
+    cells: pd.Series,
+    stated: Variable,
+    variable: Variable,
+    name: str,
+    *,
+    rows: pd.Index | None = None,
+    reading: ColumnReading | None = None,
+) -> list[Problem]:
+    """The open questions, and the few faults that no answer mends. A clean column has none.
+
+    `stated` is what has been said of the column, and `variable` is that with the rest inferred. Where
+    `cells` are only some of a table's, `rows` holds all its keys, so that rows are numbered as in the file.
+    """
+    if question := nature_question(cells, stated, variable, name):
+        return [question.problem()]  # every other doubt depends on its answer
+    reading = reading or read_column(cells, variable, name)
+    problems: list[Problem] = [reading.question.problem()] if reading.question else []
+    problems += unreadable_problems(cells, reading.odd, variable, name, cells.index if rows is None else rows)
+    if not reading.question:
+        problems += [one.problem() for one in _about_values(cells, reading.values, stated, variable, name)]
+    return problems
+
+
+def _about_values(
+    cells: pd.Series, values: pd.Series, stated: Variable, variable: Variable, name: str
+) -> Iterator[Question]:
+    if variable.type == "number":
+        yield from far_value_questions(values.to_numpy(), variable, name)
+    elif variable.type == "date" and (question := century_question(cells, variable, name)):
+        yield question
+    elif variable.type == "category" or variable.separator:
+        counts = values.value_counts()
+        meant = {*(stated.levels or ()), *stated.accept}
+        unknown = [level for level in counts.index[counts > 0] if means_unknown(level) and level not in meant]
+        if unknown:
+            text = f'"{name}" is {quoted(unknown)} in {counted(counts[unknown].sum())}. Is that a finding?'
+            finding = Answer("a finding of its own", {"accept": [*unknown]}, "the model may learn from it")
+            yield about(name, "unknown_level", text, [as_missing(unknown), finding], likely=0)

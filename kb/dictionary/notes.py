@@ -1,0 +1,23 @@
+"""What is unusual about a column, in sentences for results to carry. None of it stops a run."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from kb.dictionary.profile import suspects_in
+from kb.dictionary.questions.wording import counted
+from kb.dictionary.reading import read_column
+from kb.dictionary.variable import Variable
+
+_MOST_VALUES = 3
+
+
+def notes_on(cells: pd.Series, variable: Variable, name: str) -> Iterator[str]:
+    reading = read_column(cells, variable, name)
+    if reading.values.nunique() <= 1:
+        yield f'Nothing can be learned from "{name}": every case that has a value has the same one.'
+    suspects = suspects_in(cells, reading, variable)
+    for suspect in suspects[:_MOST_VALUES]:
+        yield f'In "{name}", "{suspect.text.strip()[:60]}" {suspect.words} ({counted(suspect.cases)}).'
+    if len(suspects) > _MOST_VALUES:
+        yield f'"{name}" has {counted(len(suspects) - _MOST_VALUES, "more value")} worth a look.'

@@ -1,0 +1,1 @@
+"""What a column's cells leave in doubt. `kb.dictionary.asking` puts these questions together."""

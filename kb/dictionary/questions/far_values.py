@@ -1,0 +1,135 @@
+"""Numbers that can be read, but lie so far from the others that they may be a code or in another unit."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from kb.dictionary.questions.wording import about, as_missing, counted
+from kb.dictionary.variable import Variable
+from kb.dictionary.words import means_unknown
+from kb.doubts import Answer, Question
+
+_CODE = re.compile(r"-1|-?(?:9+[6-9]?|8{2,}|7{2,}|6{3,}|9{2,}\.9+)|-[78]|-1000*")
+_BODY_TEMPERATURES = {"°C": (30, 44), "°F": (86, 111)}
+
+
+def far_value_questions(values: np.ndarray, variable: Variable, name: str) -> Iterator[Question]:
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    accepted = {float(text) for text in variable.accept if re.fullmatch(r"-?\d+(\.\d+)?", text)}
+    doubted: list[float] = []
+    for code, label in variable.labelled.items():
+        present = distinct == (float(code) if re.fullmatch(r"-?\d+(\.\d+)?", code) else np.nan)
+        if present.any() and float(code) not in accepted:
+            doubted.append(float(code))
+            yield _label_question(code, label, int(counts[present][0]), name)
+    if variable.plausible:
+        return
+    unlabelled = ~np.isin(distinct, doubted)
+    distinct, counts = distinct[unlabelled], counts[unlabelled]
+    is_code = _far_codes(distinct, counts)
+    rest = distinct[~is_code]
+    for code, count in zip(distinct[is_code], counts[is_code], strict=True):
+        if code not in accepted:
+            yield _code_question(_written(code), int(count), rest, name)
+    if not (variable.one_unit or variable.other_unit):
+        positive = ~is_code & (distinct > 0)
+        yield from _other_unit_question(distinct[positive], counts[positive], variable, name)
+
+
+def _written(value: float) -> str:
+    return f"{value:.10g}"
+
+
+def _as_value(code: str) -> Answer:
+    return Answer("a real value", {"accept": [code]})
+
+
+def _label_question(code: str, label: str, cases: int, name: str) -> Question:
+    text = f'In "{name}", the file labels {code} as "{label}" ({counted(cases)}). What is it?'
+    likely = 0 if means_unknown(label) else 1
+    return about(name, "labelled", text, [as_missing([code]), _as_value(code)], likely)
+
+
+def _code_question(code: str, cases: int, rest: np.ndarray, name: str) -> Question:
+    text = (
+        f'"{name}" is {code} in {counted(cases)}, far from all its other values '
+        f"({_written(rest[0])} to {_written(rest[-1])}). What does {code} mean?"
+    )
+    return about(name, "far_code", text, [as_missing([code]), _as_value(code)], likely=0)
+
+
+def _far_codes(distinct: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Values such as -1, 99 and 999 at either end, set apart from the others."""
+    is_code = np.zeros(len(distinct), dtype=bool)
+    for places in (range(len(distinct)), range(len(distinct) - 1, -1, -1)):
+        ends = []
+        for place in places:
+            if not _CODE.fullmatch(_written(distinct[place])):
+                break
+            ends.append(place)
+        is_code[ends] = True
+    # A value that only looks like a code joins the rest, and may bring the next one near.
+    while is_code.any() and not is_code.all():
+        rest = distinct[~is_code]
+        near = [at for at in np.flatnonzero(is_code) if not _is_far(distinct[at], counts[at], rest)]
+        if not near:
+            return is_code
+        is_code[near] = False
+    return np.zeros_like(is_code)
+
+
+def _is_far(code: float, cases: int, rest: np.ndarray) -> bool:
+    if len(rest) < 2 or rest[0] < code < rest[-1]:
+        return False
+    spread = rest[-1] - rest[0]
+    gap = max(rest[0] - code, code - rest[-1])
+    if code < 0 <= rest[0]:
+        return rest.tolist() != [0, 1] or code != -1 or cases < 2  # -1, 0 and 1 are a scale
+    if cases == 1:
+        return gap > spread and (abs(code) >= 99 or len(rest) == 2)
+    return gap >= spread / (4 if abs(code) > 100 else 2 if abs(code) > 10 else 1)
+
+
+def _other_unit_question(
+    distinct: np.ndarray, counts: np.ndarray, variable: Variable, name: str
+) -> Iterator[Question]:
+    """Two groups of values, with a wider gap between them than either's own spread explains."""
+    if len(distinct) < 6:
+        return
+    cut = int(np.diff(np.log(distinct)).argmax()) + 1
+    low, high = distinct[:cut], distinct[cut:]
+    is_high = counts[cut:].sum() <= counts[:cut].sum()
+    usual, other = (low, high) if is_high else (high, low)
+    is_temperature = _within(low, "°C") and _within(high, "°F") and bool((distinct % 1).any())
+    if not (is_temperature or (len(usual) >= 5 and len(other) >= 2 and _lie_apart(low, high))):
+        return
+    side = "above" if is_high else "below"
+    threshold = float(f"{np.sqrt(low[-1] * high[0]):.2g}")
+    if is_temperature:
+        own, foreign = ("°C", "°F") if is_high else ("°F", "°C")
+        sets = {"unit": own, "other_unit": {side: threshold, "unit": foreign}}
+        convert = Answer(f"they are in {foreign}", sets, f"they are converted to {own}")
+    else:
+        convert = Answer(
+            "they are in another unit: multiply them by",
+            {"other_unit": {side: threshold, "times": 0}},
+            entry=("other_unit", "times"),
+        )
+    cases = int(counts[cut:].sum() if is_high else counts[:cut].sum())
+    text = (
+        f'"{name}" lies between {_written(usual[0])} and {_written(usual[-1])}, but in {counted(cases)} '
+        f"it is {' to '.join(dict.fromkeys(map(_written, other[[0, -1]])))}. Is that another unit?"
+    )
+    answers = [convert, Answer("all are in the same unit", {"one_unit": True})]
+    yield about(name, "other_unit", text, answers, 0 if is_temperature else None)
+
+
+def _within(values: np.ndarray, unit: str) -> bool:
+    lowest, highest = _BODY_TEMPERATURES[unit]
+    return bool(lowest <= np.median(values) <= highest)
+
+
+def _lie_apart(low: np.ndarray, high: np.ndarray) -> bool:
+    spreads = [np.ptp(np.quantile(np.log(group), [0.25, 0.75])) for group in (low, high)]
+    return bool(np.log(high[0] / low[-1]) > max(np.log(2.5), 2.5 * max(spreads)))

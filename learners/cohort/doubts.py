@@ -1,0 +1,34 @@
+"""What stops a run because it is in doubt, and what is merely unusual."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from kb.dictionary import Dictionary
+from kb.dictionary.asking import column_problems
+from kb.dictionary.notes import notes_on
+from kb.doubts import OpenQuestion
+from kb.errors import Problem
+from learners.cohort.roles import Roles
+
+
+def cell_problems(
+    table: pd.DataFrame, sealed: np.ndarray, roles: Roles, dictionary: Dictionary
+) -> Iterator[Problem]:
+    """The open questions about the columns in use. Sealed rows play no part."""
+    for name in roles.behind(roles.needed()):
+        if name not in table or name in roles.ids.values():
+            continue
+        cells = table[name][~sealed] if sealed.any() else table[name]
+        for problem in column_problems(cells, roles.known[name], dictionary[name], name, rows=table.index):
+            is_about_a_level = isinstance(problem, OpenQuestion) and problem.question.kind == "unknown_level"
+            if not (is_about_a_level and name in roles.outcome):  # the outcome's levels are put on a side
+                yield problem
+
+
+def cell_notes(table: pd.DataFrame, sealed: np.ndarray, roles: Roles) -> Iterator[str]:
+    """What the data page points out about the columns in use. `roles` are a completed definition's."""
+    for name in roles.behind(roles.needed()):
+        if name in table and name not in roles.ids.values():
+            yield from notes_on(table[name][~sealed] if sealed.any() else table[name], roles.known[name], name)

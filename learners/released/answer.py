@@ -1,0 +1,55 @@
+"""A released model's answer for one patient."""
+
+from typing import Literal
+
+import pandas as pd
+
+from kb.frozen import Result
+from learners.training.model import Explanation
+
+Decision = Literal["act", "do_not_act", "current_practice"]
+
+
+class RuleTruth(Result):
+    name: str
+    holds: bool | None  # None where a value that it needs is missing
+
+
+class Pull(Result):
+    """How far one finding moves the answer towards the event."""
+
+    name: str
+    kind: Literal["variable", "rule", "combination"]
+    pull: float
+
+
+class PatientAnswer(Result):
+    """`risk` is set for a calibrated model and `score` for a reweighted one, unless there are `reasons`."""
+
+    answer: Decision
+    recommendation: str  # the answer in the study's own words
+    risk: float | None
+    score: float | None
+    threshold: float
+    rules: list[RuleTruth]
+    why: list[Pull]  # the strongest first
+    reasons: list[str]  # why the patient was not scored
+    missing: list[str]
+    note: str
+
+
+def rule_truths(truths: pd.DataFrame) -> list[RuleTruth]:
+    """`truths` has one row, with 1, 0 or -1 for each rule."""
+    return [
+        RuleTruth(name=name, holds=None if truth < 0 else bool(truth))
+        for name, truth in zip(truths.columns, truths.to_numpy()[0].tolist(), strict=True)
+    ]
+
+
+def pulls(explained: Explanation) -> list[Pull]:
+    """Of an explanation's one patient."""
+    found = [Pull(name=name, kind="variable", pull=pull) for name, pull in explained.variables.iloc[0].items()]
+    found += [Pull(name=name, kind="rule", pull=pull) for name, pull in explained.rules.iloc[0].items()]
+    if together := float(explained.combination.iloc[0]):
+        found.append(Pull(name="Their combination", kind="combination", pull=together))
+    return sorted(found, key=lambda part: -abs(part.pull))

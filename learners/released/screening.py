@@ -1,0 +1,73 @@
+"""Which patients a released model may speak for, and why it may not for the others."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from kb.conditions import Condition, sources, with_derived
+from learners.estimators.columns import as_numbers
+from learners.released.inputs import Input, lacking
+from learners.released.model import ReleasedModel
+
+Flagged = Iterable[tuple[str, np.ndarray]]  # a text, and the rows that it is said of
+
+
+@dataclass(frozen=True)
+class Screening:
+    typed: pd.DataFrame  # the inputs, and what is derived from them
+    faults: list[tuple[str, np.ndarray]]  # each reason for giving no score, and its rows
+    missing: list[tuple[str, np.ndarray]]  # each variable that some patients lack, and their rows
+    scored: np.ndarray  # the rows without a fault
+
+
+def screen(released: ReleasedModel, given: dict[str, Input], rows: int) -> Screening:
+    columns = {name: given.get(name) or lacking(released, name, rows) for name in released.inputs}
+    typed = pd.DataFrame({name: column.values for name, column in columns.items()}, copy=False)
+    if len(columns) < len(released.dictionary):
+        unbounded = {
+            name: one.model_copy(update={"plausible": None}) for name, one in released.dictionary.items()
+        }
+        typed = with_derived(typed, unbounded)
+    needed = {*released.required, *(name for name in released.population_inputs if name not in given)}
+    found = [*_value_faults(released, typed, columns, needed), *_population_faults(released, typed)]
+    gaps = [(name, columns[name].missing) for name in released.model.inputs]
+    if not released.required:
+        found.append(("No value that the model reads is known.", np.all([gap for _, gap in gaps], axis=0)))
+    faults = [(words, where) for words, where in found if where.any()]
+    scored = ~np.any([np.zeros(rows, bool), *(where for _, where in faults)], axis=0)
+    return Screening(typed, faults, [(name, gap) for name, gap in gaps if gap.any()], scored)
+
+
+def _value_faults(
+    released: ReleasedModel, typed: pd.DataFrame, columns: dict[str, Input], needed: set[str]
+) -> Flagged:
+    for name, variable in released.dictionary.items():
+        subject = f"“{released.label(name)}”"
+        if name in columns:
+            yield from ((f"{subject} {words}.", where) for words, where in columns[name].faults.items())
+        if name in needed:
+            yield f"{subject} is required, and is missing.", columns[name].missing
+        if name in released.ranges:
+            values = as_numbers(typed[name])
+            low, high = released.ranges[name]
+            if (outside := (values < low) | (values > high)).any():
+                what = "is implausible" if variable.plausible else "is far outside what the model learnt from"
+                yield f"{subject} {what}: it should lie between {released.range_words(name)}.", outside
+        if variable.formula and variable.type == "number":
+            complete = typed[sources([name], released.dictionary)].notna().all(axis=1)
+            yield (
+                f"{subject} cannot be calculated from these values.",
+                (complete & typed[name].isna()).to_numpy(),
+            )
+
+
+def _population_faults(released: ReleasedModel, typed: pd.DataFrame) -> Flagged:
+    if released.population:
+        inside = Condition.parse(released.population).truth(typed, released.dictionary)
+        whom = f"the model's population, in which {released.population_words}."
+        yield f"The patient is outside {whom}", inside == 0
+        yield f"The patient is not known to be in {whom}", inside < 0
+
+
