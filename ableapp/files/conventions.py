@@ -49,6 +49,11 @@ def _may_group_with_points(numbers: pa.Array, delimiter: str) -> bool:
     return bool((comma & ~point).any() or (delimiter == ";" and not (point & ~comma).any()))
 
 
+def typed_decimal(cells: pd.Series) -> Mark | None:
+    """For numbers that a file types: the point, if one of them could pass for thousands, as 1.125 could."""
+    return "." if matches(arrow_text(cells), r"-?[1-9]\d{0,2}\.\d{3}").any() else None
+
+
 def point_question(numbers: pd.DataFrame) -> list[Question]:
     for name in numbers:
         texts = arrow_text(numbers[name])

@@ -1,14 +1,11 @@
 """SPSS and Stata. Cells keep their codes, and value labels go to the dictionary."""
 
-import re
-
 import pandas as pd
 
+from ableapp.files.conventions import typed_decimal
 from ableapp.files.isolation import read_natively
 from ableapp.files.table import Table, check_size, column_names, frame_of
 from kb.dictionary import Variable
-
-_MEANS_MISSING = re.compile(r"missing|unknown|refused|don.?t know|no answer|^not |^n/?a$", re.IGNORECASE)
 
 
 def read_labelled(data: bytes, kind: str, max_rows: int) -> Table:
@@ -23,21 +20,16 @@ def read_labelled(data: bytes, kind: str, max_rows: int) -> Table:
         named = {
             code: str(meaning).strip() for code, meaning in codes.items() if code and str(meaning).strip()
         }
-        table.variables[name] = _variable(table.cells[name], label, named, notes)
+        table.variables[name] = _variable(table.cells[name], label, named)
     return table
 
 
-def _variable(cells: pd.Series, label: str, codes: dict[str, str], notes: list[str]) -> Variable:
-    if not codes:
-        return Variable(label=label)
-    values = set(cells.unique()) - {""}
-    if len(values & codes.keys()) >= 2 * len(values - codes.keys()):
+def _variable(cells: pd.Series, label: str, codes: dict[str, str]) -> Variable:
+    values = pd.Series(cells.unique(), dtype="str")
+    values = values[values != ""]
+    is_labelled = values.isin(codes)
+    are_numbers = pd.to_numeric(values, errors="coerce").notna().all()
+    if codes and (is_labelled.sum() >= 2 * (~is_labelled).sum() or not are_numbers):
         return Variable(label=label, type="category", codes=codes)
-    # A measurement or a scale with a few labelled values, such as 999 for "unknown".
-    missing = tuple(code for code, meaning in codes.items() if _MEANS_MISSING.search(meaning) and code != "0")
-    listed = ", ".join(
-        f"{code} = {meaning}{' (read as missing)' if code in missing else ''}"
-        for code, meaning in codes.items()
-    )
-    notes.append(f'"{cells.name}" has labels for only some of its values, so it keeps its numbers: {listed}.')
-    return Variable(label=label, missing=missing)
+    # A measurement or a scale with a few labelled values, such as 999 for "unknown". Each is asked about.
+    return Variable(label=label, labelled=codes, decimal=typed_decimal(values))

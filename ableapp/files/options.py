@@ -22,6 +22,7 @@ class ReadOptions(Frozen):
     skip_rows: tuple[PositiveInt, ...] = ()
     keep_rows: tuple[PositiveInt, ...] = ()  # cases, however much they look like units, totals or notes
     pad_short_rows: bool = False
+    swapped_dates: dict[str, bool] = {}  # by column: whether a spreadsheet has swapped its days and months
     redcap_dictionary: str | None = None  # a path relative to the study file
 
     def answered(self, answer: Answer) -> "ReadOptions":

@@ -7,8 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from ableapp.files.conventions import typed_decimal
 from ableapp.files.table import Table, broken, check_size, column_names, frame_of, too_large_unpacked
 from kb import limits
+from kb.dictionary import Variable
 from kb.dictionary.distinct import as_text
 from kb.errors import Refusal
 
@@ -51,7 +53,11 @@ def read_parquet(data: bytes, max_rows: int) -> Table:
         raise broken("Parquet") from None
     notes: list[str] = []
     names = column_names([found.column_names[i] for i in kept], notes)
-    return Table(frame_of(columns, names), notes=notes)
+    table = Table(frame_of(columns, names), notes=notes)
+    for name, place in zip(names, kept, strict=True):
+        if pa.types.is_floating(found.column(place).type) and typed_decimal(table.cells[name]):
+            table.variables[name] = Variable(decimal=".")
+    return table
 
 
 def _unpacked_size(column: pa.ChunkedArray) -> int:

@@ -11,6 +11,8 @@ from ableapp.files.labelled import read_labelled
 from ableapp.files.layout import find_table
 from ableapp.files.options import ReadOptions
 from ableapp.files.redcap import apply_dictionary
+from ableapp.files.redcap_forms import blank_unopened_forms
+from ableapp.files.swapped_dates import settle_swapped_dates
 from ableapp.files.table import Progress, Table, check_size
 from ableapp.files.workbooks import read_workbook
 from kb import limits
@@ -59,6 +61,8 @@ def read_table(
         raise
     if redcap_dictionary is not None:
         apply_dictionary(table, read_table(redcap_dictionary, options=ReadOptions(header=True)).cells)
+    blank_unopened_forms(table)
+    settle_swapped_dates(table, options)
     progress(1, f"Read {len(table.cells):,} rows")
     return table
 
@@ -94,6 +98,12 @@ def _read(source: Path, options: ReadOptions, max_rows: int, progress: Progress)
     try:
         if (table := _read_binary(data, options, max_rows)) is None:
             data = delimited.to_utf8(data)
+            first_nul = data.find(b"\0")
+            notes = []
+            if first_nul >= 0:
+                line = data.count(b"\n", 0, first_nul) + 1
+                notes.append(f"Invisible NUL characters were dropped, the first on line {line}.")
+                data = data.replace(b"\0", b"")
             if _ARFF.match(data):
                 table = read_arff(data.decode(), max_rows)
             else:
@@ -101,6 +111,7 @@ def _read(source: Path, options: ReadOptions, max_rows: int, progress: Progress)
                 del data  # as large as the table itself
                 table = find_table(grid, options)
                 apply_conventions(table, grid.delimiter, options.decimal)
+            table.notes += notes
     except Refusal:
         if not questions:
             raise

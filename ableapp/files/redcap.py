@@ -23,6 +23,7 @@ class _Column:
     heading: str  # in an export of labels
     variable: Variable
     identifying: bool = False
+    calculated: bool = False
 
 
 def apply_dictionary(table: Table, dictionary: pd.DataFrame) -> None:
@@ -41,16 +42,17 @@ def apply_dictionary(table: Table, dictionary: pd.DataFrame) -> None:
     declared = {renamed[name]: column.variable for name, column in matched.items()}
     table.variables = overlaid(declared, {renamed[name]: given for name, given in table.variables.items()})
     table.identifying = [renamed[name] for name, column in matched.items() if column.identifying]
+    table.calculated = [renamed[name] for name, column in matched.items() if column.calculated]
     for name, column in matched.items():
         if column.variable.codes == _CHECKBOX:  # an export may show a ticked box as its choice's label
-            table.variables[renamed[name]] = _with_ticks(column.variable, table.cells[renamed[name]])
+            _read_ticks(table, renamed[name])
 
 
-def _with_ticks(variable: Variable, cells: pd.Series) -> Variable:
-    others = set(cells.unique()) - {"", *_CHECKBOX, *_CHECKBOX.values()}
+def _read_ticks(table: Table, name: str) -> None:
+    variable = table.variables[name]
+    others = set(table.cells[name].unique()) - {"", *_CHECKBOX, *_CHECKBOX.values()}
     if len(others) == 1 and variable.label.endswith(choice := others.pop()):
-        return variable.model_copy(update={"codes": {**_CHECKBOX, choice: "Checked"}, "replace": {"": "0"}})
-    return variable
+        table.cells[name] = table.cells[name].replace({choice: "Checked", "": "Unchecked"})
 
 
 def _match(names: list[str], columns: list[_Column]) -> dict[str, _Column]:
@@ -87,7 +89,7 @@ def _columns(dictionary: pd.DataFrame) -> list[_Column]:
                 variable = (
                     _variable(kind, label, choices, check) if columns else Variable(type="text", label=label)
                 )
-                columns.append(_Column(name, label, variable, identifier.strip().lower() == "y"))
+                columns.append(_Column(name, label, variable, identifier.strip().lower() == "y", kind == "calc"))
         status = Variable(type="category", label=f"{form}: complete?", codes=_FORM_STATUS)
         columns.append(_Column(f"{form}_complete", "Complete?", status))
     return columns

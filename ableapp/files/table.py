@@ -29,6 +29,7 @@ class Table:
     sheets: list[str] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     identifying: list[str] = field(default_factory=list)  # columns that the file marks as identifiers
+    calculated: list[str] = field(default_factory=list)  # those that REDCap fills in by itself
 
     @classmethod
     def unread(cls) -> "Table":

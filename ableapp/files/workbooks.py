@@ -2,10 +2,13 @@
 
 from typing import Any
 
-from ableapp.files.conventions import point_question
+import pandas as pd
+
+from ableapp.files.conventions import point_question, typed_decimal
 from ableapp.files.isolation import read_natively
 from ableapp.files.layout import Grid, find_table
 from ableapp.files.options import ReadOptions
+from ableapp.files.stray_rows import rows_in_words
 from ableapp.files.table import Table, check_size, frame_of
 from kb.dictionary import Variable, overlaid
 from kb.doubts import Answer, Question
@@ -42,12 +45,29 @@ def _sheet_table(found: dict[str, Any], options: ReadOptions, max_rows: int) -> 
     cells = frame_of(found["columns"], range(len(found["columns"])))
     cells.index += found["first_row"]
     table = find_table(Grid(cells), options)
-    for name in table.cells if found["pointed_texts"] else ():
-        if table.cells[name].isin(found["pointed_texts"]).any() and (
-            asked := point_question(table.cells[[name]])
-        ):
-            if options.decimal is None:
-                table.questions += asked
-                break
-            table.variables = overlaid(table.variables, {name: Variable(decimal=options.decimal)})
+    table.notes += _hidden_notes(found)
+    for name in table.cells:
+        if found["marked_texts"] and table.cells[name].isin(found["marked_texts"]).any():
+            _settle_texts(table, name, options)
+        elif found["has_pointed_numbers"] and typed_decimal(table.cells[name]):
+            table.variables = overlaid(table.variables, {name: Variable(decimal=".")})
     return table
+
+
+def _settle_texts(table: Table, name: str, options: ReadOptions) -> None:
+    """A column with numbers that are stored as text, whose points may separate thousands."""
+    cells = table.cells[[name]]
+    if asked := point_question(cells[~cells[name].str.fullmatch(r"-?\d+\.\d{3}0")]):
+        if options.decimal:
+            table.variables = overlaid(table.variables, {name: Variable(decimal=options.decimal)})
+        elif not any(question.kind == "decimal" for question in table.questions):
+            table.questions += asked
+
+
+def _hidden_notes(found: dict[str, Any]) -> list[str]:
+    hidden = []
+    if rows := found["hidden_rows"]:
+        hidden.append(rows_in_words(pd.Index(rows)))
+    if columns := found["hidden_columns"]:
+        hidden.append(f"column{'s' if len(columns) > 1 else ''} {', '.join(columns)}")
+    return [f"Hidden in the sheet, and read like the rest: {'; '.join(hidden)}."] if hidden else []

@@ -18,4 +18,12 @@ else:
         }
     )
 
-__all__ = ["Dictionary", "ColumnReading", "Variable", "infer_dictionary", "overlaid", "read_column", "typed_table"]
+__all__ = [
+    "ColumnReading",
+    "Dictionary",
+    "Variable",
+    "infer_dictionary",
+    "overlaid",
+    "read_column",
+    "typed_table",
+]

@@ -7,11 +7,11 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from kb.dictionary.bars import bars
 from kb.dictionary.distinct import NO_VALUE, among, arrow_text, as_text
 from kb.dictionary.inference import FEW_LEVELS, infer_variable
 from kb.dictionary.levels import SAME_WORDS, fold
 from kb.dictionary.personal import Personal, personal_kind
-from kb.dictionary.bars import bars
 from kb.dictionary.questions.unreadable import unreadable_words
 from kb.dictionary.reading import ColumnReading, read_column
 from kb.dictionary.variable import Variable

@@ -11,7 +11,7 @@ from kb.dictionary.dates import MONTH_NUMBERS
 if TYPE_CHECKING:
     import pint
 
-# Only what clinicians write: among pint's own units, the flag H would be a henry and the 4a of a grade a year.
+# Only what clinicians write: among pint's own units, the flag H is a henry and the a of grade 4a a year.
 _DEFINITIONS = """
     kilo- = 1e3 = k-; deci- = 1e-1 = d-; centi- = 1e-2 = c-; milli- = 1e-3 = m-
     micro- = 1e-6 = u- = mc-; nano- = 1e-9 = n-; pico- = 1e-12 = p-; femto- = 1e-15 = f-
@@ -26,7 +26,9 @@ _DEFINITIONS = """
     fahrenheit = 5 / 9 * kelvin; offset: 255.37222222222223 = f = degf
 """
 _TERM = re.compile(r"(?:[x×*]?10[\^*e](?P<tens>\d\d?))?(?P<name>cmh2o|[a-z]*)\^?(?P<power>[23])?")
-_FLAG = re.compile(r"(?:^|\s+)(?:HH?|LL?|[Hh]igh|[Ll]ow|HIGH|LOW)[*!]?$|\s*(?:[(\[](?:HH?|LL?)[)\]]|[*!↑↓]+)$")
+_FLAG = re.compile(
+    r"(?:^|\s+)(?:HH?|LL?|[Hh]igh|[Ll]ow|HIGH|LOW)[*!]?$|\s*(?:[(\[](?:HH?|LL?)[)\]]|[*!↑↓]+)$"
+)
 _WORD = re.compile(r"[$€£‰]|[^\W\d_]{2,}(?:[ -][^\W\d_]+)?")
 _RATIO = re.compile(r"[^\s/]*(?:/[\d.]* ?[^\W\d_][\w^]*)+")
 

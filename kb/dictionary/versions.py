@@ -72,7 +72,7 @@ def returning(gone: pd.Series, added: pd.Series) -> pd.Series:
 
 def _plain(cells: pd.Series) -> pd.Series:
     """Without the differences that merely saving a file again makes."""
-    cells = cells.str.strip().str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
+    cells = cells.str.strip().str.replace(r"^(-?\d+)\.0+$|^(-?\d+\.\d{3})0$", r"\1\2", regex=True)
     return cells.mask(cells.isin(BLANKS), "")
 
 

@@ -31,4 +31,6 @@ def cell_notes(table: pd.DataFrame, sealed: np.ndarray, roles: Roles) -> Iterato
     """What the data page points out about the columns in use. `roles` are a completed definition's."""
     for name in roles.behind(roles.needed()):
         if name in table and name not in roles.ids.values():
-            yield from notes_on(table[name][~sealed] if sealed.any() else table[name], roles.known[name], name)
+            yield from notes_on(
+                table[name][~sealed] if sealed.any() else table[name], roles.known[name], name
+            )

@@ -13,13 +13,13 @@ from kb.dictionary.distinct import as_text
 from kb.doubts import ask
 from kb.errors import Problem, Refusal
 from kb.patients import patient_codes
-from learners.cohort.flow import Flow, Reason
 from learners.cohort.doubts import cell_problems
+from learners.cohort.flow import Flow, Reason
 from learners.cohort.naming import named_as_in
 from learners.cohort.repeats import repeat_questions, same_patients_question
 from learners.cohort.roles import Roles
-from learners.cohort.sides import side_questions
 from learners.cohort.sealing import read_ids, sealed_cases
+from learners.cohort.sides import side_questions
 from learners.definition.prediction import PredictionDefinition
 from learners.training.advice import advice_values
 from learners.training.cases import Cases
@@ -79,7 +79,9 @@ def prepare(table: pd.DataFrame, definition: PredictionDefinition, *, new_run: b
     cohort = gather(table, completed, sealed, "sealed")
     if asks:
         roles = Roles(completed, table.columns)
-        ask([*side_questions(cohort.table, roles), *repeat_questions(table, cohort.rows, cohort.table, roles)])
+        ask(
+            [*side_questions(cohort.table, roles), *repeat_questions(table, cohort.rows, cohort.table, roles)]
+        )
     return cohort
 
 

@@ -1,4 +1,4 @@
-"""Rows that seem to be one patient's although the task does not say so. They would be on both sides of a fold."""
+"""Rows that seem to be one patient's, although the task does not say so."""
 
 import re
 from collections.abc import Iterator
@@ -63,7 +63,9 @@ def same_patients_question(cells: pd.DataFrame, name: str, patients: int, roles:
     means = "a patient's rows stay in one fold, so no model is tested on someone it has learned from"
     answers = [Answer("yes, and use them all", {"task": dict(sets)}, means), *_one_row_each(cells, roles)]
     if not is_case_id:
-        answers.append(Answer("no, each row is another patient", {"not_an_id": True}).under("variables", name))
+        answers.append(
+            Answer("no, each row is another patient", {"not_an_id": True}).under("variables", name)
+        )
     where = "task.case_id" if is_case_id else f"variables.{name}"
     return Question("repeated_patients", text, tuple(answers), likely=None if is_case_id else 0, where=where)
 

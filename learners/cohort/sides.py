@@ -15,7 +15,9 @@ from kb.doubts import Answer, Question
 from learners.cohort.roles import Roles
 
 # "No", and a range beside the event's, as ">30" is beside "<30".
-_PLAIN = re.compile(r"(?i)no|n|false|none|absent|neg|negative|0|[<>≤≥]=? ?[\d.]+ ?\w*|[\d.]+ ?[-–] ?[\d.]+ ?\w*")
+_PLAIN = re.compile(
+    r"(?i)no|n|false|none|absent|neg|negative|0|[<>≤≥]=? ?[\d.]+ ?\w*|[\d.]+ ?[-–] ?[\d.]+ ?\w*"
+)
 
 
 def side_questions(cases: pd.DataFrame, roles: Roles) -> Iterator[Question]:
@@ -62,7 +64,9 @@ def _question(
     )
     answers = [
         Answer("the outcome is not known", {"missing": [*levels]}, "those cases are left out, and counted"),
-        Answer("the outcome is known", {"accept": [*levels]}, "they count with every value that it does not name"),
+        Answer(
+            "the outcome is known", {"accept": [*levels]}, "it counts like any other value that is not named"
+        ),
     ]
     answers = [answer.under("variables", name) for answer in answers]
     if example:

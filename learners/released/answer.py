@@ -48,7 +48,9 @@ def rule_truths(truths: pd.DataFrame) -> list[RuleTruth]:
 
 def pulls(explained: Explanation) -> list[Pull]:
     """Of an explanation's one patient."""
-    found = [Pull(name=name, kind="variable", pull=pull) for name, pull in explained.variables.iloc[0].items()]
+    found = [
+        Pull(name=name, kind="variable", pull=pull) for name, pull in explained.variables.iloc[0].items()
+    ]
     found += [Pull(name=name, kind="rule", pull=pull) for name, pull in explained.rules.iloc[0].items()]
     if together := float(explained.combination.iloc[0]):
         found.append(Pull(name="Their combination", kind="combination", pull=together))

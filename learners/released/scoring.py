@@ -3,25 +3,22 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import pandas as pd
 from pydantic import JsonValue
 from scipy.special import expit
 
-from kb.conditions import Condition, sources, with_derived
 from kb.dictionary import Dictionary
 from kb.dictionary.distinct import as_text
 from kb.dictionary.levels import fold
 from kb.errors import Problem, Refusal, nearest
-from learners.estimators.columns import as_numbers
 from learners.progress import Progress, silent
 from learners.released.answer import Decision, PatientAnswer, pulls, rule_truths
-from learners.released.screening import Flagged, screen
-from learners.released.model import ReleasedModel
 from learners.released.inputs import NOTHING_STATED, Input, lacking, read_cells, read_value
-from learners.training.model import Explanation
+from learners.released.model import ReleasedModel
+from learners.released.screening import Flagged, screen
 from learners.words.grammar import without_article
 
 ANSWERS = ("act", "do_not_act", "current_practice")

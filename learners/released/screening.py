@@ -69,5 +69,3 @@ def _population_faults(released: ReleasedModel, typed: pd.DataFrame) -> Flagged:
         whom = f"the model's population, in which {released.population_words}."
         yield f"The patient is outside {whom}", inside == 0
         yield f"The patient is not known to be in {whom}", inside < 0
-
-

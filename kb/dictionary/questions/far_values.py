@@ -8,7 +8,7 @@ import numpy as np
 from kb.dictionary.questions.wording import about, as_missing, counted
 from kb.dictionary.variable import Variable
 from kb.dictionary.words import means_unknown
-from kb.doubts import Answer, Question
+from kb.doubts import Answer, Question, Settings
 
 _CODE = re.compile(r"-1|-?(?:9+[6-9]?|8{2,}|7{2,}|6{3,}|9{2,}\.9+)|-[78]|-1000*")
 _BODY_TEMPERATURES = {"°C": (30, 44), "°F": (86, 111)}
@@ -108,7 +108,7 @@ def _other_unit_question(
     threshold = float(f"{np.sqrt(low[-1] * high[0]):.2g}")
     if is_temperature:
         own, foreign = ("°C", "°F") if is_high else ("°F", "°C")
-        sets = {"unit": own, "other_unit": {side: threshold, "unit": foreign}}
+        sets: Settings = {"unit": own, "other_unit": {side: threshold, "unit": foreign}}
         convert = Answer(f"they are in {foreign}", sets, f"they are converted to {own}")
     else:
         convert = Answer(

@@ -94,7 +94,8 @@ def _choices_recur(lists: list[list[str]], separator: str) -> bool:
 def _are_ticked_numbers(lists: list[list[str]]) -> bool:
     """`1,2` may be two boxes, unless its column also has cells such as `0,5`, `2,0` or `1,1`."""
     if not all(re.fullmatch(r"[1-9]\d?", choice) for choices in lists for choice in choices):
-        return all(map(str.isdigit, sum(lists, []))) and any(_cannot_be_a_number(one) for one in lists)
+        are_whole = all(choice.isdigit() for choices in lists for choice in choices)
+        return are_whole and any(map(_cannot_be_a_number, lists))
     ticked = [[int(choice) for choice in choices] for choices in lists if len(choices) > 1]
     if any(len(choices) > 2 for choices in ticked):
         return True

@@ -145,7 +145,9 @@ def _what_follows(unit: str, seen: list[str], bare: int) -> str:
     parts = [f"numbers without a unit are taken to be in {unit}"] if bare else []
     for other in seen:
         if other != unit:
-            parts.append(f"{other} is converted" if units.conversion(other, unit) else f"{other} needs a factor")
+            parts.append(
+                f"{other} is converted" if units.conversion(other, unit) else f"{other} needs a factor"
+            )
     return "; ".join(parts)
 
 
