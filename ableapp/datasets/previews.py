@@ -178,4 +178,4 @@ def _ambiguity(
     if not read_column(sample, dictionary[name], name).question:
         return None
     question = read_column(cells, given.get(name, Variable()), name).question
-    return {"text": question.what, "setting": question.where.rpartition(".")[2]} if question else None
+    return {"text": question.text, "setting": question.where.rpartition(".")[2]} if question else None

@@ -66,7 +66,9 @@ def _sheet(sheet: Any) -> dict[str, Any]:
     marked_texts = []
     has_pointed_numbers = False
     for cells, texts in zip(values, columns, strict=True):
-        pointed = [row for row, cell in enumerate(cells) if type(cell) is float and _POINTED.fullmatch(texts[row])]
+        pointed = [
+            row for row, cell in enumerate(cells) if type(cell) is float and _POINTED.fullmatch(texts[row])
+        ]
         has_pointed_numbers |= bool(pointed)
         if marked := _marked_text(cells):
             marked_texts.append(marked)
@@ -76,9 +78,9 @@ def _sheet(sheet: Any) -> dict[str, Any]:
     # A cell merged downwards, such as a patient's id beside her visits, holds for each of its rows.
     for (first, column), (last, last_column) in sheet.merged_cell_ranges or ():
         if column == last_column and 0 <= column - left < len(columns) and 0 <= first - top < sheet.height:
-            cells = columns[column - left]
+            texts = columns[column - left]
             span = slice(first - top, last - top + 1)
-            cells[span] = [cells[span.start]] * len(cells[span])
+            texts[span] = [texts[span.start]] * len(texts[span])
     return {
         "first_row": top + 1,
         "columns": columns,

@@ -89,7 +89,9 @@ def _columns(dictionary: pd.DataFrame) -> list[_Column]:
                 variable = (
                     _variable(kind, label, choices, check) if columns else Variable(type="text", label=label)
                 )
-                columns.append(_Column(name, label, variable, identifier.strip().lower() == "y", kind == "calc"))
+                columns.append(
+                    _Column(name, label, variable, identifier.strip().lower() == "y", kind == "calc")
+                )
         status = Variable(type="category", label=f"{form}: complete?", codes=_FORM_STATUS)
         columns.append(_Column(f"{form}_complete", "Complete?", status))
     return columns

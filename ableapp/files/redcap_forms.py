@@ -22,7 +22,9 @@ def blank_unopened_forms(table: Table) -> None:
         if not boxes:
             continue
         unopened = cells[name].isin(_NOT_BEGUN) & (cells[others] == "").all(axis="columns")
-        unopened &= cells[boxes].isin(_UNTICKED).all(axis="columns") & (cells[boxes] != "").any(axis="columns")
+        unopened &= cells[boxes].isin(_UNTICKED).all(axis="columns") & (cells[boxes] != "").any(
+            axis="columns"
+        )
         if unopened.any():
             cells.loc[unopened, boxes] = ""
             table.notes.append(

@@ -20,7 +20,7 @@ def spelling_question(example: str, variable: Variable, name: str) -> Question:
     example = example.strip()
     if variable.type == "date":
         text = f'In "{name}", "{example}" could have the day or the month first.'
-        return about(name, "date_order", text, [DAY_FIRST, MONTH_FIRST])
+        return Question("date_order", text, (DAY_FIRST, MONTH_FIRST), where="date_order").under("variables", name)
     sign, other = ",." if "," in example else ".,"
     word = _SIGNS[sign]
     text = f'In "{name}", the {word} in "{example}" could be a decimal {word} or separate thousands.'
@@ -28,7 +28,7 @@ def spelling_question(example: str, variable: Variable, name: str) -> Question:
         Answer(f"a decimal {word}", {"decimal": sign}, f"1{sign}234 is a little over 1"),
         Answer("thousands", {"decimal": other}, f"1{sign}234 is over a thousand"),
     ]
-    return about(name, "decimal", text, answers)
+    return Question("decimal", text, tuple(answers), where="decimal").under("variables", name)
 
 
 def century_question(cells: pd.Series, variable: Variable, name: str) -> Question | None:

@@ -25,7 +25,7 @@ _FAULTS = {
     "number": "cannot be read as a number",
     "date": "cannot be read as a date",
     "pair": "cannot be read as a pair such as 120/80",
-    "level": "cannot be found among its levels",
+    "level": "cannot be read as one of its levels",
     "id": "a spreadsheet has rounded, so that different ids may look alike",
 }
 

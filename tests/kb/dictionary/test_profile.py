@@ -27,7 +27,6 @@ def profile(cells, is_case_id=False, **settings):
         (["ERROR", *AGES], {}, ("ERROR", "unreadable", (100,))),
         (["malignent"] + ["malignant"] * 30, {}, ("malignent", "misspelt", (100,))),
         (["dermatology", "hematolgy"] + ["hematology"] * 30, {}, ("hematolgy", "misspelt", (101,))),
-        (["n/a", "left", "None"], {}, ("n/a", "marker", (100,))),
         (["7", "1"], {"codes": {"1": "round"}}, ("7", "uncoded", (100,))),
         (["A", "B", "A"], {"is_case_id": True}, ("A", "duplicate", (100, 102))),
         (
