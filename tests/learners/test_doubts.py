@@ -21,8 +21,8 @@ CHOICES = ["ckd", "copd", "diabetes"]
 FINDINGS = ["crp", "temp", "platelets", "smoker", "ecg", "born"]
 
 
-def study(variables, outcome="died is yes", **more):
-    task = {"outcome": outcome, "variables": list(variables)}
+def study(findings, outcome="died is yes", **more):
+    task = {"outcome": outcome, "variables": list(findings)}
     return merged({"task": task, "parameters": {"cost_ratio": 2, "folds": 2}}, more)
 
 
@@ -95,6 +95,10 @@ def settled(table, definition, right):
 
 def typed(table, definition):
     return prepare(table, PredictionDefinition.parse(definition), new_run=True)
+
+
+def times_held(table, definition):
+    return [int((values == 1).sum()) for values in typed(table, definition).advice_values]
 
 
 def assert_same_cases(found, expected):
@@ -179,7 +183,7 @@ def test_a_column_of_0_and_1_is_yes_or_no_and_can_still_be_counted():
     tests = ["a is yes", "a = 1", "a > 0", "a + b >= 2", "a = b"]
     advice = [{"name": when, "when": when, "risk": "raises"} for when in tests]
     definition = study(["a", "b"], advice=advice)
-    assert (typed(table, definition).advice_values == 1).sum(axis=0).tolist() == [40, 40, 40, 20, 40]
+    assert times_held(table, definition) == [40, 40, 40, 20, 40]
     assert evaluate(table, definition).summary["cohort"][0]["levels"] == ["no", "yes"]
     model = freeze(table, definition)
     assert (
@@ -193,7 +197,7 @@ def test_diagnoses_that_differ_by_a_zero_stay_apart():
     table = clean(0).assign(x=["345.10", "345.1", "428.0", "486"] * 20)
     advice = [{"name": "Code", "when": "x is 345.10", "risk": "raises"}]
     definition, asked = settled(table, study(["x"], advice=advice), "codes")
-    assert (asked, (typed(table, definition).advice_values == 1).sum()) == (1, 20)
+    assert (asked, times_held(table, definition)) == (1, [20])
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,9 @@ def spelling_question(example: str, variable: Variable, name: str) -> Question:
     example = example.strip()
     if variable.type == "date":
         text = f'In "{name}", "{example}" could have the day or the month first.'
-        return Question("date_order", text, (DAY_FIRST, MONTH_FIRST), where="date_order").under("variables", name)
+        return Question("date_order", text, (DAY_FIRST, MONTH_FIRST), where="date_order").under(
+            "variables", name
+        )
     sign, other = ",." if "," in example else ".,"
     word = _SIGNS[sign]
     text = f'In "{name}", the {word} in "{example}" could be a decimal {word} or separate thousands.'

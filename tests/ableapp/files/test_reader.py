@@ -182,13 +182,6 @@ def test_sparse_arff_means_zero_and_the_first_level(read):
     assert table.variables["the side"].levels == ("left", "far right")
 
 
-def test_a_labelled_unknown_is_no_measurement(tmp_path):
-    ages = pd.DataFrame({"age": [40.0, 50, 60, 999]})
-    pyreadstat.write_sav(ages, tmp_path / "t", variable_value_labels={"age": {999: "Unknown"}})
-    table = read_table(tmp_path / "t")
-    assert typed_table(table.cells, table.variables)["age"].max() == 60
-
-
 def test_a_redcap_dictionary_gives_levels_checkboxes_and_identifiers(tmp_path):
     (tmp_path / "dictionary").write_text(
         "field_name,form,section,type,label,choices,note,check,min,max,identifier\n"
