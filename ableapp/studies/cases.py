@@ -19,7 +19,7 @@ from ableapp.studies.permissions import Can
 from ableapp.studies.tables import Tables
 from kb.conditions import complete_formulas, sources, with_derived
 from kb.dictionary import Variable, infer_dictionary, read_column
-from kb.dictionary.reading import Reading
+from kb.dictionary.reading import ColumnReading
 from kb.errors import Refusal
 from learners.definition import Definition, Draft, parse_draft
 
@@ -54,8 +54,21 @@ def _unsealed(stored: str, seal_files: tuple[str, ...], table_settings: str) -> 
 class Cases(Generic[D_co]):
     """A data version's unsealed cases, as one draft or iteration defines them. Never change its tables."""
 
-    def __init__(self, study: Study, version: DataVersion, draft: D_co, lifted: Iterable[str] = ()) -> None:
-        """`lifted` names the files of seals to apply besides those in force."""
+    def __init__(
+        self,
+        study: Study,
+        version: DataVersion,
+        draft: D_co,
+        lifted: Iterable[str] = (),
+        *,
+        read_by: Iteration | None = None,
+    ) -> None:
+        """`lifted` names the files of seals to apply besides those in force.
+
+        The columns that the iteration `read_by` used are read exactly as it read them.
+        """
+        self._read_by = read_by
+        self._as_read = read_by.definition.stated_variables if read_by and read_by.completed else {}
         self.study = study
         self.version = version
         self.draft = draft
@@ -79,7 +92,7 @@ class Cases(Generic[D_co]):
         return Cases(iteration.study, iteration.data, iteration.written, iteration.seal_files or ())
 
     def as_defined_by(self, draft: D) -> "Cases[D]":
-        return Cases(self.study, self.version, draft, self.seal_files)
+        return Cases(self.study, self.version, draft, self.seal_files, read_by=self._read_by)
 
     @cached_property
     def mapping(self) -> dict[str, Any]:
@@ -119,12 +132,16 @@ class Cases(Generic[D_co]):
     @cached_property
     def dictionary(self) -> dict[str, Variable]:
         """Every column of the main table and every derived variable, completely described."""
-        return self.remember("dictionary", [self.draft.stated_variables, self.ids], self._infer)
+        return self.remember(
+            "dictionary", [self.draft.stated_variables, self._as_read, self.ids], self._infer
+        )
 
     def _infer(self) -> dict[str, Variable]:
         stated = self.draft.stated_variables
 
         def infer(name: str) -> Variable:
+            if name in self._as_read and self._as_read[name].type and name not in self.ids:
+                return self._as_read[name]
             own = {name: stated[name]} if name in stated else None
             ids = [name] if name in self.ids else []
             return self._of_column(
@@ -135,10 +152,10 @@ class Cases(Generic[D_co]):
         return complete_formulas({name: infer(name) for name in self.cells} | derived)
 
     def _of_column(self, what: str, name: str, work: Callable[[], T]) -> T:
-        depends_on = [name, self.draft.stated_variables.get(name), name in self.ids]
+        depends_on = [name, self.draft.stated_variables.get(name), self._as_read.get(name), name in self.ids]
         return self.remember(what, depends_on, work, keep=2 * len(self.cells.columns))
 
-    def reading(self, name: str) -> Reading:
+    def reading(self, name: str) -> ColumnReading:
         """A column's values, odd cells and open question: `kb.dictionary.read_column`, cached."""
         return self._of_column(
             "reading", name, lambda: read_column(self.cells[name], self.dictionary[name], name)
@@ -163,7 +180,7 @@ def open_cases(
         permissions.require(by, Can.VIEW, study)
         raise Refusal("This study has no data yet.", "Upload a table first.", where="data")
     admit(study, by=by, why=why, download=download)
-    return Cases(study, version, iteration.written if iteration else draft.of(study))
+    return Cases(study, version, iteration.written if iteration else draft.of(study), read_by=iteration)
 
 
 def admit(study: Study, *, by: User, why: str, download: bool) -> None:

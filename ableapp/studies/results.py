@@ -103,7 +103,7 @@ class HeldOutCases(Generic[F_co, S_co]):
     @cached_property
     def cases(self) -> Cases[F_co]:
         """The version of the data that the iteration read."""
-        return Cases(self.iteration.study, self.iteration.data, self.results.written)
+        return Cases(self.iteration.study, self.iteration.data, self.results.written, read_by=self.iteration)
 
     @property
     def scores(self) -> pd.DataFrame:

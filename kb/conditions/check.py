@@ -27,6 +27,7 @@ from kb.conditions.syntax import (
     as_level_test,
     children,
 )
+from kb.conditions.tokens import is_number
 from kb.dictionary.variable import Dictionary, Variable
 from kb.errors import Problem, Refusal
 
@@ -99,6 +100,8 @@ class Checker:
             return
         levels = Levels(variable)
         unknown = [level for level in node.levels if levels.declared(level.text) is None]
+        if variable.is_yes_no:  # it may be compared with any number
+            unknown = [level for level in unknown if not is_number(level.text)]
         for level in unknown[:_MOST_PROBLEMS]:
             what = f"“{name.text}” has no level “{level.text}”."
             fix = levels.remedy(name.text, level.text)
