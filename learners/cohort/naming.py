@@ -10,6 +10,8 @@ from kb.dictionary import Variable, infer_dictionary, overlaid
 from kb.dictionary.compound import part_names
 from learners.definition.prediction import PredictionDefinition
 
+_MERELY_NO_ID = Variable(not_an_id=True)
+
 
 def named_as_in(table: pd.DataFrame, definition: PredictionDefinition) -> PredictionDefinition:
     """Names match the headers whatever their case, and a list or a pair stands for its parts."""
@@ -22,7 +24,11 @@ def named_as_in(table: pd.DataFrame, definition: PredictionDefinition) -> Predic
 
     exact = {name: one for name, one in definition.variables.items() if header(name) == name}
     respelt = {header(name): one for name, one in definition.variables.items() if name not in exact}
-    variables = overlaid(exact, respelt)
+    variables = {
+        name: variable
+        for name, variable in overlaid(exact, respelt).items()
+        if name in table or variable != _MERELY_NO_ID  # a later export may lack a column that is not used
+    }
     compound = [name for name, variable in variables.items() if variable.is_compound]
     if compound:
         variables = with_parts(variables | infer_dictionary(table, variables, columns=compound))

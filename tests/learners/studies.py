@@ -42,11 +42,14 @@ def simulated(cases=200, seed=0):
 def study(task=(), parameters=(), **sections):
     words = {"event": "malignant", "non_event": "benign", "action": "biopsy"}
     basics = {"case_id": "id", "outcome": "result is malignant", "variables": ["size", "age", "shape"]}
+    apart = {"patient": {"not_an_id": True}}  # unless the task names it as the patient's id
     return {
         "task": basics | words | dict(task),
         "advice": RULES,
         "parameters": {"cost_ratio": 3, "folds": 3} | dict(parameters),
-    } | sections
+        **sections,
+        "variables": apart | sections.get("variables", {}),
+    }
 
 
 def cells(path):

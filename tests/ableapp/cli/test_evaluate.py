@@ -103,6 +103,6 @@ def test_naive_bayes_loads_neither_django_nor_scikit_learn(write):
 def test_the_manuals_study_file_runs(tmp_path, capsys):
     page = (Path(__file__).parents[3] / "docs/reference/study-files.md").read_text(encoding="utf-8")
     (tmp_path / "study.toml").write_text(page.split("```toml")[1].split("```")[0])
-    simulated().to_csv(tmp_path / "masses.csv", index=False)
+    simulated().drop(columns="patient").to_csv(tmp_path / "masses.csv", index=False)
     main([str(tmp_path / "study.toml")])
     assert "Acts at a risk of 10% or more" in capsys.readouterr().out

@@ -29,6 +29,7 @@ PARAMETERS = {
 @pytest.fixture
 def mixed(owner):
     cells = factories.masses()
+    cells["patient"] = cells["id"]
     cells.loc[:11, "result"] = ["DCIS"] * 5 + ["pending"] * 4 + [""] * 3
     return factories.prediction_study(owner, cells, {}), cells
 

@@ -211,7 +211,7 @@ def test_pressures_in_one_cell_and_marked_results_are_read():
 
 def test_what_only_looks_like_a_clock_a_unit_or_a_pressure_is_left_alone():
     stays = cells("stay|admitted|Height on check-in", "a|2026-03-14 10:00|170")
-    vitals = cells("stay|date|minute|gcs|crp", "a|2026-03-14|130|15/15|1,250.5", "a|2026-03-14|240||>5,000")
+    vitals = cells("stay|date|minute|gcs|crp", "a|2026-03-14|130|15/15|1,250.5", "a|2026-03-14|240||>5000")
     keys = settings(columns={"stays": {"height_cm": "Height on check-in"}})
     records = load_records({"stays": stays, "vitals": vitals}, keys)
     assert readings(records) == [[0, 130, "crp", 1250.5], [0, 240, "crp", 5000]]

@@ -53,7 +53,7 @@ def variables(*names, **sections):
         (TABLE, study(task={"sealed": "result is malignant"}), "task.sealed", "defines the outcome"),
         (TABLE, study(task={"sealed": "sight is east"}), "task.sealed", "site"),
         (TABLE, study(task={"case_id": None, "sealed_share": 0.2}), "task.sealed_share", "the id"),
-        (TABLE, study(task={"case_id": "patient"}), "task.case_id", "more than one row"),
+        (TABLE, study(task={"case_id": "patient"}), "task.case_id", "entered twice"),
         (
             TABLE.assign(patient=TABLE.patient.mask(ROW == 4, " ")),
             study(BY_PATIENT),

@@ -101,7 +101,7 @@ def test_tuning_finds_the_kernel_that_the_data_needs():
 
 
 def test_a_weight_of_three_is_three_copies():
-    table = simulated().assign(f=np.arange(200) % 3)
+    table = simulated().drop(columns="id").assign(f=np.arange(200) % 3)
     parameters, task = LEARNERS["weka"] | {"fold_column": "f"}, {"case_id": None}
     weighted = evaluate(table, study(task, parameters, weights=[{"when": "age > 60", "times": 3}]))
     copied = evaluate(

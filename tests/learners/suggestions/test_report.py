@@ -126,7 +126,7 @@ def test_the_gain_exposes_a_pattern_mined_from_noise(monkeypatch):
 def test_copies_of_a_patients_case_suggest_nothing():
     table = simulate("age > 0", cases=120, rates=(0.3, 0.3)).assign(patient=range(120))
     copies = pd.concat([table] * 12, ignore_index=True)
-    assert refinements(copies)
+    assert refinements(copies.drop(columns="patient"))
     assert not refinements(copies, patient_id="patient")
     assert not model_suggestions(copies, study(patient_id="patient"))
 
