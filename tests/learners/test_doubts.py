@@ -82,10 +82,14 @@ GAPS = [
 ]
 
 
+def problems_of(table, definition):
+    return check(table, PredictionDefinition.parse(definition))
+
+
 def settled(table, definition, right):
     """The definition after the right answer to each question, and how many were asked."""
     for asked in range(4):
-        if not (problems := check(table, definition)):
+        if not (problems := problems_of(table, definition)):
             return definition, asked
         question = questions_in(problems)[0]
         answer = next(answer for answer in question.answers if right and right in answer.label)
@@ -150,7 +154,7 @@ def test_a_clean_table_raises_no_question(seed, size):
         "group": random.choice(["White, non-Hispanic", "Black, non-Hispanic", "Hispanic"], size),
     }
     table = clean(seed, size).assign(**more, ward=random.integers(1, 25, size))
-    assert check(table, study([*FINDINGS, *more])) == []
+    assert problems_of(table, study([*FINDINGS, *more])) == []
 
 
 @pytest.mark.parametrize(("separator", "names"), [("; ", CHOICES), ("|", CHOICES), (",", ["1", "2", "3"])])
@@ -235,7 +239,7 @@ def test_names_match_headers_whatever_their_case():
 def test_questions_about_unused_or_sealed_cells_stop_nothing():
     table = clean(0).assign(site=["A"] * 70 + ["B"] * 10, unused="120/80")
     table.loc[70:, "crp"] = "-99"
-    assert check(table, study(["crp"], task={"sealed": "site is B"})) == []
+    assert problems_of(table, study(["crp"], task={"sealed": "site is B"})) == []
 
 
 def test_an_earlier_runs_definition_is_fitted_again_as_it_stands():
