@@ -5,13 +5,16 @@ from ableapp.access.api.base import operation
 from ableapp.access.api.errors import ProblemSerializer
 from ableapp.access.api.parsing import Input
 from ableapp.monitoring import actions, approval, questions
-from ableapp.studies.api.base import StudyEndpoint, of_study
-from ableapp.studies.cases import open_cases
+from ableapp.monitoring.doors import DOORS
+from ableapp.monitoring.edits import PartsEdit, fingerprint
+from ableapp.studies.api.base import ResultField, StudyEndpoint, of_study
 from ableapp.studies.conflicts import Conflict
 from ableapp.studies.draft_checks import check_types
-from ableapp.studies.kinds import Mapping
 from ableapp.studies.permissions import Can, begin_change
 from kb.effects import checks
+from kb.effects.model import Knowledge
+from learners.definition import parse_part
+from learners.definition.schema import Plain
 
 
 def _table() -> serializers.ListField:
@@ -49,13 +52,13 @@ class AnswersSerializer(serializers.Serializer):
     count = serializers.IntegerField()
     columns = serializers.ListField(child=serializers.CharField())
     rows = serializers.ListField(help_text=f"The first {questions.SHOWN}.")
-    proofs = serializers.ListField(required=False)
+    proofs = serializers.ListField(child=ResultField(), help_text="Of each premise of the answer to prove.")
 
 
 class _Knowledge(StudyEndpoint):
     kind = "monitoring"
 
-    def current(self) -> Mapping:
+    def current(self) -> Plain:
         knowledge = approval.vouched(self.study, actions.knowledge_of(self.study))
         standing = {"revision": approval.digest(knowledge), "problems": checks.check(knowledge)}
         return knowledge.model_dump(mode="json") | standing
@@ -69,25 +72,27 @@ class KnowledgeBase(_Knowledge):
     max_bytes = 32 * 2**20
 
     @operation(gives=KnowledgeSerializer)
-    def get(self) -> Mapping:
+    def get(self) -> Plain:
         """Read the draft's knowledge base"""
         return self.current()
 
     @operation(takes=KnowledgeChange, gives=KnowledgeSerializer)
-    def patch(self, revision: str | None, **changes: object) -> Mapping:
+    def patch(self, revision: str | None, **changes: object) -> Plain:
         """Replace some of its tables, which voids its approval"""
         check_types(self.study, {"knowledge": changes})
         with transaction.atomic():
             begin_change(self.by, Can.EDIT, self.study)
             self.require_revision(revision)
-            seen = actions.fingerprint(actions.knowledge_of(self.study).model_dump(mode="json"), changes)
-            actions.save_knowledge(study=self.study, changes=changes, seen=seen, by=self.by)
+            before = actions.knowledge_of(self.study)
+            edited = parse_part(Knowledge, before.model_dump() | changes, "knowledge")
+            edit = PartsEdit(edited, tuple(changes), seen=fingerprint(before, changes))
+            actions.save_knowledge(study=self.study, edit=edit, by=self.by)
         return self.current()
 
 
 class Approval(_Knowledge):
     @operation(takes=Approving, gives=KnowledgeSerializer)
-    def post(self, revision: str) -> Mapping:
+    def post(self, revision: str) -> Plain:
         """Approve the knowledge base in your name"""
         self.require_revision(revision)
         actions.approve_knowledge(study=self.study, seen=revision, by=self.by)
@@ -103,9 +108,9 @@ class Question(_Knowledge):
     needs = {"post": Can.VIEW}
 
     @operation(takes=Asking, gives=AnswersSerializer)
-    def post(self, question: str, prove: int) -> Mapping:
+    def post(self, question: str, prove: int) -> questions.Answers:
         """Ask the knowledge base about the records"""
-        return questions.ask(open_cases(self.study, by=self.by, why="records"), question, prove)
+        return questions.ask(DOORS.cases(self.study, by=self.by, why="records"), question, prove)
 
 
 urlpatterns = [

@@ -1,5 +1,6 @@
 """Lists of an iteration's held-out minutes and effects, with their places on the timeline."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import pandas as pd
@@ -7,50 +8,111 @@ import pandas as pd
 from ableapp.monitoring import words
 from ableapp.monitoring.doors import MonitoringHeldOut
 from ableapp.monitoring.links import timeline_url
-from ableapp.studies.kinds import Mapping
-from ableapp.studies.models import Iteration
+from kb.conflicts.figures import Verdict
 
 SHOWN_VARIABLES = 4
 
 
 @dataclass(frozen=True)
-class MinuteLists:
-    held_out: MonitoringHeldOut
+class DoseChange:
+    """What templates/monitoring/change.html shows."""
 
-    @property
-    def iteration(self) -> Iteration:
-        return self.held_out.iteration
+    minute: int
+    drug: str
+    verb: str  # started, raised, lowered or stopped
+    before: float
+    after: float
+    unit: str
 
-    @property
-    def scores(self) -> pd.DataFrame:
-        return self.held_out.scores
 
-    def minutes(self, rows: pd.DataFrame, variables: list[str], **asked: str) -> Mapping:
-        """The context of templates/monitoring/minute_rows.html, for rows that are indexed by moment."""
-        state, dictionary = (
-            self.held_out.table("state"),
-            self.iteration.summary["state"]["dictionary"],
-        )
-        names = [name for name in dict.fromkeys(variables) if name in state][:SHOWN_VARIABLES]
-        values = state.loc[rows.index, names].round(3).to_numpy(object).tolist()
-        listed = [
-            row | {"values": shown, "url": self.url(row, **asked)}
-            for row, shown in zip(rows.to_dict("records"), values, strict=True)
-        ]
-        return {"rows": listed, "columns": [{"label": name} | dictionary[name] for name in names]}
+@dataclass(frozen=True)
+class ObservedEffect:
+    """What was expected of a vital sign, and what it did: see templates/monitoring/outcome.html."""
 
-    def effects(self, rows: pd.DataFrame) -> list[Mapping]:
-        """Rows of the table of effects, each with its intervention's doses and its place on the timeline."""
-        doses = self.held_out.table("interventions")[["before", "after", "unit"]]
-        labels = words.vital_labels(self.held_out.definition)
-        return [
-            row
-            | {"label": labels.get(row["vital"]) or row["vital"], "url": self.url(row, vital=row["vital"])}
-            for row in rows.join(doses, on="intervention").to_dict("records")
-        ]
+    vital: str
+    label: str
+    direction: str
+    observed: str
+    level: float  # before the change
+    verdict: Verdict
 
-    def url(self, row: Mapping, **asked: str) -> str:
-        study_id = self.iteration.study_id
-        return timeline_url(
-            study_id, row["stay"], self.iteration, at=row["minute"], drug=row["drug"], **asked
-        )
+
+@dataclass(frozen=True)
+class ListedEffect:
+    stay: int
+    url: str
+    change: DoseChange
+    effect: ObservedEffect
+
+
+@dataclass(frozen=True)
+class Column:
+    label: str
+    unit: str
+
+
+@dataclass(frozen=True)
+class ListedMinute:
+    key: int
+    stay: int
+    minute: int
+    url: str
+    change: DoseChange | None  # in a list of interventions
+    values: list[float | str]
+
+
+@dataclass(frozen=True)
+class MinuteList:
+    """What templates/monitoring/minute_rows.html shows."""
+
+    columns: list[Column]
+    rows: list[ListedMinute]
+
+
+def dose_change(row: pd.Series) -> DoseChange:
+    """From a row of the interventions."""
+    verb = words.CHANGES[row["change"]]
+    return DoseChange(row["minute"], row["drug"], verb, row["before"], row["after"], row["unit"])
+
+
+def observed_effect(row: pd.Series, labels: Mapping[str, str]) -> ObservedEffect:
+    """From a row of the effects."""
+    label = labels.get(row["vital"]) or row["vital"]
+    return ObservedEffect(
+        row["vital"], label, row["direction"], row["observed"], row["level"], row["verdict"]
+    )
+
+
+def minutes(
+    held_out: MonitoringHeldOut, rows: pd.DataFrame, variables: Iterable[str], task: str | None = None
+) -> MinuteList:
+    """`rows` are scores or interventions, by moment. The first few of the `variables` are shown."""
+    state = held_out.table("state")
+    dictionary = held_out.summary.state.dictionary
+    names = [name for name in dict.fromkeys(variables) if name in state][:SHOWN_VARIABLES]
+    values = state.loc[rows.index, names].round(3).to_numpy(object).tolist()
+    listed = []
+    for key, (_, row), shown in zip(rows.index.tolist(), rows.iterrows(), values, strict=True):
+        change = dose_change(row) if "change" in rows else None
+        url = _url(held_out, row, task=task)
+        listed.append(ListedMinute(key, row["stay"], row["minute"], url, change, shown))
+    columns = [Column(dictionary[name].label or name, dictionary[name].unit) for name in names]
+    return MinuteList(columns, listed)
+
+
+def effects(held_out: MonitoringHeldOut, rows: pd.DataFrame) -> list[ListedEffect]:
+    """`rows` are of the table of effects."""
+    doses = held_out.table("interventions")[["before", "after", "unit"]]
+    labels = words.vital_labels(held_out.definition)
+    listed = []
+    for _, row in rows.join(doses, on="intervention").iterrows():
+        url = _url(held_out, row, vital=row["vital"])
+        listed.append(ListedEffect(row["stay"], url, dose_change(row), observed_effect(row, labels)))
+    return listed
+
+
+def _url(held_out: MonitoringHeldOut, row: pd.Series, **asked: str | None) -> str:
+    iteration = held_out.iteration
+    return timeline_url(
+        iteration.study_id, row["stay"], iteration, at=row["minute"], drug=row["drug"], **asked
+    )

@@ -1,15 +1,17 @@
 """Ready-made batches: the comparisons of sections 3.2.1 and 3.2.2 of the intensive care paper."""
 
+from django.utils.text import capfirst, get_text_list
+
 from ableapp.studies.draft import Variant
 from ableapp.studies.parts.drafting import Preset
 from kb.records import DRUGS, VITALS
-from learners.definition.monitoring import HISTORIES, PAPER_VARIABLES, MonitoringDefinition
-from learners.definition.prediction import LEARNERS
+from learners.definition.monitoring import HISTORIES, PAPER_VARIABLES, MonitoringDraft
+from learners.training import registry
 
 
-def _states(definition: MonitoringDefinition) -> list[Variant]:
-    task = definition.task
-    vitals = [name for name in task.variables if name in VITALS or name in definition.vitals] or list(VITALS)
+def _states(draft: MonitoringDraft) -> list[Variant]:
+    task = draft.task
+    vitals = [name for name in task.variables if name in VITALS or name in draft.vitals] or list(VITALS)
     doses = [name for name in task.variables if name in DRUGS or name in task.drugs] or list(task.drugs)
     choices = {
         "The task's variables": list(task.variables),
@@ -23,10 +25,11 @@ def _states(definition: MonitoringDefinition) -> list[Variant]:
     return list(different.values())
 
 
-def offered(definition: MonitoringDefinition) -> dict[str, Preset]:
+def offered(draft: MonitoringDraft) -> dict[str, Preset]:
     histories: dict[str, list[str]] = {"No history": []}
     histories |= {label: [name] for name, label in HISTORIES.items()}
     histories["All of them"] = list(HISTORIES)
+    titles = {name: learner.title for name, learner in registry.by_name().items()}
     return {
         "histories": Preset(
             "Compare kinds of history",
@@ -36,11 +39,11 @@ def offered(definition: MonitoringDefinition) -> dict[str, Preset]:
         "states": Preset(
             "Compare sets of variables",
             "The task's variables against vital signs alone, with the doses, and the paper's choice.",
-            _states(definition),
+            _states(draft),
         ),
         "learners": Preset(
-            "Compare the three learners",
-            "The SVM, Naive Bayes and advised logistic regression, on the same folds.",
-            [Variant(label, {"parameters": {"learner": name}}) for name, label in LEARNERS.items()],
+            "Compare the learners",
+            f"{capfirst(get_text_list(list(titles.values()), 'and'))}, on the same folds.",
+            [Variant(title, {"parameters": {"learner": name}}) for name, title in titles.items()],
         ),
     }

@@ -1,86 +1,90 @@
 """The cases of a monitoring study as clean records, worked out once for each way of reading them."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import pandas as pd
 
 from ableapp.studies.cases import Cases
-from ableapp.studies.kinds import Mapping
 from ableapp.studies.tables import Tables
 from kb.dictionary import Variable
 from kb.records import Records, RecordSettings, interventions, load_records, native
 from kb.records.columns import propose_columns
-from learners.definition import parse_part
-from learners.definition.monitoring import WAYS, MonitoringDefinition
+from learners.definition.monitoring import WAYS, MonitoringDraft
 from learners.monitoring.state.values import state_at
 from learners.monitoring.state.variables import StateSpec
 
-
-def reading(mapping: Mapping) -> Mapping:
-    return {key: mapping[key] for key in RecordSettings.model_fields if key in mapping}
+MonitoringCases = Cases[MonitoringDraft]
 
 
-def settings_of(mapping: Mapping) -> RecordSettings:
-    return parse_part(RecordSettings, reading(mapping))
+class StaysColumns(NamedTuple):
+    table: str
+    stay: str | None
+    patient: str | None
 
 
-def drafted(mapping: Mapping) -> MonitoringDefinition:
-    """What a draft says so far, without its advice."""
-    return parse_part(MonitoringDefinition, mapping | {"task": {"drugs": []} | mapping["task"], "advice": []})
+class Counts(NamedTuple):
+    """By name, the most first."""
+
+    readings: dict[str, int]  # of each measurement
+    entries: dict[str, int]  # of each drug's infusions
 
 
-def stays_columns(tables: Tables, mapping: Mapping) -> tuple[str, str | None, str | None]:
+def settings_of(draft: MonitoringDraft) -> RecordSettings:
+    """The part of a draft on which its records rest."""
+    return RecordSettings(**{name: getattr(draft, name) for name in RecordSettings.model_fields})
+
+
+def stays_columns(tables: Tables, draft: MonitoringDraft) -> StaysColumns:
     """The table of stays, and its stay and patient ids. It answers before the other columns are mapped."""
     if database := native.recognise(tables):
         name = database.stays_name(tables)
         headers = native.headers(tables[name])
-        return name, headers[database.ids[0]], headers[database.ids[-1]]
-    columns = propose_columns(tables, settings_of(mapping).columns)
+        return StaysColumns(name, headers[database.ids[0]], headers[database.ids[-1]])
+    columns = propose_columns(tables, draft.columns)
     name = min(tables, key=lambda name: (columns[name].holds != "stays", len(tables[name])))
-    return name, columns[name].stay or None, columns[name].patient or None
+    return StaysColumns(name, columns[name].stay or None, columns[name].patient or None)
 
 
-def records_of(cases: Cases) -> Records:
-    return cases.remember(
-        "records",
-        reading(cases.mapping),
-        lambda: load_records(cases.tables, settings_of(cases.mapping)),
-        keep=2,
-    )
+def records_of(cases: MonitoringCases) -> Records:
+    settings = settings_of(cases.draft)
+    return cases.remember("records", settings, lambda: load_records(cases.tables, settings), keep=2)
 
 
-def interventions_of(cases: Cases) -> pd.DataFrame:
-    return cases.remember("interventions", reading(cases.mapping), lambda: interventions(records_of(cases)))
+def interventions_of(cases: MonitoringCases) -> pd.DataFrame:
+    return cases.remember("interventions", settings_of(cases.draft), lambda: interventions(records_of(cases)))
 
 
-def spec_of(cases: Cases) -> StateSpec:
-    rests_on = [reading(cases.mapping), cases.mapping["task"], cases.mapping["derived"]]
-    return cases.remember("state", rests_on, lambda: StateSpec.of(drafted(cases.mapping), records_of(cases)))
+def spec_of(cases: MonitoringCases) -> StateSpec:
+    draft = cases.draft
+    rests_on = [settings_of(draft), draft.task, draft.derived]
+    return cases.remember("state", rests_on, lambda: StateSpec.of(draft, records_of(cases)))
 
 
-def counts(cases: Cases) -> tuple[dict[str, int], dict[str, int]]:
-    """The readings of each measurement and the infusion entries of each drug, the most first."""
-
-    def work() -> tuple[dict[str, int], dict[str, int]]:
+def counts(cases: MonitoringCases) -> Counts:
+    def work() -> Counts:
         records = records_of(cases)
-        vitals, drugs = records.vitals["vital"].value_counts(), records.doses["drug"].value_counts()
-        return vitals[vitals > 0].to_dict(), drugs[drugs > 0].to_dict()
+        readings = records.vitals["vital"].value_counts()
+        entries = records.doses["drug"].value_counts()
+        return Counts(readings[readings > 0].to_dict(), entries[entries > 0].to_dict())
 
-    return cases.remember("counts", reading(cases.mapping), work)
+    return cases.remember("counts", settings_of(cases.draft), work)
 
 
-def recorded_variables(cases: Cases) -> dict[str, Variable]:
+def recorded_variables(cases: MonitoringCases) -> dict[str, Variable]:
     """The state's variables, but for those of vital signs and drugs that neither records nor task name."""
-    spec, task = spec_of(cases), drafted(cases.mapping).task
-    vitals, drugs = counts(cases)
-    present, columns = {*vitals, *drugs, *task.drugs, *task.variables}, spec.vital_columns | spec.drug_columns
+    spec = spec_of(cases)
+    task = cases.draft.task
+    counted = counts(cases)
+    present = {*counted.readings, *counted.entries, *task.drugs, *task.variables}
+    columns = spec.vital_columns | spec.drug_columns
     names = [name for name in spec.dictionary if name not in columns or columns[name].subject in present]
-    first = sorted(names, key=lambda name: (name not in task.variables, name not in spec.vitals))
-    return {name: spec.dictionary[name] for name in first}
+    names.sort(key=lambda name: (name not in task.variables, name not in spec.vitals))
+    return {name: spec.dictionary[name] for name in names}
 
 
 def at_dose_changes(
-    cases: Cases, drugs: Iterable[str], names: Iterable[str]
+    cases: MonitoringCases, drugs: Iterable[str], names: Iterable[str]
 ) -> tuple[pd.DataFrame, pd.Series]:
     """The state before each change of these running infusions, and which way the dose then went."""
     changes = interventions_of(cases)

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 
 from ableapp.monitoring import words
 from ableapp.monitoring.stay import Stay
-from ableapp.studies.kinds import Mapping
 from ableapp.web.charts import (
     BLUE,
     GREEN,
@@ -25,13 +24,14 @@ from ableapp.web.charts import (
     Strip,
     Timeline,
 )
+from kb.conflicts.figures import Verdict
 
 MOST_POINTS = 5000  # in a strip; more are thinned
 _VITAL_HEIGHT = 96  # pixels
 _DOSE_HEIGHT = 46
 _BOLUS_HEIGHT = 20
 _LONGEST_GAP = 240  # minutes across which readings are still joined by a line
-_MARKS = {
+_MARKS: dict[Verdict, tuple[str, str]] = {
     "strong": ("circle", GREEN),
     "weak": ("circle-open", GREEN),
     "contradictory": ("diamond", RED),
@@ -74,17 +74,16 @@ def _segments(table: pd.DataFrame, *columns: str) -> np.ndarray:
     return np.column_stack([*(table[name] for name in columns), np.full(len(table), np.nan)]).ravel()
 
 
-def _effect_marks(effects: list[Mapping], height: float) -> list[Line]:
+def _effect_marks(effects: pd.DataFrame, height: float) -> list[Line]:
     lines = []
     for verdict, (symbol, colour) in _MARKS.items():
-        own = [effect for effect in effects if effect["verdict"] == verdict]
+        own = effects[effects["verdict"] == verdict]
         notes = [
-            f"{row['drug']} {words.CHANGES[row['change']]}; expected {row['direction']}, "
-            + _SEEN.get(row["observed"], "too few readings")
-            for row in own
+            f"{drug} {words.CHANGES[change]}; expected {expected}, {_SEEN.get(seen, 'too few readings')}"
+            for drug, change, expected, seen in own[["drug", "change", "direction", "observed"]].to_numpy()
         ]
-        minutes = [effect["minute"] for effect in own]
-        lines.append(_marks(words.VERDICTS[verdict], minutes, [height] * len(own), symbol, colour, notes))
+        heights = [height] * len(own)
+        lines.append(_marks(words.VERDICTS[verdict], own["minute"], heights, symbol, colour, notes))
     return lines
 
 
@@ -95,31 +94,36 @@ def _stable(intervals: pd.DataFrame, height: float) -> Line:
     return replace(band, has_tooltip=False)
 
 
-def _vital(stay: Stay, name: str, effects: list[Mapping], span: Span) -> Strip:
-    tables = (stay.records.vitals, *(stay.levels[kind] for kind in ("outliers", "level_changes", "stable")))
-    readings, outliers, changes, stable = (_during(table, span, name) for table in tables)
+def _readings(readings: pd.DataFrame) -> Line:
+    shown = thinned(readings)
+    intervals = np.diff(shown["minute"])
+    gaps = np.flatnonzero(intervals > _LONGEST_GAP) + 1
+    x = np.insert(shown["minute"].to_numpy(float), gaps, np.nan)
+    y = np.insert(shown["value"].to_numpy(float), gaps, np.nan)
+    is_sparse = len(shown) < 2 or np.median(intervals) > 10
+    return replace(_line("Readings", x, y, BLUE, 1.2), marker=Marker(size=4) if is_sparse else None)
+
+
+def _level_changes(changes: pd.DataFrame) -> Line:
+    x = _segments(changes, "start", "end")
+    return _line("Level change", x, _segments(changes, "before", "after"), ORANGE, 3.5)
+
+
+def _vital(stay: Stay, name: str, span: Span) -> Strip:
+    readings = _during(stay.records.vitals, span, name)
+    outliers = _during(stay.levels["outliers"], span, name)
     usual = readings[~readings["minute"].isin(outliers["minute"])]
     values = (usual if len(usual) else readings)["value"]
     low, high = (float(values.min()), float(values.max())) if len(values) else (0, 0)
     pad = (high - low) / 10 or 1
     label, unit = stay.measurements[name]
-    shown = thinned(usual)
-    gaps = np.flatnonzero(np.diff(shown["minute"]) > _LONGEST_GAP) + 1
-    x, y = (np.insert(shown[key].to_numpy(float), gaps, np.nan) for key in ("minute", "value"))
-    sparse = len(shown) < 2 or np.median(np.diff(shown["minute"])) > 10
     stray = [f"{value:g} {unit}, an outlier" for value in outliers["value"]]
     lines = [
-        replace(_line("Readings", x, y, BLUE, 1.2), marker=Marker(size=4) if sparse else None),
-        _line(
-            "Level change",
-            _segments(changes, "start", "end"),
-            _segments(changes, "before", "after"),
-            ORANGE,
-            3.5,
-        ),
-        _stable(stable, low - pad / 2),
+        _readings(usual),
+        _level_changes(_during(stay.levels["level_changes"], span, name)),
+        _stable(_during(stay.levels["stable"], span, name), low - pad / 2),
         _marks("Outlier", outliers["minute"], outliers["value"].clip(low, high), "x-thin-open", GREY, stray),
-        *_effect_marks([effect for effect in effects if effect["vital"] == name], high + 1.6 * pad),
+        *_effect_marks(_during(stay.effects, span, name), high + 1.6 * pad),
     ]
     if not len(values):
         return Strip(f"{label}: no reading at this time", _VITAL_HEIGHT, lines, ticks=0)
@@ -148,8 +152,8 @@ def _around(stay: Stay, at: int) -> Span:
 
 
 def _strips(stay: Stay, vitals: list[str], span: Span) -> list[Strip]:
-    effects, boluses = _during(stay.effects, span).to_dict("records"), _during(stay.records.boluses, span)
-    strips = [_vital(stay, name, effects, span) for name in vitals]
+    boluses = _during(stay.records.boluses, span)
+    strips = [_vital(stay, name, span) for name in vitals]
     by_drug = _during(stay.records.doses, span).groupby(["drug", "unit"], observed=True)
     strips += [_dose(str(drug), str(unit), doses) for (drug, unit), doses in by_drug]
     return strips + ([_boluses(boluses)] if len(boluses) else [])

@@ -1,15 +1,15 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from ableapp.monitoring.views import definition, effects, knowledge, records, results, timeline
+from ableapp.monitoring.views import advice, definition, effects, knowledge, records, results, timeline
 
 of_an_iteration = [
-    path("summary/", results.results, name="results"),
+    path("summary/", results.summary, name="results"),
     path("recommendations/", results.recommendations, name="recommendations"),
     path("recommendations/minutes/", results.minutes, name="minutes"),
     path("effects/", effects.effects, name="effects"),
     path("effects/list/", effects.listing, name="effect_list"),
-    path("dosing-advice/", results.verdicts, name="verdicts"),
-    path("dosing-advice/<rule:key>/", results.rule, name="rule"),
+    path("dosing-advice/", advice.verdicts, name="verdicts"),
+    path("dosing-advice/<rule:key>/", advice.rule, name="rule"),
 ]
 
 of_a_study: list[URLPattern | URLResolver] = [

@@ -1,16 +1,20 @@
 """A monitoring study's draft and results, in words."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
-from ableapp.studies.kinds import Mapping
+from ableapp.studies.values import Figure, Headline
+from kb.conflicts.figures import Verdict
+from kb.logic import Proof
+from kb.records import RecordSettings
 from kb.records.vocabulary import complete_vitals
-from learners.definition.monitoring import HISTORIES, MonitoringDefinition
-from learners.definition.prediction import LEARNERS
+from learners.definition.monitoring import HISTORIES, MonitoringDraft
+from learners.monitoring.summary.study import DroppedRows, KeyFigure, MonitoringSummary
+from learners.training import registry
 from learners.words.numbers import percent
 
-VERDICTS = {
+VERDICTS: dict[Verdict, str] = {
     "strong": "Strongly conform",
     "weak": "Weakly conform",
     "contradictory": "Contradictory",
@@ -29,34 +33,34 @@ SEARCHED = {  # the explanation's predicates, where their names do not speak for
 }
 
 
-def vital_labels(definition: MonitoringDefinition) -> dict[str, str]:
-    return {name: vital.label for name, vital in complete_vitals(definition.vitals).items()}
+def vital_labels(settings: RecordSettings) -> dict[str, str]:
+    return {name: vital.label for name, vital in complete_vitals(settings.vitals).items()}
 
 
-def spelt_out(text: str, labels: dict[str, str]) -> str:
+def spelt_out(text: str, labels: Mapping[str, str]) -> str:
     """The libraries speak of map and hr, and a physician of mean arterial pressure and heart rate."""
     return re.sub(r"(?<![\w/])\w+", lambda word: (labels.get(word[0]) or "").lower() or word[0], text)
 
 
-def dropped_in_words(rows: list[Any], labels: dict[str, str]) -> list[Mapping]:
-    return [row | {"reason": spelt_out(row["reason"], labels | _OF_STAYS)} for row in rows]
+def dropped_in_words(rows: Iterable[DroppedRows], labels: dict[str, str]) -> list[DroppedRows]:
+    return [row.model_copy(update={"reason": spelt_out(row.reason, labels | _OF_STAYS)}) for row in rows]
 
 
-def proof_in_words(proof: Mapping, labels: dict[str, str]) -> Mapping:
-    premises = [proof_in_words(premise, labels) for premise in proof["premises"]]
-    return proof | {"words": spelt_out(proof["words"], labels), "premises": premises}
+def proof_in_words(proof: Proof, labels: Mapping[str, str]) -> Proof:
+    premises = tuple(proof_in_words(premise, labels) for premise in proof.premises)
+    return replace(proof, words=spelt_out(proof.words, labels), premises=premises)
 
 
-def task_lines(definition: MonitoringDefinition) -> Iterator[str]:
-    task = definition.task
+def task_lines(draft: MonitoringDraft) -> Iterator[str]:
+    task = draft.task
     if task.drugs:
         yield f"Learn the dosing of {', '.join(task.drugs)}."
         history = ", ".join(HISTORIES[name].lower() for name in task.history) or "none"
         yield f"From {len(task.variables)} variables. History: {history}."
 
 
-def knowledge_lines(definition: MonitoringDefinition, approver: str) -> list[str]:
-    knowledge = definition.knowledge
+def knowledge_lines(draft: MonitoringDraft, approver: str) -> list[str]:
+    knowledge = draft.knowledge
     rules = sum(rule.enabled for rule in knowledge.rules)
     return [
         f"{len(knowledge.effects)} drug effects, {len(knowledge.relations)} relations and {rules} rules.",
@@ -64,39 +68,31 @@ def knowledge_lines(definition: MonitoringDefinition, approver: str) -> list[str
     ]
 
 
-def limit_lines(definition: MonitoringDefinition) -> Iterator[str]:
-    labels = vital_labels(definition)
-    for name, target in definition.all_targets.items():
-        ends = [
-            f"{word} {end:g}" for word, end in (("from", target.low), ("to", target.high)) if end is not None
-        ]
-        if ends:
-            example = "" if name in definition.targets else " (an example)"
+def limit_lines(draft: MonitoringDraft) -> Iterator[str]:
+    labels = vital_labels(draft)
+    for name, target in draft.all_targets.items():
+        limits = {"from": target.low, "to": target.high}
+        if ends := [f"{word} {limit:g}" for word, limit in limits.items() if limit is not None]:
+            example = "" if name in draft.targets else " (an example)"
             yield f"{labels.get(name, name)}: aim {' '.join(ends)}{example}."
 
 
-def parameter_lines(definition: MonitoringDefinition) -> Iterator[str]:
-    parameters = definition.parameters
-    ratio = parameters.cost_ratio
-    yield (
-        "Balanced costs." if ratio == "balanced" else f"A missed change is as bad as {ratio:g} needless ones."
-    )
+def parameter_lines(draft: MonitoringDraft) -> Iterator[str]:
+    parameters = draft.parameters
+    if parameters.cost_ratio == "balanced":
+        yield "Balanced costs."
+    else:
+        yield f"A missed change is as bad as {parameters.cost_ratio:g} needless ones."
     if parameters.costs:
         yield f"Costs of their own: {', '.join(parameters.costs)}."
-    yield f"Learner: {LEARNERS[parameters.learner]}, {parameters.folds} folds."
+    yield f"Learner: {registry.named(parameters.learner).title}, {parameters.folds} folds."
 
 
-def headline(summary: Mapping) -> Mapping:
-    figures = [
-        {
-            "label": figure["label"],
-            "value": figure["value"],
-            "text": percent(figure["value"]),
-            "detail": f"{figure['count']:,} of {figure['of']:,}; "
-            f"{figure['baseline_label']} {percent(figure['baseline'])}"
-            if figure["of"]
-            else "nothing to judge",
-        }
-        for figure in summary["figures"]
-    ]
-    return {"sentence": summary["headline"], "figures": figures}
+def headline(summary: MonitoringSummary) -> Headline:
+    return Headline(sentence=summary.headline, figures=tuple(map(_figure, summary.figures)))
+
+
+def _figure(figure: KeyFigure) -> Figure:
+    counts = f"{figure.count:,} of {figure.of:,}; {figure.baseline_label} {percent(figure.baseline)}"
+    detail = counts if figure.of else "nothing to judge"
+    return Figure(label=figure.label, value=figure.value, text=percent(figure.value), detail=detail)

@@ -1,6 +1,6 @@
 """A finding written into the rules, as an exception or as a further premise."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from itertools import count, product
 from math import prod
 from typing import Literal
@@ -15,7 +15,7 @@ from kb.effects.model import Knowledge, KnowledgeRule
 from kb.effects.program import EFFECT, program
 from kb.errors import Refusal
 from kb.logic import KnowledgeBase
-from kb.logic.syntax import Clause, Var, value_text
+from kb.logic.syntax import Arithmetic, Atom, Clause, Comparison, Term, Var, value_text
 
 How = Literal["exception", "premise"]
 _HEAD_PLACES = {"P": 0, "T": 1, "M": 3, "V": 4}
@@ -51,6 +51,44 @@ def revise(
     revised = knowledge.model_copy(update={"rules": (*changed, added), "approved_by": ""})
     Refusal.raise_if_any(check(revised))
     return revised
+
+
+def revised_rules(knowledge: Knowledge, condition: str, how: How) -> set[str]:
+    """The rules that have this revision: a premise whose clauses are the very ones that `revise` writes."""
+    try:
+        base = program(knowledge)
+        keys, bodies = _bodies(Condition.parse(condition).tree, features(base))
+    except Refusal:  # the knowledge has a fault, or has lost something that the condition names
+        return set()
+    written = KnowledgeBase.parse("".join(f"{body} -> revision({','.join(keys)})." for body in bodies))
+    wanted = _shape(written.rules["revision"])
+    alike = {predicate for predicate, clauses in base.rules.items() if _shape(clauses) == wanted}
+    return {
+        clause.source.name
+        for clause in base.rules.get(EFFECT, ())
+        for premise in clause.body
+        if isinstance(premise, Atom)
+        and premise.predicate in alike
+        and premise.negated == (how == "exception")
+    }
+
+
+def _shape(clauses: Sequence[Clause]) -> list[list[str]]:
+    """Their premises, whatever they conclude and however they are laid out."""
+    return [[_premise_text(premise) for premise in clause.body] for clause in clauses]
+
+
+def _premise_text(premise: Atom | Comparison) -> str:
+    name = premise.predicate if isinstance(premise, Atom) else premise.operator
+    return f"{'not ' * premise.negated}{name}({','.join(map(_term_text, premise.terms))})"
+
+
+def _term_text(term: Term) -> str:
+    if isinstance(term, Var):
+        return "_" if term.anonymous else term.name
+    if isinstance(term, Arithmetic):
+        return f"{term.operator}({','.join(map(_term_text, term.operands))})"
+    return value_text(term)
 
 
 def _bodies(tree: Node, offered: Mapping[str, Feature]) -> tuple[str, list[str]]:

@@ -14,6 +14,7 @@ from kb.frozen import Frozen
 from kb.records.settings import RecordSettings
 from learners.definition.base import Definition, Draft, Rule, SealRule, advice_problems, listed_twice
 from learners.training.registry import LearnerName
+from learners.training.settings import Settings
 
 History = Literal["recent", "averages", "trends", "previous_intervention"]
 HISTORIES: dict[History, str] = {
@@ -79,6 +80,11 @@ class Parameters(Frozen):
     kernel: Literal["linear", "rbf", "tuned"] = "tuned"
     folds: int = Field(default=10, ge=2, le=100)
     seed: int = Field(default=0, ge=0, lt=2**31)
+
+    @property
+    def settings(self) -> Settings:
+        """For the learner, before any question's costs."""
+        return Settings(learner=self.learner, C=self.C, kernel=self.kernel, seed=self.seed)
 
     def ratio(self, drug: str, way: str) -> float | Literal["balanced"]:
         return getattr(self.costs.get(drug, Costs()), way) or self.cost_ratio

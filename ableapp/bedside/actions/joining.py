@@ -11,8 +11,8 @@ from ableapp.bedside.charted import as_records, as_text, charted, timed_tables
 from ableapp.bedside.entries import PERSON
 from ableapp.bedside.models import FOR_EVER, Stay, StayQuerySet, Ward, time_of
 from ableapp.bedside.queries import policy_of
-from ableapp.monitoring.records import settings_of
-from ableapp.studies import draft, storage, tables
+from ableapp.monitoring.doors import DOORS
+from ableapp.studies import storage, tables
 from ableapp.studies.actions.versions import adopt_version, next_key
 from ableapp.studies.models import DataVersion
 from ableapp.studies.permissions import Can, require
@@ -47,7 +47,7 @@ def join_study(*, ward: Ward, by: User) -> DataVersion:
     parent = study.data
     if not waiting or parent is None:
         raise Refusal("No discharged stay is waiting to join the study.")
-    old, settings = tables.load(parent.tables), settings_of(draft.mapping(study))
+    old, settings = tables.load(parent.tables), DOORS.draft(study)
     if database := native.recognise(old):
         raise Refusal(
             f"The study's data are {database.name}'s own files, to which other stays cannot be added.",

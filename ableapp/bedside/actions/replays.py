@@ -17,10 +17,10 @@ from ableapp.bedside.inference import infer
 from ableapp.bedside.models import Stay, Ward, minute_of
 from ableapp.bedside.queries import policy_in_use
 from ableapp.bedside.recorded import Recording
-from ableapp.monitoring.records import reading, records_of
+from ableapp.monitoring.doors import DOORS
+from ableapp.monitoring.records import MonitoringCases, records_of, settings_of
 from ableapp.releases.actions.releases import release_iteration
 from ableapp.releases.models import Release
-from ableapp.studies.cases import Cases, open_cases
 from ableapp.studies.models import Study, new_key
 from ableapp.studies.pages import latest_iteration
 from ableapp.studies.permissions import Can, begin_change, require
@@ -42,10 +42,10 @@ _ADMITTED = datetime(2000, 1, 1, tzinfo=UTC)  # of every replay: pages show only
 _LONGEST_TICK = 3  # seconds; after a longer silence nobody was watching
 
 
-def _recording(cases: Cases, key: int) -> Recording:
+def _recording(cases: MonitoringCases, key: int) -> Recording:
     return cases.remember(
         "recording",
-        [reading(cases.mapping), key],
+        [settings_of(cases.draft), key],
         lambda: Recording.of(records_of(cases), key),
         2 * MOST_BEDS,
     )
@@ -72,7 +72,7 @@ def start_replay(
     study = release.study
     require(by, Can.EDIT, study)
     _check_speed(speed)
-    cases = open_cases(study, by=by, why="replay")
+    cases = DOORS.cases(study, by=by, why="replay")
     known = records_of(cases).stays.index
     keys = list(dict.fromkeys(stays)) or known[:USUAL_BEDS].tolist()
     if len(keys) > MOST_BEDS:
@@ -139,7 +139,7 @@ def advance(*, ward: Ward, by: User) -> None:
     if not (ward.release.is_in_use and stays):
         return
     policy = policy_in_use(ward)
-    cases = open_cases(ward.study, by=by, why="replay")
+    cases = DOORS.cases(ward.study, by=by, why="replay")
     known = records_of(cases).stays.index
     now = timezone.now()
     minutes = min((now - ward.ticked_at).total_seconds(), _LONGEST_TICK) * ward.speed / 60

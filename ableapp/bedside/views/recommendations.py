@@ -64,9 +64,7 @@ def proof(request: Request, study: Study, number: int, pk: int, place: int) -> H
     answer = told.basis.drugs[place]
     ward = told.kept.stay.ward
     labels = words.vital_labels(queries.policy_of(ward).definition)
-    proofs = [
-        words.proof_in_words(one.proof.to_data(), labels) for one in told.proved_effects(answer) if one.proof
-    ]
+    proofs = [words.proof_in_words(one.proof, labels) for one in told.proved_effects(answer) if one.proof]
     back = told.kept.url(answer.drug)
     return live_page(
         request, "proof", ward, proofs=proofs, answer=answer, minute=told.basis.minute, back=back

@@ -1,6 +1,7 @@
 from django import forms
 from django.http import QueryDict
 
+from ableapp.monitoring.forms.grids import offer
 from ableapp.studies.forms import RuleForm
 from ableapp.studies.models import DraftItem
 from learners.definition.monitoring import MonitoringDraft
@@ -16,5 +17,5 @@ class AdviceForm(RuleForm):
 
     def __init__(self, data: QueryDict | None, item: DraftItem, draft: MonitoringDraft) -> None:
         super().__init__(data, item)
-        drugs = [*draft.task.drugs, *filter(None, [self.item.value.get("drug")])]
-        self.fields["drug"].choices = {drug: drug.capitalize() for drug in drugs}  # type: ignore[attr-defined]
+        drugs = [*draft.task.drugs, item.value.get("drug")]
+        offer(self.fields["drug"], {drug: drug.capitalize() for drug in drugs if drug})

@@ -1,31 +1,36 @@
 """Forms that are tables: a row of fields for each vital sign, drug or fact."""
 
-from collections.abc import Iterator
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Generic
 
 from django import forms
 from django.forms.utils import flatatt
+from django.http import QueryDict
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from ableapp.monitoring.actions import fingerprint
+from ableapp.monitoring.edits import PartsEdit, Whole, fingerprint
 from ableapp.studies.conflicts import Conflict
-from ableapp.studies.kinds import Mapping
 from ableapp.web.forms import Form
 from ableapp.web.templatetags.figures import cell
 from kb.errors import Refusal
+from learners.definition import parse_part
 
-Columns = dict[str, forms.Field]
+Cell = str | float | bool | None
+Entry = dict[str, Cell]  # a row's cells, by their columns
 SPARE_ROWS = 2
 
 
 class _Select(forms.Select):
     """A table has hundreds of options, and Django's own widget renders two templates for each."""
 
-    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+    def render(
+        self, name: str, value: Cell, attrs: dict[str, str] | None = None, renderer: object = None
+    ) -> SafeString:
         chosen = self.format_value(value)
         rows = ((key, " selected" if key in chosen else "", label) for key, label in self.choices)
         options = format_html_join("", '<option value="{}"{}>{}</option>', rows)
@@ -33,12 +38,16 @@ class _Select(forms.Select):
         return format_html('<select name="{}"{}>{}</select>', name, attributes, options)
 
 
-def number(label: str, blank: str = "", **limits: float) -> forms.FloatField:
+def number(
+    label: str, blank: str = "", min_value: float | None = None, max_value: float | None = None
+) -> forms.FloatField:
     widget = forms.NumberInput({"placeholder": blank})
-    return forms.FloatField(label=label, required=False, widget=widget, **limits)  # type: ignore[arg-type]
+    return forms.FloatField(
+        label=label, required=False, widget=widget, min_value=min_value, max_value=max_value
+    )
 
 
-def text(label: str, **attributes: object) -> forms.CharField:
+def text(label: str, **attributes: str | int) -> forms.CharField:
     return forms.CharField(label=label, required=False, max_length=1000, widget=forms.TextInput(attributes))
 
 
@@ -46,15 +55,21 @@ def choice(label: str, choices: dict[str, str]) -> forms.ChoiceField:
     return forms.ChoiceField(label=label, required=False, choices=choices, widget=_Select)
 
 
-def given(entry: Mapping) -> Mapping:
-    return {key: value for key, value in entry.items() if value not in (None, "", [])}
+def offer(field: forms.Field, choices: Mapping[str, str]) -> None:
+    """Set the choices of one form's own copy of a field."""
+    assert isinstance(field, forms.ChoiceField)
+    field.choices = choices
+
+
+def given(entry: Mapping[str, Cell]) -> Entry:
+    return {key: value for key, value in entry.items() if value not in (None, "")}
 
 
 @dataclass(frozen=True)
 class Row:
     key: str
     title: str = ""
-    values: Mapping = field(default_factory=dict)
+    values: Mapping[str, Cell] = field(default_factory=dict)
     note: str = ""
     fields: dict[str, forms.BoundField] = field(default_factory=dict)
 
@@ -69,26 +84,23 @@ class Grid:
     rows: list[Row]
 
 
-class Grids:
+class Grids(forms.BaseForm):
     """For a form with tables of fields."""
 
-    fields: dict[str, forms.Field]
-    cleaned_data: dict[str, Any]
     grids: dict[str, Grid]
 
-    def add_grid(self, name: str, caption: str, subject: str, columns: Columns, rows: list[Row]) -> None:
+    def add_grid(
+        self, name: str, caption: str, subject: str, columns: Mapping[str, forms.Field], rows: list[Row]
+    ) -> None:
         for position, row in enumerate(rows):
+            title = row.title or f"{caption}, row {position + 1}"
             for key, column in columns.items():
-                own, place = deepcopy(column), f"{name}-{position}-{key}"
-                own.label = f"{row.title or f'{caption}, row {position + 1}'}: {column.label}"
-                own.widget.attrs["aria-label"] = own.label
-                value = row.values.get(key)
-                own.initial = int(value) if isinstance(value, float) and value.is_integer() else value
-                self.fields[place] = own
-                row.fields[key] = self[place]  # type: ignore[index]
+                place = f"{name}-{position}-{key}"
+                self.fields[place] = _cell_field(column, title, row.values.get(key))
+                row.fields[key] = self[place]
         self.grids[name] = Grid(caption, subject, [str(column.label) for column in columns.values()], rows)
 
-    def entered(self, name: str) -> dict[str, Mapping]:
+    def entered(self, name: str) -> dict[str, Entry]:
         """What was filled in, by each row's key."""
         return {
             row.key: given({key: self.cleaned_data.get(bound.name) for key, bound in row.fields.items()})
@@ -96,38 +108,66 @@ class Grids:
         }
 
 
-class PartsForm(Grids, Form):
-    """Edits some `parts` of the draft at once. A save over someone else's change shows both versions."""
+def _cell_field(column: forms.Field, row_title: str, value: Cell) -> forms.Field:
+    own = deepcopy(column)
+    own.label = f"{row_title}: {column.label}"
+    own.widget.attrs["aria-label"] = own.label
+    own.initial = int(value) if isinstance(value, float) and value.is_integer() else value
+    return own
+
+
+class PartsForm(Grids, Form, Generic[Whole]):
+    """Edits some `parts` of the draft, or of its knowledge base, at once.
+
+    A save over someone else's change shows both versions.
+    """
 
     parts: tuple[str, ...]
     seen = forms.CharField(widget=forms.HiddenInput)
 
-    def __init__(self, data: Any, whole: Mapping, **kwargs: Any) -> None:
-        super().__init__(data, **kwargs)
-        self.whole, self.grids = whole, {}
+    def __init__(self, data: QueryDict | None, whole: Whole, initial: Entry | None = None) -> None:
+        super().__init__(data, initial=initial)
+        self.whole = whole
+        self.grids = {}
         self.fields["seen"].initial = fingerprint(whole, self.parts)
         self.theirs: list[tuple[str, str]] = []
         self.places: dict[str, str] = {}  # a problem's `where` -> the field that shows it
 
-    def add_list(self, name: str, caption: str, columns: Columns, entries: list[Mapping]) -> None:
-        """A table whose rows can be added and removed."""
-        sent = sum(
-            key.startswith(f"{name}-") and key.endswith(f"-{next(iter(columns))}") for key in self.data
-        )
-        values = [*entries, *[{}] * max(SPARE_ROWS, sent - len(entries))]
-        remove = {"remove": forms.BooleanField(label="Remove", required=False)}
-        self.add_grid(name, caption, "", columns | remove, [Row(str(n), "", v) for n, v in enumerate(values)])
+    @abstractmethod
+    def edited(self) -> Whole:
+        """The whole, with what the valid form says of its parts."""
 
-    def listed(self, name: str, needed: tuple[str, ...]) -> list[Mapping]:
+    def edit(self) -> PartsEdit[Whole]:
+        return PartsEdit(self.edited(), self.parts, self.cleaned_data["seen"])
+
+    def replacing(self, **parts: object) -> Whole:
+        """The whole with these parts, which are written as in a study file. None unsets one."""
+        written = self.whole.model_dump(by_alias=True, exclude_unset=True) | parts
+        return parse_part(type(self.whole), {key: part for key, part in written.items() if part is not None})
+
+    def add_list(
+        self, name: str, caption: str, columns: Mapping[str, forms.Field], entries: Sequence[Entry]
+    ) -> None:
+        """A table whose rows can be added and removed."""
+        first_column = next(iter(columns))
+        sent = sum(key.startswith(f"{name}-") and key.endswith(f"-{first_column}") for key in self.data)
+        rows = [Row(str(position), values=entry) for position, entry in enumerate(entries)]
+        rows += [Row(str(position)) for position in range(len(rows), max(len(rows) + SPARE_ROWS, sent))]
+        remove = forms.BooleanField(label="Remove", required=False)
+        self.add_grid(name, caption, "", {**columns, "remove": remove}, rows)
+
+    def listed(self, name: str, needed: tuple[str, ...]) -> list[Entry]:
         """Its rows that are filled in and not removed. Call it while cleaning: it marks what they lack."""
-        kept: list[Mapping] = []
+        kept: list[Entry] = []
         for row, entry in zip(self.grids[name].rows, self.entered(name).values(), strict=True):
-            if not entry.pop("remove", False) and entry:
-                for key, bound in row.fields.items():
-                    self.places[f"{name}.{len(kept)}.{key}"] = bound.name
-                    if key in needed and key not in entry and bound.name not in self.errors:
-                        self.add_error(bound.name, "Fill this in, or tick Remove.")
-                kept.append(entry)
+            is_removed = entry.pop("remove", False)
+            if is_removed or not entry:
+                continue
+            for key, bound in row.fields.items():
+                self.places[f"{name}.{len(kept)}.{key}"] = bound.name
+                if key in needed and key not in entry and bound.name not in self.errors:
+                    self.add_error(bound.name, "Fill this in, or tick Remove.")
+            kept.append(entry)
         return kept
 
     @contextmanager
@@ -138,8 +178,9 @@ class PartsForm(Grids, Form):
             except Conflict:
                 differing = [self[name] for name in self.changed_data if name != "seen"]
                 self.theirs = [(str(bound.label), cell(bound.initial)) for bound in differing]
-                self.data = self.data.copy()  # type: ignore[attr-defined]
-                self.data["seen"] = self.fields["seen"].initial
+                self.data = {name: self.data[name] for name in self.data} | {
+                    "seen": self.fields["seen"].initial
+                }
                 raise
             except Refusal as refusal:
                 Refusal.raise_if_any(

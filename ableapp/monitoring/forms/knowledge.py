@@ -1,14 +1,12 @@
 """The knowledge base: its tables for physicians, and its rules for data scientists."""
 
-from typing import Any
-
 from django import forms
+from django.http import QueryDict
 
 from ableapp.monitoring.forms.grids import PartsForm, choice, number, text
 from ableapp.studies.forms import condition_field
-from ableapp.studies.kinds import Mapping
 from ableapp.web.forms import Form, long_text
-from kb.effects.model import Knowledge
+from kb.effects.model import Knowledge, KnowledgeRule
 
 _NEEDED = {
     "effects": ("substance", "vital", "direction"),
@@ -17,7 +15,7 @@ _NEEDED = {
 }
 
 
-class TablesForm(PartsForm):
+class TablesForm(PartsForm[Knowledge]):
     parts = (*_NEEDED, "response_minutes")
     response_minutes = forms.FloatField(
         label="An effect should show within this many minutes",
@@ -29,9 +27,8 @@ class TablesForm(PartsForm):
         max_value=1440,
     )
 
-    def __init__(self, data: Any, knowledge: Knowledge, labels: dict[str, str]) -> None:
-        whole = knowledge.model_dump(mode="json")
-        super().__init__(data, whole, initial={"response_minutes": knowledge.response_minutes})
+    def __init__(self, data: QueryDict | None, knowledge: Knowledge, labels: dict[str, str]) -> None:
+        super().__init__(data, knowledge, initial={"response_minutes": knowledge.response_minutes})
         named = [row.vital for row in knowledge.effects]
         named += [name for row in knowledge.relations for name in (row.vital, row.follower)]
         vitals = {"": ""} | labels | {name: name for name in named if name not in labels}
@@ -43,24 +40,26 @@ class TablesForm(PartsForm):
             "high": number("To below", "any", min_value=0),
             "unit": text("Unit", size=9),
         }
-        self.add_list("effects", "Drug effects", effect, whole["effects"])
+        self.add_list("effects", "Drug effects", effect, [dict(row) for row in knowledge.effects])
         product = {"name": text("The product", size=16), "substance": text("Contains the substance", size=16)}
-        self.add_list("products", "Products", product, whole["products"])  # type: ignore[arg-type]
+        self.add_list("products", "Products", product, [dict(row) for row in knowledge.products])
         relation = {
             "vital": choice("When a drug moves", vitals),
             "follower": choice("This moves too", vitals),
             "way": choice("Direction", {"": "", "same": "the same way", "opposite": "the other way"}),
         }
-        self.add_list("relations", "Related vital signs", relation, whole["relations"])  # type: ignore[arg-type]
+        self.add_list(
+            "relations", "Related vital signs", relation, [dict(row) for row in knowledge.relations]
+        )
 
     def clean(self) -> None:
         self.tables = {name: self.listed(name, needed) for name, needed in _NEEDED.items()}
 
-    def value(self) -> Mapping:
-        return self.tables | {"response_minutes": self.cleaned_data["response_minutes"]}
+    def edited(self) -> Knowledge:
+        return self.replacing(**self.tables, response_minutes=self.cleaned_data["response_minutes"])
 
 
-class KnowledgeRuleForm(PartsForm):
+class KnowledgeRuleForm(PartsForm[Knowledge]):
     parts = ("rules",)
     name = forms.CharField(label="Name", max_length=120)
     description = long_text("Description", "What it says, in words for a physician.")
@@ -69,22 +68,28 @@ class KnowledgeRuleForm(PartsForm):
     )
     enabled = forms.BooleanField(label="Use this rule", required=False, initial=True)
 
-    def __init__(self, data: Any, knowledge: Knowledge, name: str) -> None:
+    def __init__(self, data: QueryDict | None, knowledge: Knowledge, name: str) -> None:
         """`name` is the rule to edit. If no rule has it, the form adds one."""
-        whole = knowledge.model_dump(mode="json")
         self.position = [*(rule.name for rule in knowledge.rules), name].index(name)
         self.is_new = self.position == len(knowledge.rules)
-        super().__init__(data, whole, initial={} if self.is_new else whole["rules"][self.position])
+        super().__init__(data, knowledge, initial={} if self.is_new else dict(knowledge.rules[self.position]))
         self.places = {f"rules.{self.position}.{key}": key for key in self.fields}
 
     def clean_text(self) -> str:
         return self.cleaned_data["text"].replace("\r\n", "\n")
 
-    def value(self, remove: bool = False) -> Mapping:
-        rule = {key: entry for key, entry in self.cleaned_data.items() if key != "seen"}
-        rules = list(self.whole["rules"])
-        rules[self.position : self.position + 1] = [] if remove else [rule]
-        return {"rules": rules}
+    def edited(self) -> Knowledge:
+        if "remove" in self.data:
+            return self.with_rules([])
+        return self.with_rules(
+            [KnowledgeRule(**{key: self.cleaned_data[key] for key in KnowledgeRule.model_fields})]
+        )
+
+    def with_rules(self, instead: list[KnowledgeRule]) -> Knowledge:
+        """The knowledge with these in the place of the rule that is being edited."""
+        rules = list(self.whole.rules)
+        rules[self.position : self.position + 1] = instead
+        return self.whole.model_copy(update={"rules": tuple(rules)})
 
 
 class QuestionForm(Form):

@@ -1,19 +1,18 @@
 """Which column is which, and what the tables' names of measurements and drugs stand for."""
 
-from collections import defaultdict
-from typing import Any
+from collections import Counter, defaultdict
 
 from django import forms
+from django.http import QueryDict
 
 from ableapp.datasets.upload_forms import ANSWERS
-from ableapp.monitoring import records
 from ableapp.monitoring.forms.grids import PartsForm, Row, choice, text
-from ableapp.studies.cases import Cases
-from ableapp.studies.kinds import Mapping
+from ableapp.monitoring.records import MonitoringCases
 from ableapp.web.forms import pairs
 from kb.records import DRUGS, RecordSettings, propose_mapping
 from kb.records.columns import propose_columns
 from kb.records.vocabulary import complete_vitals, drug_of, plain, vital_of
+from learners.definition.monitoring import MonitoringDraft
 
 _DATE = "The date (none, if the time includes it)"
 HOLDS = {
@@ -61,7 +60,7 @@ MEANINGS = {
 }
 
 
-class ColumnsForm(PartsForm):
+class ColumnsForm(PartsForm[MonitoringDraft]):
     parts = ("columns", "date_order")
     date_order = forms.ChoiceField(
         label="In a date such as 03/04/2024",
@@ -69,94 +68,118 @@ class ColumnsForm(PartsForm):
         required=False,
     )
 
-    def __init__(self, data: Any, cases: Cases) -> None:
-        super().__init__(data, cases.mapping, initial={"date_order": cases.mapping.get("date_order")})
-        self.proposed = propose_columns(cases.tables, records.settings_of(cases.mapping).columns)
+    def __init__(self, data: QueryDict | None, cases: MonitoringCases) -> None:
+        super().__init__(data, cases.draft, initial={"date_order": cases.draft.date_order})
+        self.proposed = propose_columns(cases.tables, cases.draft.columns)
         self.tables: dict[str, dict[str, forms.BoundField]] = {}
         for position, name in enumerate(sorted(self.proposed)):
-            columns, own = self.proposed[name], self.tables.setdefault(name, {})
-            offered = dict(pairs(cases.tables[name].columns, "None"))
-            meanings = {"stay": "The stay's id"} | MEANINGS[columns.holds or "stays"]
-            fields = {
-                "holds": forms.ChoiceField(
-                    label="This table holds", choices=HOLDS, widget=forms.Select({"data-submits": True})
-                )
-            }
-            for key, field in (
-                fields | {key: choice(label, offered) for key, label in meanings.items()}
-            ).items():
-                place = self.places[f"columns.{name}.{key}"] = f"table-{position}-{key}"
-                field.initial, self.fields[place] = getattr(columns, key), field
-                own[key] = self[place]
+            self._add_table(position, name, list(cases.tables[name].columns))
 
-    def value(self) -> Mapping:
+    def _add_table(self, position: int, name: str, headers: list[str]) -> None:
+        columns = self.proposed[name]
+        offered = dict(pairs(headers, "None"))
+        meanings = {"stay": "The stay's id"} | MEANINGS[columns.holds or "stays"]
+        submitting = forms.Select({"data-submits": True})
+        fields = {"holds": forms.ChoiceField(label="This table holds", choices=HOLDS, widget=submitting)}
+        fields |= {key: choice(label, offered) for key, label in meanings.items()}
+        self.tables[name] = {}
+        for key, field in fields.items():
+            place = f"table-{position}-{key}"
+            field.initial = getattr(columns, key)
+            self.fields[place] = field
+            self.places[f"columns.{name}.{key}"] = place
+            self.tables[name][key] = self[place]
+
+    def edited(self) -> MonitoringDraft:
         columns = {}
         for name, fields in self.tables.items():
             chosen = {key: self.cleaned_data[bound.name] for key, bound in fields.items()}
             same_role = chosen["holds"] == self.proposed[name].holds
             columns[name] = chosen if same_role else {"holds": chosen["holds"]}
-        return {"columns": columns, "date_order": self.cleaned_data["date_order"] or None}
+        return self.replacing(columns=columns, date_order=self.cleaned_data["date_order"] or None)
 
     def changes_a_role(self) -> bool:
         return any(fields["holds"].name in self.changed_data for fields in self.tables.values())
 
 
-def _names_in_tables(cases: Cases) -> tuple[list[str], list[str]]:
+def _names_in_tables(cases: MonitoringCases) -> tuple[list[str], list[str]]:
+    """Of measurements, and of drugs."""
+
     def work() -> tuple[list[str], list[str]]:
-        found = propose_mapping(cases.tables, RecordSettings(columns=cases.mapping["columns"]))
+        found = propose_mapping(cases.tables, RecordSettings(columns=cases.draft.columns))
         return (
             [source for vital in found.vitals.values() for source in vital.sources],
             [source for drug in found.drugs.values() for source in drug.sources],
         )
 
-    return cases.remember("names", cases.mapping["columns"], work)
+    return cases.remember("names", cases.draft.columns, work)
 
 
-class NamesForm(PartsForm):
+class NamesForm(PartsForm[MonitoringDraft]):
     parts = ("vitals", "drugs")
 
-    def __init__(self, data: Any, cases: Cases) -> None:
-        super().__init__(data, cases.mapping)
-        settings, (variables, drugs) = records.settings_of(cases.mapping), _names_in_tables(cases)
-        self.vitals, self.usual_drugs = complete_vitals(settings.vitals), list(DRUGS)
+    def __init__(self, data: QueryDict | None, cases: MonitoringCases) -> None:
+        super().__init__(data, cases.draft)
+        measurements, drugs = _names_in_tables(cases)
+        self.vitals = complete_vitals(cases.draft.vitals)
+        self.usual_drugs = list(DRUGS)
+        self._add_measurements(measurements)
+        rows = [Row(name, name, {"is": drug_of(name, cases.draft.drugs)}) for name in drugs]
+        self.add_grid("drugs", "Drugs", "In the tables", {"is": text("Stands for", list="usual-drugs")}, rows)
+
+    def _add_measurements(self, names: list[str]) -> None:
         labels = {"": "A measurement of its own"} | {name: one.label for name, one in self.vitals.items()}
-        rows, seen = [], defaultdict[str, int](int)
-        for name in sorted(variables, key=lambda name: (self._place(name, settings), name)):
-            vital = vital_of(name, settings.vitals)[0]
-            seen[vital] += 1
-            rows.append(Row(name, name, {"is": vital if vital in labels else "", "rank": seen[vital]}))
+        sources = Counter[str]()
+        rows = []
+        for name in sorted(names, key=self._place):
+            vital, _ = vital_of(name, self.whole.vitals)
+            sources[vital] += 1
+            rows.append(Row(name, name, {"is": vital if vital in labels else "", "rank": sources[vital]}))
         rank = forms.IntegerField(label="Preference (1 is best)", required=False, min_value=1)
         columns = {"is": choice("Stands for", labels), "rank": rank}
         self.add_grid("vitals", "Measurements", "In the tables", columns, rows)
-        rows = [Row(name, name, {"is": drug_of(name, settings.drugs)}) for name in drugs]
-        self.add_grid("drugs", "Drugs", "In the tables", {"is": text("Stands for", list="usual-drugs")}, rows)
 
-    def _place(self, name: str, settings: RecordSettings) -> tuple[int, int]:
-        vital, rank = vital_of(name, settings.vitals)
-        return [*self.vitals, vital].index(vital), rank
+    def _place(self, name: str) -> tuple[int, int, str]:
+        """By vital sign, the unknown ones last, and then by preference."""
+        vital, rank = vital_of(name, self.whole.vitals)
+        return [*self.vitals, vital].index(vital), rank, name
 
-    def _regrouped(self, section: str, entered: dict[str, Mapping]) -> Mapping:
-        """The section, with the names listed anew for whatever gained, lost or reordered any."""
-        was, now = defaultdict(list), defaultdict(list)
-        for row in self.grids[section].rows:
-            was[row.values["is"]].append(row.key)
-        for name, entry in sorted(entered.items(), key=lambda pair: pair[1].get("rank", 1)):
-            now[entry["is"]].append(name)
-        entries = dict(self.whole[section])
-        for target in (was.keys() | now.keys()) - {""}:
-            if was[target] != now[target]:
-                elsewhere = [name for name in entries.get(target, {}).get("from", ()) if name not in entered]
-                # An empty list would bring a vital sign's usual names back.
-                nothing = [f"no {target}"] if section == "vitals" else []
-                entries[target] = entries.get(target, {}) | {"from": now[target] + elsewhere or nothing}
-        return {name: entry for name, entry in entries.items() if entry != {"from": []}}
+    def _vital_of_names(self) -> dict[str, str]:
+        """In the order of preference."""
+        entered = self.entered("vitals")
+        preferred_first = sorted(entered, key=lambda name: entered[name].get("rank") or 1)
+        return {name: str(entered[name].get("is", "")) for name in preferred_first}
 
-    def value(self) -> Mapping:
-        vitals = {name: {"is": ""} | entry for name, entry in self.entered("vitals").items()}
-        drugs = {
-            name: {"is": drug_of(entry.get("is", name), {})} for name, entry in self.entered("drugs").items()
-        }
+    def _drug_of_names(self) -> dict[str, str]:
+        drugs = {}
         for row in self.grids["drugs"].rows:
-            if plain(row.fields["is"].data) == plain(row.values["is"]):
-                drugs[row.key]["is"] = row.values["is"]
-        return {"vitals": self._regrouped("vitals", vitals), "drugs": self._regrouped("drugs", drugs)}
+            typed = self.cleaned_data[row.fields["is"].name]
+            shown = str(row.values["is"])
+            drugs[row.key] = shown if plain(typed) == plain(shown) else drug_of(typed or row.key, {})
+        return drugs
+
+    def edited(self) -> MonitoringDraft:
+        """The names are listed anew for whatever gained, lost or reordered any."""
+        written = self.whole.model_dump(mode="json", by_alias=True, exclude_unset=True)
+        sections = {}
+        for section, meanings in (("vitals", self._vital_of_names()), ("drugs", self._drug_of_names())):
+            was = _grouped({row.key: str(row.values["is"]) for row in self.grids[section].rows})
+            now = _grouped(meanings)
+            entries = written.get(section, {})
+            for target in (was.keys() | now.keys()) - {""}:
+                if was[target] != now[target]:
+                    entry = entries.get(target, {})
+                    in_other_tables = [name for name in entry.get("from", ()) if name not in meanings]
+                    # An empty list would bring a vital sign's usual names back.
+                    nothing = [f"no {target}"] if section == "vitals" else []
+                    entries[target] = entry | {"from": now[target] + in_other_tables or nothing}
+            sections[section] = {name: entry for name, entry in entries.items() if entry != {"from": []}}
+        return self.replacing(**sections)
+
+
+def _grouped(meanings: dict[str, str]) -> defaultdict[str, list[str]]:
+    """The names that stand for each vital sign or drug."""
+    groups = defaultdict(list)
+    for name, meaning in meanings.items():
+        groups[meaning].append(name)
+    return groups

@@ -1,25 +1,26 @@
 """Each vital sign's abstraction and target, and each drug's dose step and maximum."""
 
-from typing import Any
-
 from django import forms
+from django.http import QueryDict
 
 from ableapp.monitoring import records
-from ableapp.monitoring.forms.grids import PartsForm, Row, given, number, text
-from ableapp.studies.cases import Cases
-from ableapp.studies.kinds import Mapping
+from ableapp.monitoring.forms.grids import Entry, PartsForm, Row, given, number, text
+from ableapp.monitoring.records import MonitoringCases
+from kb.dictionary import Dictionary
 from kb.records import VITALS, VitalSettings
 from kb.records.vocabulary import complete_vitals
-from learners.definition.monitoring import EXAMPLE_TARGETS
+from learners.definition.monitoring import EXAMPLE_TARGETS, Dosing, MonitoringDraft, Target
 
-_ABSTRACTION = ("plausible", "min_change", "window", "unit")
-
-
-def _abstraction(vital: VitalSettings) -> Mapping:
-    return given(vital.model_dump(mode="json", include=set(_ABSTRACTION)))
+_ABSTRACTION = {"plausible", "min_change", "window", "unit"}
 
 
-class RangesForm(PartsForm):
+def _abstraction(vital: VitalSettings) -> Entry:
+    low, high = vital.plausible or (None, None)
+    ranges = {"low": low, "high": high, "min_change": vital.min_change}
+    return given({**ranges, "window": vital.window, "unit": vital.unit})
+
+
+class RangesForm(PartsForm[MonitoringDraft]):
     parts = ("vitals", "targets", "dosing", "hold_minutes")
     hold_minutes = forms.IntegerField(
         label="A charted rate that is not renewed runs for this many minutes",
@@ -30,48 +31,48 @@ class RangesForm(PartsForm):
         max_value=525_600,
     )
 
-    def __init__(self, data: Any, cases: Cases) -> None:
-        super().__init__(data, cases.mapping, initial={"hold_minutes": cases.mapping.get("hold_minutes")})
-        definition, (measured, _) = records.drafted(cases.mapping), records.counts(cases)
-        known = complete_vitals(definition.vitals)
-        names = [
-            name
-            for name in dict.fromkeys([*known, *measured])
-            if name in measured or name in definition.targets
-        ]
-        vitals = {name: known.get(name, VitalSettings(label=name)) for name in names}
-        self._add_targets(vitals, definition.all_targets)
+    def __init__(self, data: QueryDict | None, cases: MonitoringCases) -> None:
+        draft = cases.draft
+        super().__init__(data, draft, initial={"hold_minutes": draft.hold_minutes})
+        measured = records.counts(cases).readings
+        known = complete_vitals(draft.vitals)
+        vitals = {
+            name: known.get(name, VitalSettings(label=name))
+            for name in [*known, *measured]
+            if name in measured or name in draft.targets
+        }
+        self._add_targets(vitals)
         self._add_abstraction(vitals)
-        units = records.spec_of(cases).dictionary
-        rows = [
-            Row(drug, drug.capitalize(), cases.mapping["dosing"].get(drug, {}), units[drug].unit)
-            for drug in dict.fromkeys([*definition.task.drugs, *definition.dosing])
-            if drug in units
-        ]
-        labels = {"step": "One step up or down", "start": "Starting dose", "maximum": "Maximum"}
-        self.add_grid(
-            "dosing", "Doses", "Drug", {k: number(label, "as usual") for k, label in labels.items()}, rows
-        )
+        self._add_dosing(records.spec_of(cases).dictionary)
         for section, grid in self.grids.items():
             for row in grid.rows:
                 self.places |= {f"{section}.{row.key}.{key}": bound.name for key, bound in row.fields.items()}
                 first = next(iter(row.fields.values())).name
                 self.places |= {f"{section}.{row.key}": first, f"{section}.{row.key}.plausible": first}
 
-    def _add_targets(self, vitals: dict[str, VitalSettings], targets: Mapping) -> None:
+    def _add_targets(self, vitals: dict[str, VitalSettings]) -> None:
+        targets = self.whole.all_targets
         rows = [
-            Row(name, vital.label, dict(targets.get(name, {})), vital.unit)
+            Row(name, vital.label, dict(targets.get(name, Target())), vital.unit)
             for name, vital in vitals.items()
             if vital.min_change or name in targets
         ]
-        columns: dict[str, forms.Field] = {"low": number("Aim from"), "high": number("Aim up to")}
+        columns = {"low": number("Aim from"), "high": number("Aim up to")}
         self.add_grid("targets", "Target ranges", "Vital sign", columns, rows)
 
+    def _add_dosing(self, dictionary: Dictionary) -> None:
+        dosing = self.whole.dosing
+        rows = [
+            Row(drug, drug.capitalize(), dict(dosing.get(drug, Dosing())), dictionary[drug].unit)
+            for drug in dict.fromkeys([*self.whole.task.drugs, *dosing])
+            if drug in dictionary
+        ]
+        labels = {"step": "One step up or down", "start": "Starting dose", "maximum": "Maximum"}
+        columns = {key: number(label, "as usual") for key, label in labels.items()}
+        self.add_grid("dosing", "Doses", "Drug", columns, rows)
+
     def _add_abstraction(self, vitals: dict[str, VitalSettings]) -> None:
-        rows = []
-        for name, vital in vitals.items():
-            low, high = vital.plausible or (None, None)
-            rows.append(Row(name, vital.label, _abstraction(vital) | {"low": low, "high": high}))
+        rows = [Row(name, vital.label, _abstraction(vital)) for name, vital in vitals.items()]
         window = forms.NumberInput({"placeholder": "automatic"})
         columns = {
             "low": number("Lowest plausible"),
@@ -87,23 +88,26 @@ class RangesForm(PartsForm):
             if ("low" in entry) != ("high" in entry):
                 self.add_error(row.fields["low"].name, "Give both ends of the plausible range, or neither.")
 
-    def value(self) -> Mapping:
+    def edited(self) -> MonitoringDraft:
         """Only what differs from the usual is kept."""
-        vitals, targets = dict(self.whole["vitals"]), dict(self.whole["targets"])
+        written = self.whole.model_dump(by_alias=True, exclude_unset=True)
+        vitals = written.get("vitals", {})
         for name, entry in self.entered("vitals").items():
-            if "low" in entry:
-                entry["plausible"] = [entry.pop("low"), entry.pop("high")]
             usual = _abstraction(VITALS.get(name, VitalSettings()))
-            others = {key: value for key, value in vitals.get(name, {}).items() if key not in _ABSTRACTION}
-            vitals[name] = others | {key: value for key, value in entry.items() if value != usual.get(key)}
+            own = {key: value for key, value in vitals.get(name, {}).items() if key not in _ABSTRACTION}
+            own |= {key: entry[key] for key in _ABSTRACTION & entry.keys() if entry[key] != usual.get(key)}
+            if "low" in entry and (entry["low"], entry["high"]) != (usual.get("low"), usual.get("high")):
+                own["plausible"] = (entry["low"], entry["high"])
+            vitals[name] = own
+        targets = written.get("targets", {})
         for name, entry in self.entered("targets").items():
             if name in EXAMPLE_TARGETS or entry:
                 targets[name] = entry
             else:
                 targets.pop(name, None)
-        return {
-            "vitals": {name: entry for name, entry in vitals.items() if entry},
-            "targets": targets,
-            "hold_minutes": self.cleaned_data["hold_minutes"],
-            "dosing": {name: entry for name, entry in self.entered("dosing").items() if entry},
-        }
+        return self.replacing(
+            vitals={name: own for name, own in vitals.items() if own},
+            targets=targets,
+            dosing={drug: entry for drug, entry in self.entered("dosing").items() if entry},
+            hold_minutes=self.cleaned_data["hold_minutes"],
+        )

@@ -1,16 +1,17 @@
-from typing import Any
+"""Which drugs are learned, and what their models see."""
 
 from django import forms
+from django.http import QueryDict
 from django.utils.text import capfirst
 
 from ableapp.monitoring import records
-from ableapp.monitoring.forms.grids import Grids, PartsForm, Row, number, text
-from ableapp.studies.cases import Cases
+from ableapp.monitoring.forms.grids import offer
+from ableapp.monitoring.records import MonitoringCases
 from ableapp.studies.forms import ItemForm
-from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import DraftItem
 from ableapp.web.forms import ticks
-from learners.definition.monitoring import HISTORIES, PAPER_DRUGS, WAYS, Parameters, Task
+from learners.definition.monitoring import HISTORIES, PAPER_DRUGS, TaskDraft
+from learners.definition.schema import Plain
 
 
 class TaskForm(ItemForm):
@@ -40,103 +41,39 @@ class TaskForm(ItemForm):
         label="A reading counts as missing after this many minutes", min_value=1, max_value=10_080
     )
 
-    def __init__(self, data: Any, item: DraftItem, cases: Cases) -> None:
-        spec, variables = records.spec_of(cases), records.recorded_variables(cases)
+    def __init__(self, data: QueryDict | None, item: DraftItem, cases: MonitoringCases) -> None:
         changes = records.interventions_of(cases)["drug"].value_counts()
-        drugs = [*changes.index[changes > 0], *item.value.get("drugs", ())]
-        self.recorded = {*records.counts(cases)[0], *drugs}
-        self.timed = {*spec.vitals, *spec.drugs}
+        drugs = [*changes.index[changes > 0], *cases.draft.task.drugs]
+        self.spec = records.spec_of(cases)
+        self.recorded = {*records.counts(cases).readings, *drugs}
         super().__init__(data, item)
-        self.fields["drugs"].choices = {  # type: ignore[attr-defined]
-            drug: f"{drug.capitalize()} ({changes.get(drug, 0):,})" for drug in drugs
-        }
-        columns, chosen = spec.vital_columns | spec.drug_columns, self.initial["variables"]
-        self.fields["variables"].choices = {  # type: ignore[attr-defined]
-            name: str(capfirst(variable.label or name))
-            + " (not recorded)" * (name in columns and columns[name].subject not in self.recorded)
-            for name, variable in spec.dictionary.items()
-            if name in chosen or (name in variables and not (name in columns and columns[name].ending))
-        }
+        offer(
+            self.fields["drugs"], {drug: f"{drug.capitalize()} ({changes.get(drug, 0):,})" for drug in drugs}
+        )
+        offer(self.fields["variables"], self._variables(cases))
 
-    def shown(self, value: Mapping) -> Mapping:
-        usual = Task.model_validate({"drugs": [drug for drug in PAPER_DRUGS if drug in self.recorded]})
-        variables = [name for name in usual.variables if name in self.recorded or name not in self.timed]
+    def _variables(self, cases: MonitoringCases) -> dict[str, str]:
+        """Those that are chosen, and the recorded ones without their history."""
+        recorded = records.recorded_variables(cases)
+        columns = self.spec.vital_columns | self.spec.drug_columns
+        choices = {}
+        for name, variable in self.spec.dictionary.items():
+            column = columns.get(name)
+            is_history = column and column.ending
+            if name in self.initial["variables"] or (name in recorded and not is_history):
+                is_absent = column and column.subject not in self.recorded
+                choices[name] = f"{capfirst(variable.label or name)}{' (not recorded)' if is_absent else ''}"
+        return choices
+
+    def shown(self, value: Plain) -> Plain:
+        usual = TaskDraft(drugs=tuple(drug for drug in PAPER_DRUGS if drug in self.recorded))
+        timed = {*self.spec.vitals, *self.spec.drugs}
+        variables = [name for name in usual.variables if name in self.recorded or name not in timed]
         return usual.model_dump(mode="json") | {"variables": variables} | value
 
-    def value(self) -> Mapping:
+    def value(self) -> Plain:
         task = super().value()
         for key in ("drugs", "variables", "history"):
             if set(task[key]) == set(self.initial[key]):
                 task[key] = self.initial[key]  # their order is no change
         return task
-
-
-class DerivedForm(PartsForm):
-    parts = ("derived",)
-
-    def __init__(self, data: Any, mapping: Mapping) -> None:
-        super().__init__(data, mapping)
-        entries = [entry | {"name": name} for name, entry in mapping["derived"].items()]
-        columns = {"name": text("Name"), "formula": text("Formula", size=40), "unit": text("Unit", size=7)}
-        self.add_list("derived", "Derived variables", columns, entries)  # type: ignore[arg-type]
-
-    def clean(self) -> None:
-        self.entries: dict[str, Mapping] = {}
-        for position, entry in enumerate(self.listed("derived", ("name", "formula"))):
-            if (name := entry.pop("name", "")) in self.entries:
-                self.add_error(self.places[f"derived.{position}.name"], "Two variables have this name.")
-            self.places[f"variables.{name}.formula"] = self.places[f"derived.{position}.formula"]
-            self.entries[name] = entry
-
-    def value(self) -> Mapping:
-        was = {
-            name: {k: v for k, v in entry.items() if k != "unit"}
-            for name, entry in self.whole["derived"].items()
-        }
-        return {"derived": {name: was.get(name, {}) | entry for name, entry in self.entries.items()}}
-
-
-class ParametersForm(Grids, ItemForm):
-    cost_ratio = forms.FloatField(
-        label="How many needless recommendations are as bad as one missed change of dose?",
-        help_text="Blank balances the costs, as in the paper: all missed changes together weigh as much as "
-        "all needless ones could. A lower number makes the model say “keep” more often.",
-        required=False,
-        min_value=0.001,
-        max_value=1_000_000,
-    )
-    learner = forms.ChoiceField(
-        label="Learner",
-        choices={
-            "svm": "Support vector machine (SVM), as in the paper.",
-            "logistic": "Advised logistic regression: a rule can only push the way you said.",
-            "naive_bayes": "Naive Bayes: each finding counts by itself.",
-        },
-        widget=forms.RadioSelect,
-    )
-    kernel = forms.ChoiceField(
-        label="The SVM's kernel", choices={"linear": "Linear", "rbf": "RBF", "tuned": "Tuned in training"}
-    )
-    C = forms.FloatField(label="C", help_text="Blank: tuned inside the training folds.", required=False)
-    folds = forms.IntegerField(label="Folds of patients", min_value=2, max_value=100)
-    seed = forms.IntegerField(label="Seed, which decides the folds", min_value=0)
-
-    def __init__(self, data: Any, item: DraftItem, mapping: Mapping) -> None:
-        super().__init__(data, item)
-        self.grids, costs = {}, item.value.get("costs", {})
-        drugs = dict.fromkeys([*mapping["task"].get("drugs", ()), *costs])
-        columns = {
-            way: number(f"A missed “{way}”", "as above", min_value=0.001, max_value=1e6) for way in WAYS
-        }
-        rows = [Row(drug, drug.capitalize(), costs.get(drug, {})) for drug in drugs]
-        self.add_grid("costs", "The same question for each drug", "Drug", columns, rows)  # type: ignore[arg-type]
-
-    def shown(self, value: Mapping) -> Mapping:
-        shown = Parameters.model_validate({}).model_dump() | value
-        return shown | ({"cost_ratio": None} if shown["cost_ratio"] == "balanced" else {})
-
-    def value(self) -> Mapping:
-        parameters = {key: entry for key, entry in super().value().items() if key in Parameters.model_fields}
-        return parameters | {
-            "costs": {drug: own for drug, own in self.entered("costs").items() if own} or None
-        }

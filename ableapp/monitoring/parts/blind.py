@@ -1,16 +1,15 @@
-import re
 from collections.abc import Iterable
-from typing import Any
 
 import pandas as pd
 
 from ableapp.monitoring.doors import MonitoringHeldOut, MonitoringResults
-from ableapp.studies.kinds import Mapping
 from ableapp.studies.parts.blind import BlindPart, BlindQuestion, Finding, LabelWords
 from ableapp.web.templatetags.figures import cell
 from kb.conditions import Condition
+from kb.dictionary import Dictionary
 from learners.definition.monitoring import MonitoringDefinition
 from learners.monitoring.evaluation.results import rows_of
+from learners.monitoring.state.findings import meaning, plain_label
 from learners.monitoring.summary import MonitoringSummary
 
 LABELS = {
@@ -18,7 +17,6 @@ LABELS = {
     "keep": LabelWords("Keep", "Kept"),
     "down": LabelWords("Lower", "Lowered"),
 }
-_CODED = re.compile(r"(.+) \((-?\d [a-z ]+(?:, -?\d [a-z ]+)+)\)")  # "Dopamine running (1 yes, 0 no)"
 _MODELS = {"intervention": ("up", "down"), "direction": ("direction",)}
 
 
@@ -39,29 +37,32 @@ def _question(task: str, drug: str) -> BlindQuestion:
     )
 
 
-def _finding(variable: Mapping, value: Any) -> Finding:
-    label, codes = variable["label"], {}
-    if coded := _CODED.fullmatch(label):
-        label, codes = coded[1], dict(entry.split(" ", 1) for entry in coded[2].split(", "))
+def _finding(name: str, value: float | str, dictionary: Dictionary) -> Finding:
+    label = plain_label(name, dictionary)
     if pd.isna(value):
         return Finding(label, "not recorded")
-    text = cell(float(f"{value:.4g}") if isinstance(value, float) else value)
-    return Finding(label, f"{codes.get(text, text)} {variable.get('unit', '')}".strip())
+    amount = cell(float(f"{value:.4g}") if isinstance(value, float) else value)
+    return Finding(label, meaning(name, value, dictionary) or f"{amount} {dictionary[name].unit}".strip())
 
 
 def state(held_out: MonitoringHeldOut, key: int, names: Iterable[str]) -> list[Finding]:
     """From the stored state, which holds only what was known before the minute."""
-    values, dictionary = held_out.table("state").loc[key], held_out.iteration.summary["state"]["dictionary"]
-    return [_finding({"label": name} | dictionary[name], values[name]) for name in dict.fromkeys(names)]
+    [values] = held_out.table("state").loc[[key]].to_dict("records")
+    return [_finding(name, values[name], held_out.summary.state.dictionary) for name in dict.fromkeys(names)]
 
 
 class MonitoringBlind(BlindPart[MonitoringDefinition, MonitoringSummary]):
     def questions(self, results: MonitoringResults) -> dict[str, BlindQuestion]:
+        summary = results.summary
+        learned = {
+            "intervention": summary.learned_interventions.keys(),
+            "direction": summary.learned_directions.keys(),
+        }
         return {
             f"{task} {drug}": _question(task, drug)
-            for task in _MODELS
+            for task, drugs in learned.items()
             for drug in results.definition.task.drugs
-            if not results.iteration.summary[task][drug]["too_few"]
+            if drug in drugs
         }
 
     def answers(self, held_out: MonitoringHeldOut, question: str) -> pd.DataFrame:
@@ -74,8 +75,7 @@ class MonitoringBlind(BlindPart[MonitoringDefinition, MonitoringSummary]):
         fold = rows_of(held_out.scores, drug, task).at[key, "fold"]
         own = tuple(f"{drug}/{way}/" for way in _MODELS[task])
         models = [model for name, model in held_out.models(int(fold)).items() if name.startswith(own)]
-        dictionary = held_out.iteration.summary["state"]["dictionary"]
         names = [name for model in models for name in model.variables]
         for rule in held_out.definition.rules_for(drug):
-            names += Condition.parse(rule.when).columns(list(dictionary))
+            names += Condition.parse(rule.when).columns(held_out.summary.state.dictionary)
         return state(held_out, key, names)

@@ -1,5 +1,5 @@
-from collections import abc
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 
 from django.http import QueryDict
 
@@ -7,64 +7,82 @@ from ableapp.monitoring import presets, records, words
 from ableapp.monitoring.approval import vouched
 from ableapp.monitoring.forms.advice import AdviceForm
 from ableapp.monitoring.parts.links import MonitoringLinks
-from ableapp.monitoring.records import drafted
 from ableapp.studies.cases import Cases
 from ableapp.studies.forms import RuleForm
-from ableapp.studies.kinds import plain
 from ableapp.studies.models import DraftItem, Study
 from ableapp.studies.parts.drafting import AdviceCases, DraftingPart, Preset, Step, advice_step
 from kb.dictionary import Dictionary
-from kb.errors import Problem
+from kb.effects import checks
+from kb.errors import Problem, Refusal
 from kb.records import load_stays
+from kb.records.vocabulary import refuse_shared_sources
 from learners.definition import Rule
 from learners.definition.monitoring import Advice, MonitoringDefinition, MonitoringDraft
-from learners.monitoring.study.check import check
+from learners.monitoring.study.check import check, setting_problems
 from learners.monitoring.study.sealing import stays_dictionary
+
+# The sections that name drugs, vital signs or variables, and so must fit the records.
+_NAMING = ("task", "derived", "targets", "dosing", "parameters")
+_knowledge_faults = lru_cache(maxsize=16)(checks.check)
+
+
+def _records_lines(study: Study) -> list[str]:
+    if study.data is None:
+        return []
+    sizes = ", ".join(f"{name} ({table['rows']:,} rows)" for name, table in study.data.tables.items())
+    return [f"Tables: {sizes}.", f"Version {study.data.number}: {study.data.note}"]
 
 
 class MonitoringDrafting(DraftingPart[MonitoringDraft, MonitoringDefinition]):
     def steps(self, study: Study, draft: MonitoringDraft) -> list[Step]:
         urls = dict(MonitoringLinks().draft_pages(study))
-        definition = drafted(plain(draft))
 
-        def step(title: str, lines: list[str], covers: str, hint: str = "", todo: str = "") -> Step:
-            return Step(title, urls[title], lines, bool(lines) or not todo, todo, hint, tuple(covers.split()))
+        def step(title: str, lines: Iterable[str], covers: str, hint: str = "", todo: str = "") -> Step:
+            said = list(lines)
+            is_done = bool(said) or not todo
+            return Step(title, urls[title], said, is_done, todo, hint, tuple(covers.split()))
 
-        data = study.data
-        sizes = (
-            ", ".join(f"{name} ({table['rows']:,} rows)" for name, table in data.tables.items())
-            if data
-            else ""
-        )
+        approver = vouched(study, draft.knowledge).approved_by
         return [
             step(
                 "Records",
-                [f"Tables: {sizes}.", f"Version {data.number}: {data.note}"] if data else [],
+                _records_lines(study),
                 "data columns date_order vitals drugs",
                 "Upload the stays, their vital signs and their doses, or MIMIC-IV's or eICU's own files.",
                 "Upload the records",
             ),
             step(
                 "Task",
-                list(words.task_lines(definition)),
+                words.task_lines(draft),
                 "task derived",
                 "Choose the drugs whose dosing is to be learned, and what describes the patient.",
                 "Define the task",
             ),
             advice_step(study, draft),
-            step(
-                "Knowledge base",
-                words.knowledge_lines(definition, vouched(study, definition.knowledge).approved_by),
-                "knowledge",
-            ),
-            step(
-                "Ranges and doses", list(words.limit_lines(definition)), "targets dosing", "No target is set."
-            ),
-            step("Parameters", list(words.parameter_lines(definition)), "parameters"),
+            step("Knowledge base", words.knowledge_lines(draft, approver), "knowledge"),
+            step("Ranges and doses", words.limit_lines(draft), "targets dosing", "No target is set."),
+            step("Parameters", words.parameter_lines(draft), "parameters"),
         ]
 
     def presets(self, study: Study, draft: MonitoringDraft) -> dict[str, Preset]:
-        return presets.offered(drafted(plain(draft)))
+        return presets.offered(draft)
+
+    def faults(self, draft: MonitoringDraft) -> Iterator[Problem]:
+        yield from _knowledge_faults(draft.knowledge)
+        try:
+            refuse_shared_sources("vitals", draft.vitals)
+            refuse_shared_sources("drugs", draft.drugs)
+        except Refusal as refusal:
+            yield from refusal.problems
+
+    def misfits(self, cases: Cases[MonitoringDraft], section: str) -> list[Problem]:
+        if section not in _NAMING:
+            return []
+        try:
+            spec = records.spec_of(cases)
+        except Refusal:  # the records cannot be read yet, which their own page says
+            return []
+        return [one for one in setting_problems(cases.draft, spec) if one.where.partition(".")[0] == section]
 
     def seal_dictionary(self, cases: Cases[MonitoringDraft]) -> Dictionary:
         return stays_dictionary(load_stays(cases.tables, cases.draft))
@@ -79,7 +97,7 @@ class MonitoringDrafting(DraftingPart[MonitoringDraft, MonitoringDefinition]):
         return records.recorded_variables(cases)
 
     def advice_cases(
-        self, cases: Cases[MonitoringDraft], columns: Iterable[str], fields: abc.Mapping[str, str]
+        self, cases: Cases[MonitoringDraft], columns: Iterable[str], fields: Mapping[str, str]
     ) -> AdviceCases:
         drugs = [fields["drug"]] if fields.get("drug") else cases.draft.task.drugs
         state, change = records.at_dose_changes(cases, drugs, columns)

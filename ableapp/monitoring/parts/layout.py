@@ -1,7 +1,6 @@
 import pandas as pd
 
 from ableapp.monitoring import records
-from ableapp.studies.kinds import plain
 from ableapp.studies.layout import Layout, Shape
 from ableapp.studies.tables import Tables
 from kb.records import load_stays, without_stays
@@ -26,16 +25,16 @@ class MonitoringLayout(Layout[MonitoringDraft]):
     table_sections = ("columns",)
 
     def main_table(self, tables: Tables, draft: MonitoringDraft) -> str:
-        return records.stays_columns(tables, plain(draft))[0]
+        return records.stays_columns(tables, draft).table
 
     def id_columns(self, tables: Tables, draft: MonitoringDraft) -> tuple[str | None, str | None]:
-        return records.stays_columns(tables, plain(draft))[1:]
+        columns = records.stays_columns(tables, draft)
+        return columns.stay, columns.patient
 
     def sealed_keys(self, tables: Tables, draft: MonitoringDraft) -> pd.Index:
-        definition = records.drafted(plain(draft))
-        stays = load_stays(tables, definition)
-        return stays.index[sealed_stays(stays, definition)]
+        stays = load_stays(tables, draft)
+        return stays.index[sealed_stays(stays, draft)]
 
     def only(self, tables: Tables, draft: MonitoringDraft, keys: pd.Index) -> Tables:
         others = tables[self.main_table(tables, draft)].index.difference(keys)
-        return without_stays(tables, others, records.settings_of(plain(draft)))
+        return without_stays(tables, others, draft)

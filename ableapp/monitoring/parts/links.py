@@ -1,6 +1,6 @@
 from django.urls import reverse
 
-from ableapp.monitoring.links import result_url, timeline_url
+from ableapp.monitoring.links import result_url, rule_url, timeline_url
 from ableapp.studies.models import Iteration, Study
 from ableapp.studies.parts.links import Link, LinksPart
 from kb.records.model import split_moment
@@ -43,7 +43,7 @@ class MonitoringLinks(LinksPart):
         return f"Stay {stay}" if minute is None else f"Stay {stay}, minute {minute}"
 
     def rule_url(self, iteration: Iteration, key: str) -> str:
-        return reverse("monitoring:rule", args=[iteration.study_id, iteration.number, key])
+        return rule_url(iteration, key)
 
     def case_of(self, key: int) -> int:
         return stay_and_minute(key)[0]

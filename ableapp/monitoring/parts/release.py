@@ -6,10 +6,13 @@ from ableapp.studies.cases import Cases
 from ableapp.studies.parts.release import ArmResult, ReleasePart, Requirable
 from learners.definition.monitoring import MonitoringDefinition
 from learners.definition.schema import Plain
+from learners.metrics.arms import Arm
 from learners.monitoring.evaluation.run import fit_final
 from learners.monitoring.learning.policy import Policy
+from learners.monitoring.state.findings import plain_label
 from learners.monitoring.summary import MonitoringSummary
 from learners.progress import Progress
+from learners.words.arms import ARM_NAMES
 
 
 class MonitoringRelease(ReleasePart[MonitoringDefinition, MonitoringSummary]):
@@ -20,12 +23,14 @@ class MonitoringRelease(ReleasePart[MonitoringDefinition, MonitoringSummary]):
     )
 
     def arms(self, results: MonitoringResults) -> dict[str, str]:
-        return ({"data_rules": "Data + advice"} if results.definition.rules else {}) | {"data": "Data"}
+        arms: list[Arm] = ["data_rules", "data"] if results.definition.rules else ["data"]
+        return {arm: ARM_NAMES[arm] for arm in arms}
 
     def requirable(self, results: MonitoringResults) -> dict[str, Requirable]:
-        task, dictionary = results.definition.task, results.iteration.summary["state"]["dictionary"]
+        task = results.definition.task
+        dictionary = results.summary.state.dictionary
         return {
-            name: Requirable(dictionary[name].get("label") or name, False)
+            name: Requirable(plain_label(name, dictionary), False)
             for name in task.variables
             if name in dictionary and name not in task.drugs
         }

@@ -1,105 +1,80 @@
-from typing import Any
+from dataclasses import dataclass, replace
 
-from ableapp.monitoring import tables, words
+from ableapp.monitoring import charts, conformity, matrices, words
+from ableapp.monitoring.conformity import ConformityTable
 from ableapp.monitoring.doors import MonitoringResults
-from ableapp.studies.kinds import Mapping, plain
+from ableapp.monitoring.verdicts import judged_rules
 from ableapp.studies.parts.base import Panel
 from ableapp.studies.parts.report import ReportPart
-from ableapp.web import charts
-from ableapp.web.charts import Chart
 from kb.conditions import Condition
-from kb.dictionary import Variable
+from kb.conflicts.figures import Grouping
 from learners.definition.monitoring import HISTORIES, MonitoringDefinition
-from learners.definition.prediction import LEARNERS
 from learners.monitoring.summary import MonitoringSummary
+from learners.training import registry
 
 FEWEST_PATIENTS = 5
+_GROUPINGS: tuple[Grouping, ...] = ("total", "rule", "drug")
 
 
-def _conformity(summary: Mapping, definition: Any, group: str) -> Mapping:
-    table = tables.conformity(summary, definition, group)
-    return table | {"rows": [row for row in table["rows"] if row["patients"] >= FEWEST_PATIENTS]}
+@dataclass(frozen=True)
+class Predictor:
+    label: str
+    unit: str
+    missing: int  # the minutes with an intervention at which it was unknown
 
 
-def _bars(title: str, groups: list[str], series: dict[str, list[float]], measure: str, caption: str) -> Chart:
-    colours = (charts.BLUE, charts.ORANGE, charts.GREY)
-    bars = [
-        charts.Bars(name, values, colour, is_hatched=colour == charts.ORANGE)
-        for (name, values), colour in zip(series.items(), colours, strict=False)
+def _predictors(results: MonitoringResults) -> list[Predictor]:
+    state = results.summary.state
+    return [
+        Predictor(state.dictionary[name].label or name, state.dictionary[name].unit, state.missing[name])
+        for name in results.definition.task.variables
     ]
-    x = charts.Axis(categories=[group[: 54 // len(groups)] for group in groups])
-    return Chart(title, x, charts.Axis(measure, (0, 1), percent=True), bars=bars, caption=caption)
 
 
-def _direction_chart(drugs: list[Mapping]) -> Chart | None:
-    learned = {drug["name"]: drug["direction"] for drug in drugs if not drug["direction"]["too_few"]}
-    series = {
-        "The model": [one["accuracy"] for one in learned.values()],
-        "Mean pressure alone": [one["pressure"]["accuracy"] for one in learned.values()],
-        "Commonest answer": [one["commonest"]["value"] for one in learned.values()],
-    }
-    title, caption = "The direction of a dose change", "On held-out patients. The table gives the intervals."
-    return _bars(title, list(learned), series, "The same as the doctor", caption) if learned else None
+def _conformity(results: MonitoringResults, grouping: Grouping) -> ConformityTable:
+    table = conformity.table(results, grouping, linked=False)
+    return replace(table, rows=[row for row in table.rows if row.patients >= FEWEST_PATIENTS])
 
 
-def _effects_chart(summary: Mapping) -> Chart | None:
-    total = summary["conflicts"]["total"]
-    if not total["observed"]:
-        return None
-    verdicts = {"strong": "As expected", "weak": "Stable", "contradictory": "The other way"}
-    series = {
-        name: [total[key][verdict] for verdict in verdicts]
-        for name, key in (("After a dose change", "observed"), ("With no intervention", "chance"))
-    }
-    caption = "Both start from the same level of the vital sign."
-    return _bars("How the vital signs moved", list(verdicts.values()), series, "Expected effects", caption)
+def _response_minutes(summary: MonitoringSummary) -> str:
+    """Such as "30", or "30 to 120"."""
+    minutes = summary.conflicts.response_minutes.values()
+    shortest = min(minutes, default=0)
+    longest = max(minutes, default=0)
+    return f"{shortest:g}" if shortest == longest else f"{shortest:g} to {longest:g}"
 
 
 class MonitoringReport(ReportPart[MonitoringDefinition, MonitoringSummary]):
     def report(self, results: MonitoringResults) -> Panel:
-        summary, definition, task = results.iteration.summary, results.definition, results.definition.task
-        dictionary = {name: Variable(**entry) for name, entry in summary["state"]["dictionary"].items()}
-        rules, drugs = {rule.name: rule for rule in definition.rules}, tables.drugs(summary, definition)
-        responses = summary["conflicts"]["response_minutes"].values()
+        summary = results.summary
+        definition = results.definition
+        seal = results.written.task.seal_rule
+        learner = registry.named(summary.learner)
+        drugs = matrices.drugs(summary, definition)
         context = {
             "summary": summary,
-            "task": task,
+            "task": definition.task,
             "definition": definition,
-            "learner": LEARNERS[summary["learner"]],
+            "parameters": definition.parameters,
+            "learner": learner.title,
+            "method": learner.method(definition.parameters.settings, has_advice=bool(definition.rules)),
             "drugs": drugs,
-            "variables": [
-                {
-                    "label": dictionary[name].label or name,
-                    "unit": dictionary[name].unit,
-                    "missing": summary["state"]["missing"].get(name),
-                }
-                for name in task.variables
-            ],
-            "histories": [HISTORIES[name].lower() for name in task.history],
+            "variables": _predictors(results),
+            "histories": [HISTORIES[name].lower() for name in definition.task.history],
             # Only the names: the condition itself may list patients.
-            "sealed_by": Condition.parse(seal).names if (seal := results.written.task.sealed) else (),
-            "rules": [
-                entry
-                | {
-                    "author": rule.author,
-                    "said": Condition.parse(rule.when).words(dictionary),
-                    "suggested": rule.suggested,
-                }
-                for entry in summary["advice"]
-                if (rule := rules[entry["name"]])
-            ],
-            "response_minutes": " to ".join(
-                dict.fromkeys(f"{pick(responses, default=0):g}" for pick in (min, max))
-            ),
-            "labels": {name: variable.label for name, variable in dictionary.items()},
-            "dropped": words.dropped_in_words(summary["dropped"], words.vital_labels(definition)),
+            "sealed_by": Condition.parse(seal.sealed).names if seal.sealed else (),
+            "sealed_share": seal.sealed_share,
+            "rules": judged_rules(results),
+            "response_minutes": _response_minutes(summary),
+            "labels": {name: variable.label for name, variable in summary.state.dictionary.items()},
+            "dropped": words.dropped_in_words(summary.dropped, words.vital_labels(definition)),
             "fewest": FEWEST_PATIENTS,
             "knowledge_rules": sum(rule.enabled for rule in definition.knowledge.rules),
-            "conformity": [_conformity(summary, definition, group) for group in ("total", "rule", "drug")],
-            "charts": list(filter(None, [_direction_chart(drugs), _effects_chart(summary)])),
+            "conformity": [_conformity(results, grouping) for grouping in _GROUPINGS],
+            "charts": list(filter(None, [charts.direction(drugs), charts.effects(summary.conflicts.total)])),
         }
         return Panel("releases/report/monitoring.html", context)
 
     def validation(self, summary: MonitoringSummary, definition: MonitoringDefinition) -> Panel:
-        context = {"summary": plain(summary), "drugs": tables.drugs(plain(summary), definition)}
+        context = {"summary": summary, "drugs": matrices.drugs(summary, definition)}
         return Panel("releases/report/monitoring_validation.html", context)

@@ -1,19 +1,18 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 
 import pandas as pd
 
-from ableapp.monitoring import records, words
-from ableapp.monitoring import tables as arranged
+from ableapp.monitoring import matrices, records, words
 from ableapp.monitoring.approval import vouched
 from ableapp.monitoring.doors import MonitoringHeldOut, MonitoringResults
 from ableapp.studies.cases import Cases
-from ableapp.studies.kinds import plain
 from ableapp.studies.models import Iteration
 from ableapp.studies.parts.base import Panel
 from ableapp.studies.parts.results import Decisions, ResultsPart, Verdict
 from ableapp.studies.tables import Tables
 from ableapp.studies.values import Headline
+from kb.frozen import Result
 from kb.records.model import split_moment
 from learners.definition.monitoring import MonitoringDefinition
 from learners.evaluation import Evaluation
@@ -30,6 +29,14 @@ QUESTIONS = {
 }
 
 
+def _differing(
+    names: Iterable[str], columns: Sequence[Mapping[str, Result]]
+) -> list[tuple[str, list[Result | None]]]:
+    """The rows of a comparison that are not the same throughout."""
+    rows = {name: [column.get(name) for column in columns] for name in names}
+    return [(name, row) for name, row in rows.items() if any(cell != row[0] for cell in row)]
+
+
 class MonitoringResultsPart(ResultsPart[MonitoringDefinition, MonitoringSummary]):
     def evaluate(
         self, cases: Cases[MonitoringDefinition], progress: Progress
@@ -43,21 +50,29 @@ class MonitoringResultsPart(ResultsPart[MonitoringDefinition, MonitoringSummary]
         return validate(development, new, definition, progress=progress)
 
     def headline(self, summary: MonitoringSummary) -> Headline:
-        return Headline.model_validate(words.headline(plain(summary)))
+        return words.headline(summary)
 
     def brief(
         self, summary: MonitoringSummary, definition: MonitoringDefinition, listed_by: Iteration | None = None
     ) -> Panel:
-        data = plain(summary)
         context = {
-            "summary": data,
-            "drugs": arranged.drugs(data, definition, listed_by),
-            "never": arranged.never_advised(data, definition),
+            "summary": summary,
+            "drugs": matrices.drugs(summary, definition, listed_by),
+            "never": matrices.never_advised(summary),
         }
         return Panel("monitoring/brief.html", context)
 
     def comparison(self, compared: Sequence[MonitoringResults]) -> Panel:
-        return Panel("monitoring/comparison.html", arranged.compared(compared))
+        summaries = [results.summary for results in compared]
+        drugs = [drug for results in compared for drug in results.definition.task.drugs]
+        by_rule = [{row.name: row for row in summary.conflicts.by_rule} for summary in summaries]
+        context = {
+            "iterations": [results.iteration for results in compared],
+            "direction": _differing(drugs, [summary.direction for summary in summaries]),
+            "intervention": _differing(drugs, [summary.intervention for summary in summaries]),
+            "rules": _differing([name for rows in by_rule for name in rows], by_rule),
+        }
+        return Panel("monitoring/comparison.html", context)
 
     def verdicts(self, summary: MonitoringSummary) -> dict[str, Verdict]:
         return {entry.name: Verdict(entry.verdict, entry.contradictions) for entry in summary.advice}

@@ -1,77 +1,70 @@
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 import pandas as pd
 from django.http import QueryDict
 from django.template.loader import render_to_string
 
-from ableapp.monitoring import timeline, words
+from ableapp.monitoring import charts, minute_lists, words
 from ableapp.monitoring.doors import MonitoringHeldOut
-from ableapp.monitoring.forms.task import ParametersForm
-from ableapp.monitoring.minute_lists import MinuteLists
+from ableapp.monitoring.forms.parameters import CostForm
 from ableapp.monitoring.parts import blind
 from ableapp.monitoring.parts.links import stay_and_minute
 from ableapp.monitoring.stay import Stay
+from ableapp.monitoring.verdicts import contradicting, judged_rules
 from ableapp.studies.forms import ItemForm
-from ableapp.studies.kinds import Mapping, plain
 from ableapp.studies.models import DraftItem
 from ableapp.studies.parts.base import Panel
 from ableapp.studies.parts.slides import CaseList, CaseRow, SlidesPart
-from ableapp.web import charts
 from ableapp.web.templatetags.figures import cell
-from kb.conditions import Condition
 from learners.definition.monitoring import MonitoringDefinition, MonitoringDraft
-from learners.monitoring.evaluation.results import contradictions
+from learners.monitoring.bedside.reasons import Reason
 from learners.monitoring.state.variables import HEART_RATE, PRESSURE
 from learners.monitoring.summary import MonitoringSummary
 
-AROUND = 180  # minutes charted on each side of the one in question
 REASONS = 3
 
 
-class CostForm(ParametersForm):
-    def __init__(self, data: Any, item: DraftItem, mapping: Mapping) -> None:
-        super().__init__(data, item, mapping)
-        self.fields = {
-            name: field for name, field in self.fields.items() if name.startswith(("cost", "revision"))
-        }
+@dataclass(frozen=True)
+class SlideAnswer:
+    drug: str
+    words: str  # Raise, Keep or Lower
+    same: bool  # as the doctor
+    reasons: list[Reason]
 
 
 def _listing(
-    judged: MinuteLists, rows: pd.DataFrame, said: dict[str, Any], first: list[str], most: int, sentence: str
+    held_out: MonitoringHeldOut,
+    sentence: str,
+    rows: pd.DataFrame,
+    most: int,
+    said: dict[str, list[str]],
+    first: Iterable[str] = (),
 ) -> CaseList:
-    """`said` holds the columns of words that precede the state."""
-    listed = judged.minutes(rows.iloc[:most], [*first, PRESSURE, HEART_RATE])
-    sayings = pd.DataFrame(said).iloc[:most].to_numpy().tolist()
-    shown = [
-        CaseRow(int(key), [*saying, *map(cell, row["values"])])
-        for key, saying, row in zip(rows.index, sayings, listed["rows"], strict=False)
-    ]
-    return CaseList(sentence, len(rows), [*said, *(column["label"] for column in listed["columns"])], shown)
+    """`said` holds the columns of words that precede the state, which begins with the variables `first`."""
+    listed = minute_lists.minutes(held_out, rows.iloc[:most], [*first, PRESSURE, HEART_RATE])
+    shown = []
+    for position, row in enumerate(listed.rows):
+        sayings = [column[position] for column in said.values()]
+        shown.append(CaseRow(row.key, [*sayings, *map(cell, row.values)]))
+    return CaseList(sentence, len(rows), [*said, *(column.label for column in listed.columns)], shown)
 
 
-def _chart(stay: Stay, at: int | None) -> charts.Chart | None:
-    vitals, lines = stay.records.vitals, []
-    if at is not None:
-        vitals = vitals[(vitals["minute"] - at).abs() <= AROUND]
-    for style, name in enumerate(name for name in (PRESSURE, HEART_RATE) if name in stay.measurements):
-        shown = timeline.thinned(vitals[vitals["vital"] == name])
-        values = shown["value"].astype(float).round(1).tolist()
-        label = stay.measurements[name][0]
-        lines.append(charts.Line(label, shown["minute"].tolist(), values, charts.pen(style)))
-    if not lines:
-        return None
-    return charts.Chart(
-        "The stay" if at is None else f"Around minute {at}",
-        x=charts.Axis("Minutes since admission", whole_numbers=True),
-        y=charts.Axis(),
-        lines=lines,
-        landmarks=[] if at is None else [charts.Landmark(at)],
-    )
+def _answers(stay: Stay, at: int) -> list[SlideAnswer]:
+    """For each drug that the doctor changed, or that the model would have."""
+    found = []
+    for _, row in stay.answers(at).query("task == 'intervention'").iterrows():
+        was_changed = row["actual"] != "keep"
+        if was_changed or row["recommended"] != "keep":
+            said = blind.LABELS[row["recommended"]].as_answer
+            reasons = stay.reasons(row)[:REASONS] if was_changed else []
+            found.append(SlideAnswer(row["drug"], said, row["recommended"] == row["actual"], reasons))
+    return found
 
 
 class MonitoringSlides(SlidesPart[MonitoringDraft, MonitoringDefinition, MonitoringSummary]):
     def cost_form(self, data: QueryDict | None, parameters: DraftItem, draft: MonitoringDraft) -> ItemForm:
-        return CostForm(data, parameters, plain(draft))
+        return CostForm(data, parameters, draft)
 
     def costs_differ(self, one: MonitoringDefinition, other: MonitoringDefinition) -> bool:
         costs = {"cost_ratio", "costs"}
@@ -79,64 +72,41 @@ class MonitoringSlides(SlidesPart[MonitoringDraft, MonitoringDefinition, Monitor
 
     def missed(self, held_out: MonitoringHeldOut, most: int) -> CaseList:
         """Changes of dose that the model would not have made, those furthest from its mind first."""
-        judged = MinuteLists(held_out)
-        changes = judged.scores[
-            (judged.scores["task"] == "intervention") & (judged.scores["actual"] != "keep")
-        ]
-        rows = changes[changes["recommended"].astype("str") != changes["actual"].astype("str")]
-        rows = rows.iloc[
-            rows["score_up"].where(rows["actual"] == "up", rows["score_down"]).argsort(kind="stable")
-        ]
+        changes = held_out.scores.query("task == 'intervention' and actual != 'keep'")
+        rows = changes[changes["recommended"] != changes["actual"]]
+        score_of_actual = rows["score_up"].where(rows["actual"] == "up", rows["score_down"])
+        rows = rows.iloc[score_of_actual.argsort(kind="stable")]
         # Stays take turns, or the same hour of one patient fills the slide.
         rows = rows.iloc[rows.groupby("stay").cumcount().argsort(kind="stable")]
         said = {
             "The doctor": [
-                f"{words.CHANGES[way]} {drug}" for way, drug in zip(rows["actual"], rows["drug"], strict=True)
+                f"{words.CHANGES[way]} {drug}" for way, drug in rows[["actual", "drug"]].to_numpy()
             ],
-            "The model": [blind.LABELS[way][0].lower() for way in rows["recommended"]],
+            "The model": [blind.LABELS[way].as_answer.lower() for way in rows["recommended"]],
         }
         sentence = (
             f"The model did not recommend {len(rows):,} of the doctors' {len(changes):,} changes of dose."
         )
-        return _listing(judged, rows, said, [], most, sentence)
+        return _listing(held_out, sentence, rows, most, said)
 
     def against(self, held_out: MonitoringHeldOut, rule_name: str, most: int) -> CaseList:
-        judged, summary = MinuteLists(held_out), held_out.iteration.summary
-        [advice] = (one for one in held_out.definition.rules if one.name == rule_name)
-        rows = contradictions(held_out.table("interventions"), held_out.table("truths"), advice)
+        [rule] = (one for one in judged_rules(held_out.results) if one.name == rule_name)
+        rows = contradicting(held_out, rule)
         said = {"The doctor": [f"{words.CHANGES[change]} it" for change in rows["change"]]}
-        named = Condition.parse(advice.when).columns(list(summary["state"]["dictionary"]))
-        [verdict] = (one for one in summary["advice"] if one["name"] == rule_name)
-        rates = render_to_string("monitoring/rule_rates.html", {"rule": verdict})
-        return _listing(judged, rows, said, named, most, rates)
+        rates = render_to_string("monitoring/rule_rates.html", {"rule": rule})
+        return _listing(held_out, rates, rows, most, said, rule.columns)
 
     def case(self, held_out: MonitoringHeldOut, key: int) -> Panel:
         number, at = stay_and_minute(key)
         stay = Stay(number, held_out.cases, held_out)
         changes = stay.interventions
-        context: Mapping = {
-            "at": at,
-            "figure": _chart(stay, at),
-            "changes": len(changes),
-            "verbs": words.CHANGES,
-        }
+        context: dict[str, object] = {"at": at, "figure": charts.pressure_and_heart_rate(stay, at)}
         if at is None:
+            context["changes"] = len(changes)
             context["by_drug"] = list(changes["drug"].astype("str").value_counts().items())
-            return Panel("meetings/monitoring/case.html", context)
-        context["done"] = changes[changes["minute"] == at].to_dict("records")
-        answers = stay.answers(at)
-        answers = answers[
-            (answers["task"] == "intervention") & (answers[["actual", "recommended"]] != "keep").any(axis=1)
-        ]
-        context["answers"] = [
-            {
-                "drug": row["drug"],
-                "words": blind.LABELS[row["recommended"]][0],
-                "same": row["recommended"] == row["actual"],
-            }
-            | {"reasons": stay.reasons(row)[:REASONS] if row["actual"] != "keep" else []}
-            for _, row in answers.sort_values("actual", key=lambda actual: actual == "keep").iterrows()
-        ]
-        if key in held_out.table("state").index:
+        else:
+            context["done"] = stay.with_effects(changes[changes["minute"] == at])
+            context["answers"] = _answers(stay, at)
+        if at is not None and key in held_out.table("state").index:
             context["findings"] = blind.state(held_out, key, held_out.definition.task.variables)
         return Panel("meetings/monitoring/case.html", context)

@@ -2,58 +2,73 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Protocol
 
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
+from ableapp.access.models import User
 from ableapp.access.requests import Request
 from ableapp.monitoring import actions, records
+from ableapp.monitoring.doors import DOORS
+from ableapp.monitoring.edits import PartsEdit, Whole
+from ableapp.monitoring.forms.derived import DerivedForm
+from ableapp.monitoring.forms.grids import PartsForm
+from ableapp.monitoring.forms.parameters import ParametersForm
 from ableapp.monitoring.forms.ranges import RangesForm
-from ableapp.monitoring.forms.task import DerivedForm, ParametersForm, TaskForm
+from ableapp.monitoring.forms.task import TaskForm
+from ableapp.monitoring.records import MonitoringCases
 from ableapp.studies import draft
 from ableapp.studies.actions.drafts import change_item, save_item
-from ableapp.studies.cases import Cases, open_cases
+from ableapp.studies.forms import ItemForm
 from ableapp.studies.models import Study
-from ableapp.studies.pages import View, study_page
+from ableapp.studies.pages import study_page
 from ableapp.studies.permissions import Can
 from ableapp.web.forms import posted
 from kb.errors import Refusal
 from learners.definition.monitoring import PAPER_VARIABLES
 
+StudyView = Callable[[Request, Study], HttpResponse]
+RecordsView = Callable[[Request, Study, MonitoringCases], HttpResponse]
 
-def with_records(title: str) -> Callable[[View], View]:
+
+class SavesParts(Protocol[Whole]):
+    def __call__(self, *, study: Study, edit: PartsEdit[Whole], by: User) -> None: ...
+
+
+def with_records(title: str) -> Callable[[RecordsView], StudyView]:
     """Give the view the draft's cases. While their records cannot be read, the page says what to do."""
 
-    def guard(view: View) -> View:
+    def guard(view: RecordsView) -> StudyView:
         @wraps(view)
-        def guarded(request: Request, study: Study, **kwargs: Any) -> Any:
+        def guarded(request: Request, study: Study) -> HttpResponse:
             try:
-                cases = open_cases(study, by=request.user, why="records")
+                cases = DOORS.cases(study, by=request.user, why="records")
                 records.records_of(cases)
             except Refusal as refusal:
-                return render(
-                    request, "monitoring/unread.html", {"title": title, "problems": refusal.problems}
-                )
-            return view(request, study, cases, **kwargs)
+                context = {"title": title, "problems": refusal.problems}
+                return render(request, "monitoring/unread.html", context)
+            return view(request, study, cases)
 
         return guarded
 
     return guard
 
 
-def saved(request: Request, form: Any, action: Callable[..., None], study: Study, words: str) -> bool:
-    """Hand a valid `PartsForm` to its action."""
+def saved(
+    request: Request, form: PartsForm[Whole], action: SavesParts[Whole], study: Study, words: str
+) -> bool:
+    """Hand a valid form to its action."""
     if form.is_valid():
         with form.showing_refusals():
-            action(study=study, sections=form.value(), seen=form.cleaned_data["seen"], by=request.user)
+            action(study=study, edit=form.edit(), by=request.user)
             messages.success(request, words)
             return True
     return False
 
 
-def _item_page(request: Request, study: Study, form: Any, words: str) -> HttpResponse:
+def _item_page(request: Request, study: Study, form: ItemForm, words: str) -> HttpResponse:
     section = form.item.section
     if form.is_valid():
         with form.showing_refusals():
@@ -66,7 +81,7 @@ def _item_page(request: Request, study: Study, form: Any, words: str) -> HttpRes
 
 @study_page(post=Can.EDIT, kind="monitoring")
 @with_records("Task")
-def task(request: Request, study: Study, cases: Cases) -> HttpResponse:
+def task(request: Request, study: Study, cases: MonitoringCases) -> HttpResponse:
     if "paper" in request.POST:
         changes = {"variables": list(PAPER_VARIABLES), "history": []}
         change_item(study=study, section="task", changes=changes, by=request.user)
@@ -78,25 +93,24 @@ def task(request: Request, study: Study, cases: Cases) -> HttpResponse:
 
 @study_page(post=Can.EDIT, kind="monitoring")
 @with_records("Derived variables")
-def derived(request: Request, study: Study, cases: Cases) -> HttpResponse:
-    form = DerivedForm(posted(request), cases.mapping)
-    if saved(request, form, actions.save_derived, study, "Saved. Tick those that the model should use."):
+def derived(request: Request, study: Study, cases: MonitoringCases) -> HttpResponse:
+    form = DerivedForm(posted(request), cases.draft)
+    if saved(request, form, actions.save_sections, study, "Saved. Tick those that the model should use."):
         return redirect("monitoring:task", study.pk)
     return render(request, "monitoring/derived.html", {"form": form})
 
 
 @study_page(post=Can.EDIT, kind="monitoring")
 @with_records("Ranges and doses")
-def ranges(request: Request, study: Study, cases: Cases) -> HttpResponse:
+def ranges(request: Request, study: Study, cases: MonitoringCases) -> HttpResponse:
     form = RangesForm(posted(request), cases)
     if saved(request, form, actions.save_sections, study, "The ranges and doses are saved."):
         return redirect(study)
-    return render(
-        request, "monitoring/ranges.html", {"form": form, "stay": records.records_of(cases).stays.index[0]}
-    )
+    first_stay = records.records_of(cases).stays.index[0]
+    return render(request, "monitoring/ranges.html", {"form": form, "stay": first_stay})
 
 
 @study_page(post=Can.EDIT, kind="monitoring")
 def parameters(request: Request, study: Study) -> HttpResponse:
-    form = ParametersForm(posted(request), draft.item(study, "parameters"), draft.mapping(study))
+    form = ParametersForm(posted(request), draft.item(study, "parameters"), DOORS.draft(study))
     return _item_page(request, study, form, "The parameters are saved.")

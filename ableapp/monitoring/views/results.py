@@ -1,149 +1,102 @@
-"""An iteration's summary, its recommendations and its advice. These pages read; they never train."""
+"""An iteration's summary and its recommendations. These pages read; they never train."""
 
-from typing import Any
+from typing import NamedTuple
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
 from ableapp.access.requests import Request
-from ableapp.monitoring import tables, words
+from ableapp.monitoring import conformity, matrices, minute_lists
 from ableapp.monitoring.doors import DOORS, MonitoringResults
 from ableapp.monitoring.links import result_url
-from ableapp.monitoring.minute_lists import MinuteLists
-from ableapp.studies.kinds import Mapping, kind_of
-from ableapp.studies.models import Iteration, Study
+from ableapp.monitoring.verdicts import JudgedRule, judged_rules
+from ableapp.studies.models import Study
 from ableapp.studies.pages import finished_iteration, iteration_context, study_page
 from ableapp.web.responses import page_of
-from kb.conditions import Condition
-from kb.dictionary import Variable
-from learners.monitoring.evaluation.results import contradictions, rows_of
+from learners.monitoring.evaluation.results import rows_of
 from learners.monitoring.state.variables import HEART_RATE, PRESSURE
 
 
-def results_context(results: MonitoringResults) -> dict[str, Any]:
-    iteration = results.iteration
-    summary = iteration.summary
-    drugs = tables.drugs(summary, results.definition, results.listed_by)
-    never = tables.never_advised(summary, results.definition)
-    return iteration_context(iteration) | {
-        "summary": summary,
-        "drugs": drugs,
-        "never": never,
-        "verbs": words.CHANGES,
+class NextStep(NamedTuple):
+    why: str
+    link: str
+    url: str
+
+
+def results_of(request: Request, study: Study, number: int) -> MonitoringResults:
+    return DOORS.results(finished_iteration(study, number), by=request.user)
+
+
+def results_page(request: Request, results: MonitoringResults, name: str, **context: object) -> HttpResponse:
+    """One of the tabs of the results, with what all of them show."""
+    shared = {
+        "summary": results.summary,
+        "drugs": matrices.drugs(results.summary, results.definition, results.listed_by),
+        "never": matrices.never_advised(results.summary),
     }
+    return render(request, f"monitoring/{name}.html", iteration_context(results.iteration) | shared | context)
 
 
-def _advice(iteration: Iteration) -> list[Mapping]:
-    """The summary's verdicts, each with its rule's key, page and wording."""
-    rules = {rule.name: rule.model_dump() | {"key": key} for key, rule in iteration.rules.items()}
-    dictionary = {name: Variable(**entry) for name, entry in iteration.summary["state"]["dictionary"].items()}
-    found = []
-    for verdict in iteration.summary["advice"]:
-        rule = rules[verdict["name"]]
-        condition = Condition.parse(rule["when"])
-        said = {"said": condition.words(dictionary), "columns": condition.columns(dictionary)}
-        found.append(
-            rule | verdict | said | {"url": kind_of(iteration.study).links.rule_url(iteration, rule["key"])}
-        )
-    return found
-
-
-def _next_step(iteration: Iteration, advice: list[Mapping]) -> tuple[str, str, str]:
-    """The one thing most worth doing: why, the link's words, and where it leads."""
-    summary, study_id = iteration.summary, iteration.study_id
-    if summary["explanation"]["findings"]:
+def _next_step(results: MonitoringResults, rules: list[JudgedRule]) -> NextStep:
+    """The one thing most worth doing."""
+    summary = results.summary
+    iteration = results.iteration
+    if summary.explanation.findings:
         why = "The knowledge base fits some patients much worse than others."
-        return why, "See which", result_url(iteration, "effects") + "#explanation"
-    for rule in advice:
-        if rule["verdict"] == "contradicted":
-            return f"The doctors' changes contradict “{rule['name']}”.", "See those changes", rule["url"]
-    if all(figures["too_few"] for figures in summary["direction"].values()):
+        return NextStep(why, "See which", result_url(iteration, "effects") + "#explanation")
+    for rule in rules:
+        if rule.verdict == "contradicted":
+            return NextStep(f"The doctors' changes contradict “{rule.name}”.", "See those changes", rule.url)
+    if not summary.learned_directions:
+        url = reverse("monitoring:records", args=[iteration.study_id])
         why = "No drug was changed often enough to learn from."
-        return why, "Check what was read from the tables", reverse("monitoring:records", args=[study_id])
-    if not summary["approved_by"]:
-        return (
-            "Nobody has approved the knowledge base.",
-            "Read it",
-            reverse("monitoring:knowledge", args=[study_id]),
-        )
-    url = reverse("studies:validation", args=[study_id, iteration.number])
-    return "If you are satisfied, test it on stays that it has never seen.", "Validate this iteration", url
+        return NextStep(why, "Check what was read from the tables", url)
+    if not summary.approved_by:
+        url = reverse("monitoring:knowledge", args=[iteration.study_id])
+        return NextStep("Nobody has approved the knowledge base.", "Read it", url)
+    url = reverse("studies:validation", args=[iteration.study_id, iteration.number])
+    why = "If you are satisfied, test it on stays that it has never seen."
+    return NextStep(why, "Validate this iteration", url)
 
 
 @study_page(kind="monitoring")
-def results(request: Request, study: Study, number: int) -> HttpResponse:
-    iteration = finished_iteration(study, number)
-    results = DOORS.results(iteration, by=request.user)
-    advice = _advice(iteration)
-    context = {
-        "rules": advice,
-        "findings": tables.findings(iteration.summary, results.definition),
-        "next_step": _next_step(iteration, advice),
-        "validation": iteration.validations.exclude(headline=None).defer("summary").last(),
-    }
-    return render(request, "monitoring/results.html", results_context(results) | context)
+def summary(request: Request, study: Study, number: int) -> HttpResponse:
+    results = results_of(request, study, number)
+    rules = judged_rules(results)
+    return results_page(
+        request,
+        results,
+        "results",
+        rules=rules,
+        findings=conformity.groups(results),
+        next_step=_next_step(results, rules),
+        validation=results.iteration.validations.exclude(headline=None).defer("summary").last(),
+    )
 
 
 @study_page(kind="monitoring")
 def recommendations(request: Request, study: Study, number: int) -> HttpResponse:
-    iteration = finished_iteration(study, number)
-    results = DOORS.results(iteration, by=request.user)
-    figures = {figure["key"]: figure for figure in iteration.summary["figures"]}
-    context = results_context(results) | {"figures": figures}
-    context["unbeaten"] = [
-        drug["name"]
-        for drug in context["drugs"]
-        if not (own := drug["intervention"])["too_few"] and own["pressure"]["accuracy"] >= own["accuracy"]
-    ]
-    return render(request, "monitoring/recommendations.html", context)
+    results = results_of(request, study, number)
+    figures = {figure.key: figure for figure in results.summary.figures}
+    learned = results.summary.learned_interventions
+    unbeaten = [drug for drug, own in learned.items() if own.pressure.interval.count >= own.interval.count]
+    return results_page(request, results, "recommendations", figures=figures, unbeaten=unbeaten)
 
 
 @study_page(kind="monitoring")
 def minutes(request: Request, study: Study, number: int) -> HttpResponse:
     """The minutes behind one cell of a matrix."""
-    iteration = finished_iteration(study, number)
-    results = DOORS.results(iteration, by=request.user)
+    results = results_of(request, study, number)
     asked = {key: request.GET.get(key, "") for key in ("drug", "task", "recommended", "actual")}
-    answers = tables.ANSWERS.get(asked["task"], ())
-    if asked["drug"] not in iteration.summary["dosing"] or not {asked["recommended"], asked["actual"]} <= {
-        *answers
-    }:
+    answers = matrices.ANSWERS.get(asked["task"], ())
+    is_cell = asked["recommended"] in answers and asked["actual"] in answers
+    if not is_cell or asked["drug"] not in results.definition.task.drugs:
         raise Http404
-    judged = MinuteLists(results.require_held_out("minutes"))
-    rows = rows_of(judged.scores, asked["drug"], asked["task"])
+    held_out = results.require_held_out("minutes")
+    rows = rows_of(held_out.scores, asked["drug"], asked["task"])
     rows = rows[(rows["recommended"] == asked["recommended"]) & (rows["actual"] == asked["actual"])]
     page = page_of(request, range(len(rows)))
     variables = [asked["drug"], PRESSURE, HEART_RATE, *results.definition.task.variables]
-    listing = judged.minutes(rows.iloc[list(page)], variables, task=asked["task"])
-    context = {"asked": asked, "page": page, "listing": listing}
-    return render(request, "monitoring/minutes.html", results_context(results) | context)
-
-
-@study_page(kind="monitoring")
-def verdicts(request: Request, study: Study, number: int) -> HttpResponse:
-    iteration = finished_iteration(study, number)
-    results = DOORS.results(iteration, by=request.user)
-    return render(
-        request, "monitoring/verdicts.html", results_context(results) | {"rules": _advice(iteration)}
-    )
-
-
-@study_page(kind="monitoring")
-def rule(request: Request, study: Study, number: int, key: str) -> HttpResponse:
-    iteration = finished_iteration(study, number)
-    results = DOORS.results(iteration, by=request.user)
-    found = next((entry for entry in _advice(iteration) if entry["key"] == key), None)
-    if found is None:
-        raise Http404
-    judged = MinuteLists(results.require_held_out("contradictory cases"))
-    [advice] = (one for one in results.definition.rules if one.name == found["name"])
-    rows = contradictions(judged.held_out.table("interventions"), judged.held_out.table("truths"), advice)
-    page = page_of(request, range(len(rows)))
-    context = {
-        "rule": found,
-        "page": page,
-        "listing": judged.minutes(rows.iloc[list(page)], [*found["columns"], PRESSURE, HEART_RATE]),
-        "in_draft": study.items.filter(section="advice", key=key).exists(),
-    }
-    return render(request, "monitoring/rule.html", results_context(results) | context)
+    listing = minute_lists.minutes(held_out, rows.iloc[list(page)], variables, asked["task"])
+    return results_page(request, results, "minutes", asked=asked, page=page, listing=listing)

@@ -1,6 +1,6 @@
 """The timeline of one stay, and one minute of it in detail."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import pandas as pd
 from django.http import Http404, HttpResponse
@@ -8,34 +8,51 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from ableapp.access.requests import Request
-from ableapp.monitoring import records, timeline, words
+from ableapp.monitoring import records, timeline
 from ableapp.monitoring.doors import DOORS
 from ableapp.monitoring.stay import Stay
-from ableapp.studies.cases import open_cases
-from ableapp.studies.models import Study
+from ableapp.studies.models import Iteration, Study
 from ableapp.studies.pages import finished_iteration, latest_iteration, study_page
 from ableapp.studies.results import Withheld
 from ableapp.web.responses import page_of
 from kb.records import VITALS
 from kb.records.model import LONGEST_MINUTES
+from learners.monitoring.bedside.reasons import Reason
 from learners.monitoring.state.variables import HEART_RATE, PRESSURE
 
 
-def _opened(request: Request, study: Study, key: int) -> tuple[Stay, Withheld | None]:
-    """In the iteration asked for, or the draft; else in the latest data or iteration that has the stay."""
+@dataclass(frozen=True)
+class ShownAnswer:
+    """What the models that never saw this patient said of the drug in question, and why."""
+
+    drug: str
+    task: str
+    recommended: str
+    actual: str
+    after: float  # the dose that it stands for; NaN where that is unknown
+    unit: str
+    reasons: list[Reason]
+    others: dict[str, str]  # what they recommended for each other drug
+
+
+def _candidates(request: Request, study: Study) -> list[Iteration | None]:
+    """The iteration asked for, or the draft; else the latest data, and then earlier iterations."""
     if asked := request.GET.get("i"):
-        candidates = [None if asked == "draft" else finished_iteration(study, asked)]
-    else:
-        latest = latest_iteration(study)
-        current = [latest] if latest and latest.data_id == study.data_id else []
-        candidates = [*current, None, *study.iterations.finished().reverse()]
-    for candidate in candidates if study.data_id else ():
-        cases = open_cases(study, by=request.user, why=f"case {key}", iteration=candidate)
+        return [None if asked == "draft" else finished_iteration(study, asked)]
+    latest = latest_iteration(study)
+    current = [latest] if latest and latest.data_id == study.data_id else []
+    return [*current, None, *study.iterations.finished().reverse()]
+
+
+def _opened(request: Request, study: Study, key: int) -> tuple[Stay, Withheld | None]:
+    """As the first of the candidates that has the stay shows it."""
+    for iteration in _candidates(request, study) if study.data_id else ():
+        cases = DOORS.cases(study, by=request.user, why=f"case {key}", iteration=iteration)
         if key in cases.sealed_keys:
             break
         if key in cases.cells.index and key in records.records_of(cases).stays.index:
             held_out = (
-                DOORS.results(candidate, by=request.user).held_out(f"case {key}") if candidate else None
+                DOORS.results(iteration, by=request.user).held_out(f"case {key}") if iteration else None
             )
             if isinstance(held_out, Withheld):
                 return Stay(key, cases, None), held_out
@@ -56,24 +73,27 @@ def _answer(answers: pd.DataFrame, drug: str, task: str) -> pd.Series | None:
     return rows.iloc[0] if len(rows) else None
 
 
-def _recommendation(request: Request, stay: Stay, at: int) -> dict[str, Any]:
-    """What the models that never saw this patient said, with the reasons for the drug in question."""
-    assert stay.iteration
+def _shown_answer(request: Request, stay: Stay, at: int) -> ShownAnswer | None:
+    assert stay.held_out
     answers = stay.answers(at)
     if answers.empty:
-        return {}
-    drugs = answers.sort_values("actual", key=lambda actual: actual == "keep", kind="stable")["drug"].tolist()
+        return None
+    drugs = answers["drug"].tolist()
     drug = request.GET["drug"] if request.GET.get("drug") in drugs else drugs[0]
-    timing, direction = (_answer(answers, str(drug), task) for task in ("intervention", "direction"))
-    by_direction = timing is None or (direction is not None and request.GET.get("task") == "direction")
-    answer = direction if by_direction else timing
-    assert answer is not None
-    return {
-        "answer": answer.to_dict() | {"after": round(answer["after"], 4)},
-        "reasons": stay.reasons(answer),
-        "dosing": stay.iteration.summary["dosing"][drug],
-        "others": answers[(answers["task"] == "intervention") & (answers["drug"] != drug)].to_dict("records"),
-    }
+    own = answers[answers["drug"] == drug]
+    preferred = _answer(own, drug, "direction" if request.GET.get("task") == "direction" else "intervention")
+    answer = own.iloc[0] if preferred is None else preferred
+    others = answers[(answers["task"] == "intervention") & (answers["drug"] != drug)]
+    return ShownAnswer(
+        drug=drug,
+        task=answer["task"],
+        recommended=answer["recommended"],
+        actual=answer["actual"],
+        after=round(answer["after"], 4),
+        unit=stay.held_out.summary.dosing[drug].unit,
+        reasons=stay.reasons(answer),
+        others=dict(zip(others["drug"], others["recommended"], strict=True)),
+    )
 
 
 def _shown_vitals(request: Request, stay: Stay, at: int | None) -> list[str]:
@@ -89,7 +109,8 @@ def _shown_vitals(request: Request, stay: Stay, at: int | None) -> list[str]:
 def page(request: Request, study: Study, key: int) -> HttpResponse:
     stay, withheld = _opened(request, study, key)
     at = _minute(request)
-    vitals, changes = _shown_vitals(request, stay, at), stay.interventions
+    vitals = _shown_vitals(request, stay, at)
+    changes = stay.interventions
     listed = page_of(request, range(len(changes)), 20)
     context = {
         "key": key,
@@ -101,7 +122,6 @@ def page(request: Request, study: Study, key: int) -> HttpResponse:
         "measurements": [(name, label, name in vitals) for name, (label, _) in stay.measurements.items()],
         "page": listed,
         "interventions": stay.with_effects(changes.iloc[list(listed)]),
-        "verbs": words.CHANGES,
         "contradicted": stay.effects[stay.effects["verdict"] == "contradictory"]["intervention"].nunique(),
     }
     if at is not None:
@@ -112,7 +132,7 @@ def page(request: Request, study: Study, key: int) -> HttpResponse:
             "later": minutes[minutes > at].tolist()[:1],
         }
         if stay.iteration:
-            context |= _recommendation(request, stay, at)
+            context["answer"] = _shown_answer(request, stay, at)
             why_url = reverse("monitoring:why", args=[study.pk, key])
             context["why_url"] = f"{why_url}?i={stay.iteration.number}&at={at}"
     return render(request, "monitoring/timeline.html", context)
@@ -124,10 +144,11 @@ def why(request: Request, study: Study, key: int) -> HttpResponse:
     stay, withheld = _opened(request, study, key)
     if withheld:
         raise withheld
-    at, drug = _minute(request), request.GET.get("drug", "")
+    at = _minute(request)
+    drug = request.GET.get("drug", "")
     if stay.iteration is None or at is None:
         raise Http404
-    context: dict[str, Any] = {"key": key, "at": at}
+    context: dict[str, object] = {"key": key, "at": at}
     if vital := request.GET.get("vital"):
         context["proofs"] = stay.proofs(at, drug, vital)
     elif (answer := _answer(stay.answers(at), drug, "intervention")) is not None:

@@ -16,7 +16,7 @@ from learners.monitoring.learning.examples import Examples
 from learners.monitoring.learning.fitting import Shortages, fit_policy, shortages, usual_dosing
 from learners.monitoring.learning.policy import Policy
 from learners.monitoring.learning.training import BASELINE
-from learners.monitoring.study.check import Study, Tables, as_records, checked
+from learners.monitoring.study.check import StudyFile, Tables, as_records, checked
 from learners.monitoring.study.sealing import only
 from learners.monitoring.summary import MonitoringSummary
 from learners.monitoring.summary.drugs import UsualDosing
@@ -24,7 +24,7 @@ from learners.progress import Progress, silent, within
 
 
 def evaluate(
-    tables: Tables, definition: Study, *, open_sealed: bool = False, progress: Progress | None = None
+    tables: Tables, definition: StudyFile, *, open_sealed: bool = False, progress: Progress | None = None
 ) -> Evaluation[MonitoringDefinition, MonitoringSummary]:
     report = progress or silent
     report(0, "Reading the records")
@@ -51,7 +51,7 @@ def evaluate(
 
 
 def fit_final(
-    tables: Tables, definition: Study, arm: str | None = None, *, progress: Progress | None = None
+    tables: Tables, definition: StudyFile, arm: str | None = None, *, progress: Progress | None = None
 ) -> Policy:
     """One arm, by default the fullest, trained on all development stays. Sealed stays stay sealed."""
     study = checked(tables, definition)
@@ -71,7 +71,7 @@ def fit_final(
 
 
 def validate(
-    development: Tables, new: Tables, definition: Study, *, progress: Progress | None = None
+    development: Tables, new: Tables, definition: StudyFile, *, progress: Progress | None = None
 ) -> MonitoringSummary:
     """Train on the development tables and test on new ones.
 

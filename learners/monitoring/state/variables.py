@@ -14,7 +14,7 @@ from kb.frozen import Frozen
 from kb.levels.abstraction import vital_rows
 from kb.records import DRUGS, Records
 from kb.records.vocabulary import complete_vitals
-from learners.definition.monitoring import History, MonitoringDefinition
+from learners.definition.monitoring import History, MonitoringDraft
 
 PRESSURE, HEART_RATE = "map", "hr"
 CHANGE_MINUTES = 360  # an intervention longer ago than this is forgotten
@@ -94,7 +94,7 @@ class StateSpec(Frozen):
     history_minutes: int
 
     @classmethod
-    def of(cls, definition: MonitoringDefinition, records: Records) -> Self:
+    def of(cls, definition: MonitoringDraft, records: Records) -> Self:
         vitals = _vitals(definition, records)
         drugs = {name: drug for name, drug in _drugs(definition, records).items() if name not in vitals}
         dictionary = _of_stays(records.stays)
@@ -142,13 +142,13 @@ class StateSpec(Frozen):
         return [name for text in conditions for name in Condition.parse(text).columns(self.dictionary)]
 
 
-def _vitals(definition: MonitoringDefinition, records: Records) -> dict[str, Wording]:
+def _vitals(definition: MonitoringDraft, records: Records) -> dict[str, Wording]:
     measured = {name: Wording(name) for name in records.vitals["vital"].cat.categories}
     known = complete_vitals(definition.vitals)
     return measured | {name: Wording(vital.label, vital.unit) for name, vital in known.items()}
 
 
-def _drugs(definition: MonitoringDefinition, records: Records) -> dict[str, Wording]:
+def _drugs(definition: MonitoringDraft, records: Records) -> dict[str, Wording]:
     units = {name: settings.unit for name, settings in DRUGS.items()}
     units |= {name: own.unit or units.get(name, "") for name, own in definition.drugs.items()}
     for drug, comparable, unit in records.doses[["drug", "comparable", "unit"]].drop_duplicates().values:

@@ -10,12 +10,12 @@ from kb import effects
 from kb.conditions import Condition, formula_problems
 from kb.errors import Problem, Refusal, nearest, placed
 from kb.records import Records, load_records
-from learners.definition.monitoring import MonitoringDefinition
+from learners.definition.monitoring import MonitoringDefinition, MonitoringDraft
 from learners.monitoring.state.variables import StateSpec
 from learners.monitoring.study.sealing import only, sealed_stays
 
 Tables = Mapping[str, pd.DataFrame] | Records
-Study = MonitoringDefinition | Mapping[str, Any]
+StudyFile = MonitoringDefinition | Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Checked:
     spec: StateSpec
 
 
-def check(tables: Tables, definition: Study) -> list[Problem]:
+def check(tables: Tables, definition: StudyFile) -> list[Problem]:
     """The problems that a run would be refused for; none when it can go ahead."""
     try:
         checked(tables, definition)
@@ -35,11 +35,11 @@ def check(tables: Tables, definition: Study) -> list[Problem]:
     return []
 
 
-def parsed(study: Study) -> MonitoringDefinition:
+def parsed(study: StudyFile) -> MonitoringDefinition:
     return MonitoringDefinition.parse(study)
 
 
-def checked(tables: Tables, study: Study) -> Checked:
+def checked(tables: Tables, study: StudyFile) -> Checked:
     definition = parsed(study)
     records = as_records(tables, definition)
     sealed = sealed_stays(records.stays, definition)
@@ -50,8 +50,7 @@ def checked(tables: Tables, study: Study) -> Checked:
     spec = StateSpec.of(definition, development)
     Refusal.raise_if_any(
         [
-            *_name_problems(definition, spec),
-            *_formula_problems(definition, spec),
+            *setting_problems(definition, spec),
             *_advice_problems(definition, spec),
             *effects.check(definition.knowledge, spec.vitals),
         ]
@@ -76,13 +75,19 @@ def as_records(tables: Tables, definition: MonitoringDefinition) -> Records:
     return records
 
 
+def setting_problems(draft: MonitoringDraft, spec: StateSpec) -> Iterator[Problem]:
+    """Names that the records do not have, and formulas that cannot be worked out from them."""
+    yield from _name_problems(draft, spec)
+    yield from _formula_problems(draft, spec)
+
+
 def _unknown(names: Iterable[str], known: Collection[str], what: str, where: str) -> Iterator[Problem]:
     for name in names:
         if name not in known:
             yield Problem(f'There is no {what} called "{name}".', nearest(name, known), where.format(name))
 
 
-def _name_problems(definition: MonitoringDefinition, spec: StateSpec) -> Iterator[Problem]:
+def _name_problems(definition: MonitoringDraft, spec: StateSpec) -> Iterator[Problem]:
     task = definition.task
     yield from _unknown(task.drugs, spec.drugs, "drug", "task.drugs")
     yield from _unknown(definition.dosing, spec.drugs, "drug", "dosing.{}")
@@ -93,7 +98,7 @@ def _name_problems(definition: MonitoringDefinition, spec: StateSpec) -> Iterato
     yield from _unknown(set(task.variables) - {"los_min"}, spec.dictionary, "variable", "task.variables")
 
 
-def _formula_problems(definition: MonitoringDefinition, spec: StateSpec) -> Iterator[Problem]:
+def _formula_problems(definition: MonitoringDraft, spec: StateSpec) -> Iterator[Problem]:
     for name in definition.derived:
         if name in spec.vital_columns or name in spec.drug_columns:
             yield Problem(f'The state already has a variable "{name}".', "Rename it.", f"derived.{name}")

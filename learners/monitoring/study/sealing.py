@@ -12,14 +12,14 @@ from kb.errors import Refusal, placed, refusing_at
 from kb.patients import patient_codes
 from kb.records import Records
 from learners.cohort.sealing import in_share
-from learners.definition.monitoring import MonitoringDefinition
+from learners.definition.monitoring import MonitoringDraft
 
 
 def stays_dictionary(stays: pd.DataFrame) -> Dictionary:
     return infer_dictionary(stays, ids=("stay_id", "patient"))
 
 
-def sealed_stays(stays: pd.DataFrame, definition: MonitoringDefinition) -> np.ndarray:
+def sealed_stays(stays: pd.DataFrame, definition: MonitoringDraft) -> np.ndarray:
     """A mask over `Records.stays`."""
     task = definition.task
     sealed = in_share(stays["patient"], task.sealed_share or 0)

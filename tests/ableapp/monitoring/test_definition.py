@@ -1,5 +1,9 @@
+import pytest
+
 from ableapp.studies import draft
+from ableapp.studies.actions.drafts import save_item
 from ableapp.studies.kinds import kind_of
+from kb.errors import Refusal
 from learners.definition import parse_definition
 from learners.definition.monitoring import HISTORIES, PAPER_VARIABLES
 from tests import factories
@@ -33,7 +37,7 @@ def test_a_derived_variable_is_checked_and_then_offered(client, study):
     assert not defined(study).derived
     save(client, url("derived", study), row | {"derived-0-formula": "hr / sap"})
     save(client, url("task", study), {"variables": ["shock index"]})
-    assert "shock index" in factories.run(study).summary["state"]["features"]
+    assert "shock index" in factories.run(study).result.state.features
 
 
 def test_ranges_and_doses_reach_the_run(client, study):
@@ -49,7 +53,7 @@ def test_ranges_and_doses_reach_the_run(client, study):
     mapping = draft.mapping(study)
     assert (mapping["vitals"], mapping["hold_minutes"]) == ({"map": {"min_change": 6}}, 90)
     assert mapping["targets"] == {"map": {"low": 70, "high": 90}, "hr": {}}
-    assert factories.run(study).summary["dosing"]["noradrenaline"]["step"] == 0.02
+    assert factories.run(study).result.dosing["noradrenaline"].step == 0.02
 
 
 def test_a_wrong_range_is_marked_where_it_was_typed(client, study):
@@ -90,9 +94,9 @@ def test_advice_is_tried_on_the_drugs_own_changes(client, study):
         "map",
     )
     assert client.post(url("studies:new_rule", study), rule).status_code == 302
-    verdict = {one["name"]: one for one in factories.run(study).summary["advice"]}["High"]
-    assert groups[0].cases == verdict["fires"] > 0
-    assert groups[0].cases - groups[0].events == verdict["contradictions"]
+    verdict = {one.name: one for one in factories.run(study).result.advice}["High"]
+    assert groups[0].cases == verdict.fires > 0
+    assert groups[0].cases - groups[0].events == verdict.contradictions
     assert "nitroglycerin should go down" in words(client.get(url("studies:advice", study)))
 
 
@@ -104,3 +108,19 @@ def test_one_action_compares_the_histories(client, study):
     assert len(links(client.get(batch), r"^Iteration \d: ")) == 6
     states = kind_of(study).drafting.presets(study, draft.of(study))["states"].variants
     assert len({frozenset(one.changes["task"]["variables"]) for one in states}) == len(states) == 4
+
+
+@pytest.mark.parametrize(
+    ("section", "key", "value", "said"),
+    [
+        ("task", "", {"drugs": ["noradrenaline"], "variables": ["los_min"]}, "known only once it is over"),
+        ("task", "", {"drugs": ["noradrenalin"]}, "no drug called"),
+        ("derived", "map_trend", {"formula": "map * 2"}, "already has a variable"),
+        ("derived", "shock", {"formula": "hr / sab"}, "sab"),
+        ("targets", "mop", {"low": 60}, "no vital sign called"),
+        ("knowledge", "", {"rules": [{"name": "Loose", "text": "age(P,A) -> old(Q)."}]}, "Q"),
+    ],
+)
+def test_what_the_pages_refuse_cannot_be_stored_in_any_other_way(study, owner, section, key, value, said):
+    with pytest.raises(Refusal, match=said):
+        save_item(study=study, section=section, key=key, value=value, revision=None, by=owner)

@@ -27,7 +27,7 @@ def test_a_physician_adds_and_removes_effects(client, study):
     save(client, url("knowledge", study), effect() | {"effects-0-remove": "on", "response_minutes": 45})
     added = DrugEffect(substance="esmolol", vital="hr", direction="down")
     assert knowledge_of(study).effects == (*Knowledge().effects[1:], added)
-    assert factories.run(study).summary["conflicts"]["response_minutes"]["hr"] == 45
+    assert factories.run(study).result.conflicts.response_minutes["hr"] == 45
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_an_approval_is_audited_and_any_change_voids_it(client, study):
     save(client, url("knowledge", study))
     assert "Owner approved it" in words(client.get(url("knowledge", study)))
     assert AuditEvent.objects.filter(event="approved the knowledge base", actor="owner").count() == 1
-    assert factories.run(study).summary["approved_by"] == "Owner"
+    assert factories.run(study).result.approved_by == "Owner"
     save(client, url("edit_rule", study), ELDERLY)
     assert approval_of(study, knowledge_of(study)) is None
     approve(client, study)
@@ -65,7 +65,7 @@ def test_a_name_in_the_draft_approves_nothing(client, study, owner):
     assert knowledge_of(study).approved_by == "Owner"
     assert "not approved" in words(client.get(url("knowledge", study)))
     iteration = factories.run(study)
-    assert iteration.summary["approved_by"] == iteration.definition.knowledge.approved_by == ""
+    assert iteration.result.approved_by == iteration.definition.knowledge.approved_by == ""
 
 
 def test_only_what_was_read_can_be_approved(client, study):
@@ -91,7 +91,7 @@ def test_rules_are_switched_off_and_removed(client, study):
     save(client, address + "Stopping a drug", {"enabled": False})
     save(client, address + "Starting a drug", remove="")
     assert "no predicate" in words(save(client, address + "Dose bands", remove=""))
-    judged = {row["name"] for row in factories.run(study).summary["conflicts"]["by_rule"]}
+    judged = {row.name for row in factories.run(study).result.conflicts.by_rule}
     assert "Raising a dose" in judged and not judged & {"Stopping a drug", "Starting a drug"}
 
 
@@ -101,7 +101,7 @@ def test_a_question_is_answered_with_a_proof_in_words(client, study):
     elderly = [row for row in ages if row["age"] >= 75]
     viewer = factories.signed_in(factories.member(study, "viewer"))
     page = viewer.post(url("question", study), {"question": "elderly(P)", "prove": len(elderly) - 1})
-    assert page.context["answers"]["rows"] == [[row["stay"]] for row in elderly]
+    assert page.context["answers"].rows == [[row["stay"]] for row in elderly]
     assert f"The patient is {elderly[-1]['age']:.0f} years old" in words(page)
     for question, said in {
         "interv_effect(P,T,_,M,map,up)": "Mean arterial pressure should go up",

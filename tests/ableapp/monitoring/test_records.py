@@ -39,9 +39,9 @@ def test_the_vasopressor_study_runs_on_its_uploaded_files(client, owner, shared)
     study = uploaded(client, owner, [path.parent / name for name in mapping.pop("data").values()])
     replace_draft(study=study, mapping=mapping, by=owner)
     iteration = factories.run(study)
-    [pressure] = (row for row in iteration.summary["conflicts"]["by_vital"] if row["name"] == "map")
-    assert pressure["not_assessable"] <= 0.2 * pressure["effects"]
-    assert iteration.summary["direction"]["noradrenaline"]["auc"] >= 0.76
+    [pressure] = (row for row in iteration.result.conflicts.by_vital if row.name == "map")
+    assert pressure.not_assessable <= 0.2 * pressure.effects
+    assert iteration.result.direction["noradrenaline"].auc >= 0.76
     for _, tab in kind_of(study).links.result_pages(iteration):
         assert "oradrenaline" in words(client.get(tab))
     contradictions = client.get(url("effect_list", study, 1), {"vital": "map"})
@@ -129,9 +129,8 @@ def test_what_was_dropped_is_shown_with_its_reason(client, owner):
     cells["vitals"].loc[:6, "stay"] = "99"
     page = client.get(url("records", monitoring_study(owner, cells)))
     assert "Not in the table of stays" in words(page)
-    assert page.context["totals"]["readings"] + sum(
-        row["count"] for row in page.context["dropped"]
-    ) <= 8 * len(cells["vitals"])
+    read = page.context["read"]
+    assert read.readings + sum(row.count for row in read.dropped) <= 8 * len(cells["vitals"])
 
 
 def test_the_ids_of_sealed_stays_cannot_be_remapped(client, study, owner):

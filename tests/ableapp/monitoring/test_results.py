@@ -16,7 +16,7 @@ from ableapp.studies.models import Study
 from ableapp.web import plotly
 from kb.records.model import moment
 from tests import factories
-from tests.ableapp.monitoring.helpers import links, url, words
+from tests.ableapp.monitoring.helpers import links, save, url, words
 from tests.ableapp.monitoring.places import monitoring_study
 
 
@@ -34,7 +34,8 @@ def test_every_cell_opens_its_minutes_and_a_minute_its_reasons(client, ward):
     sizes = [
         client.get(link).context["page"].paginator.count for link in links(page, "minutes of noradrenaline")
     ]
-    matrices = [iteration.summary[task]["noradrenaline"]["matrix"] for task in ("intervention", "direction")]
+    tasks = iteration.result.intervention, iteration.result.direction
+    matrices = [task["noradrenaline"].matrix for task in tasks]
     assert sizes == [count for matrix in matrices for row in matrix for count in row if count]
     for cell in links(page, "noradrenaline: model up, doctor up")[::-1]:
         minute = client.get(links(client.get(cell), "^Stay")[0])
@@ -43,25 +44,29 @@ def test_every_cell_opens_its_minutes_and_a_minute_its_reasons(client, ward):
     expected = words(client.get(links(minute, "what the knowledge base expects")[0]))
     assert "Mean arterial pressure up" in expected and "by the rule" in expected
 
-    verdict = iteration.summary["advice"][0]
+    verdict = iteration.result.advice[0]
     rule = client.get(links(client.get(url("verdicts", ward, 1)), "Low pressure")[0])
-    assert rule.context["page"].paginator.count == verdict["contradictions"]
+    assert rule.context["page"].paginator.count == verdict.contradictions
 
 
 def test_a_contradiction_shows_on_the_timeline_with_its_proof(client, ward):
-    summary = ward.iterations.get().summary
+    summary = ward.iterations.get().result
     for group in ("rule", "drug", "vital"):
-        row = summary["conflicts"][f"by_{group}"][-1]
+        row = summary.conflicts.rows(group)[-1]
         for verdict in ("contradictory", "weak"):
-            listing = client.get(url("effect_list", ward, 1), {group: row["name"], "verdict": verdict})
-            assert listing.context["page"].paginator.count == row[verdict]
+            listing = client.get(url("effect_list", ward, 1), {group: row.name, "verdict": verdict})
+            assert listing.context["page"].paginator.count == row.count(verdict)
     listing = client.get(url("effect_list", ward, 1))
-    effect, page = listing.context["effects"][0], client.get(links(listing, "^Stay")[0])
-    assert f"{effect['label']} should go {effect['direction']} ✗ Went {effect['observed']}" in words(page)
+    listed = listing.context["effects"][0]
+    effect = listed.effect
+    page = client.get(listed.url)
+    assert f"{effect.label} should go {effect.direction} ✗ Went {effect.observed}" in words(page)
     marks = [line for line in page.context["timeline"].strips[0].lines if line.name == "Contradictory"]
-    assert effect["minute"] in marks[0].x
-    assert f"was changed at minute {effect['minute']}" in words(client.get(links(page, "See the proof")[0]))
-    comment = url("studies:comment", ward, "case", effect["stay"])
+    assert listed.change.minute in marks[0].x
+    assert f"was changed at minute {listed.change.minute}" in words(
+        client.get(links(page, "See the proof")[0])
+    )
+    comment = url("studies:comment", ward, "case", listed.stay)
     assert "Line flushed?" in words(client.post(comment, {"text": "Line flushed?"}, follow=True))
 
 
@@ -71,9 +76,7 @@ def test_stays_sealed_later_leave_the_records_and_validate(client, ward, owner):
     assert {row["stay"] for row in client.get(url("stays", ward)).context["rows"]} == set(
         range(1, 25)
     ) - sealed
-    assert not client.post(url("question", ward), {"question": "age(P,A) & A >= 70"}).context["answers"][
-        "count"
-    ]
+    assert not client.post(url("question", ward), {"question": "age(P,A) & A >= 70"}).context["answers"].count
     for page in ("timeline", "why"):
         for asked in ("", "1", "draft"):
             assert client.get(url(page, ward, min(sealed)), {"i": asked, "at": 30}).status_code == 404
@@ -82,7 +85,7 @@ def test_stays_sealed_later_leave_the_records_and_validate(client, ward, owner):
     validation = open_sealed(iteration=second, by=owner)
     factories.run_jobs()
     validation.refresh_from_db()
-    assert (validation.summary["stays"], second.summary["stays"]) == (len(sealed), 24 - len(sealed))
+    assert (validation.result.stays, second.result.stays) == (len(sealed), 24 - len(sealed))
     assert validation.headline.sentence in words(client.get(url("studies:validation", ward, 2)))
 
 
@@ -92,7 +95,7 @@ def test_a_change_of_costs_is_compared_on_when_to_intervene(client, ward, owner)
     page = client.get(url("studies:compare", ward), {"i": [1, 2]})
     was, now = (one.headline.figures[1].text for one in both)
     assert f"Same as the doctor: {was} → {now}." in words(page)
-    a, b = (np.array(one.summary["intervention"]["noradrenaline"]["matrix"]) for one in both)
+    a, b = (np.array(one.result.intervention["noradrenaline"].matrix) for one in both)
     assert f"When to raise noradrenaline {a[0, 0]} → {b[0, 0]} of {a[:, 0].sum()}" in words(page)
     for puzzling in ("same recommendation", "misses", "Sensitivity", "rather than lowering"):
         assert puzzling not in words(page)
@@ -113,7 +116,7 @@ def test_a_model_that_falls_silent_one_way_is_pointed_out(client, owner):
     study = monitoring_study(owner)
     costs = {"costs": {"noradrenaline": {"up": 0.01}}}
     change_item(study=study, section="parameters", changes=costs, by=owner)
-    assert not any(factories.run(study).summary["intervention"]["noradrenaline"]["matrix"][0])
+    assert not any(factories.run(study).result.intervention["noradrenaline"].matrix[0])
     for page in ("results", "recommendations"):
         assert "never recommends raising noradrenaline, though" in words(client.get(url(page, study, 1)))
     iteration = study.iterations.get()
@@ -130,13 +133,13 @@ def test_a_drug_without_known_effects_never_counts_as_the_same(client, owner):
         if row["substance"] != "nitroglycerin"
     ]
     change_item(study=study, section="knowledge", changes={"effects": effects}, by=owner)
-    timing = factories.run(study).summary["intervention"]
+    timing = factories.run(study).result.intervention
     page = client.get(url("recommendations", study, 1))
     assert words(page).count("Not assessable: the knowledge base derives no effect") == 1
     assert page.context["unbeaten"] == [
         drug
         for drug in ("noradrenaline", "nitroglycerin")
-        if timing[drug]["pressure"]["interval"]["count"] >= timing[drug]["interval"]["count"]
+        if timing[drug].pressure.interval.count >= timing[drug].interval.count
     ]
     judged = words(client.get(url("effects", study, 1)))
     assert "Nitroglycerin is not judged here" in judged and "Noradrenaline is not" not in judged
@@ -156,15 +159,24 @@ def test_the_example_finds_its_planted_group_and_one_click_mends_it(client, owne
     factories.run_jobs()
     study = Study.objects.get()
     finding = client.get(url("effects", study, 1)).context["findings"][0]
-    assert "age" in finding["condition"] and PLANTED_DRUG in finding["condition"]
-    click = {"condition": finding["condition"], "how": finding["how"], "rules": finding["open"]}
+    assert "age" in finding.condition and PLANTED_DRUG in finding.condition
+    click = {"condition": finding.condition, "how": finding.how, "rules": finding.open}
     assert "Revised in the draft" in words(client.post(url("revise", study), click, follow=True))
     assert "have this revision already" in words(client.post(url("revise", study), click))
     assert "In the draft" in words(client.get(url("effects", study, 1)))
     before, after = (
-        one.summary["conformity"]["contradictory"] for one in (study.iterations.get(), factories.run(study))
+        one.result.conformity.contradictory for one in (study.iterations.get(), factories.run(study))
     )
-    assert before - after == finding["events"]
+    assert before - after == finding.events
+
+
+def test_a_revision_is_known_by_its_clauses_whatever_its_description(client, study):
+    asked = {"how": "exception", "rules": ["Raising a dose"], "condition": "age >= 80"}
+    client.post(url("revise", study), asked)
+    save(client, url("edit_rule", study) + "?name=Exception 1", {"description": "Frail patients."})
+    assert "have this revision already" in words(client.post(url("revise", study), asked))
+    for other in ({"how": "premise"}, {"rules": ["Lowering a dose"]}, {"condition": "age >= 81"}):
+        assert "Revised in the draft" in words(client.post(url("revise", study), asked | other, follow=True))
 
 
 def test_a_revision_of_ones_own_is_checked(client, study):
