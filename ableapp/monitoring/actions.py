@@ -16,7 +16,7 @@ from ableapp.studies.layout import layout_of
 from ableapp.studies.models import Study
 from ableapp.studies.permissions import Can, begin_change
 from kb.effects import checks, revision
-from kb.effects.model import Knowledge
+from kb.effects.model import TABLES, Knowledge
 from kb.errors import Refusal
 from learners.definition.monitoring import MonitoringDraft
 
@@ -102,7 +102,9 @@ def approve_knowledge(*, study: Study, seen: str, by: User) -> None:
         )
     Refusal.raise_if_any(checks.check(knowledge))
     study.approvals.create(digest=seen, author=by)
-    change_item(study=study, section="knowledge", changes={"approved_by": by.name}, by=by)
+    # The tables are spelt out, so that a later starter cannot alter what was approved.
+    tables = knowledge.model_dump(mode="json", include=set(TABLES), exclude_none=True)
+    change_item(study=study, section="knowledge", changes=tables | {"approved_by": by.name}, by=by)
     audit.record("approved the knowledge base", by=by, study=study, target=seen[:12])
 
 

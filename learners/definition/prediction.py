@@ -13,13 +13,6 @@ from learners.definition.base import Definition, Draft, Rule, SealRule, advice_p
 from learners.training.registry import LearnerName
 from learners.training.settings import Settings
 
-LEARNERS = {
-    "additive": "the additive model",
-    "naive_bayes": "Naive Bayes",
-    "svm": "SVM",
-    "logistic": "advised logistic regression",
-}
-
 
 class TaskDraft(SealRule):
     case_id: str | None = None

@@ -1,7 +1,6 @@
 from django import forms
 from django.http import QueryDict
 
-from ableapp.monitoring.forms.grids import offer
 from ableapp.studies.forms import RuleForm
 from ableapp.studies.models import DraftItem
 from learners.definition.monitoring import MonitoringDraft
@@ -18,4 +17,4 @@ class AdviceForm(RuleForm):
     def __init__(self, data: QueryDict | None, item: DraftItem, draft: MonitoringDraft) -> None:
         super().__init__(data, item)
         drugs = [*draft.task.drugs, item.value.get("drug")]
-        offer(self.fields["drug"], {drug: drug.capitalize() for drug in drugs if drug})
+        self.offer("drug", {drug: drug.capitalize() for drug in drugs if drug})

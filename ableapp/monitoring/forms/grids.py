@@ -55,12 +55,6 @@ def choice(label: str, choices: dict[str, str]) -> forms.ChoiceField:
     return forms.ChoiceField(label=label, required=False, choices=choices, widget=_Select)
 
 
-def offer(field: forms.Field, choices: Mapping[str, str]) -> None:
-    """Set the choices of one form's own copy of a field."""
-    assert isinstance(field, forms.ChoiceField)
-    field.choices = choices
-
-
 def given(entry: Mapping[str, Cell]) -> Entry:
     return {key: value for key, value in entry.items() if value not in (None, "")}
 

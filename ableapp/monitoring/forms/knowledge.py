@@ -34,7 +34,9 @@ class TablesForm(PartsForm[Knowledge]):
         vitals = {"": ""} | labels | {name: name for name in named if name not in labels}
         effect = {
             "substance": text("More of the substance", size=12),
-            "direction": choice("Effect", {"": "", "up": "raises", "down": "lowers"}),
+            "direction": choice(
+                "Effect", {"": "", "up": "raises", "down": "lowers", "none": "does not move"}
+            ),
             "vital": choice("The vital sign", vitals),
             "low": number("From the dose", "any", min_value=0),
             "high": number("To below", "any", min_value=0),

@@ -5,7 +5,6 @@ from django.http import QueryDict
 from django.utils.text import capfirst
 
 from ableapp.monitoring import records
-from ableapp.monitoring.forms.grids import offer
 from ableapp.monitoring.records import MonitoringCases
 from ableapp.studies.forms import ItemForm
 from ableapp.studies.models import DraftItem
@@ -47,10 +46,8 @@ class TaskForm(ItemForm):
         self.spec = records.spec_of(cases)
         self.recorded = {*records.counts(cases).readings, *drugs}
         super().__init__(data, item)
-        offer(
-            self.fields["drugs"], {drug: f"{drug.capitalize()} ({changes.get(drug, 0):,})" for drug in drugs}
-        )
-        offer(self.fields["variables"], self._variables(cases))
+        self.offer("drugs", {drug: f"{drug.capitalize()} ({changes.get(drug, 0):,})" for drug in drugs})
+        self.offer("variables", self._variables(cases))
 
     def _variables(self, cases: MonitoringCases) -> dict[str, str]:
         """Those that are chosen, and the recorded ones without their history."""
