@@ -32,9 +32,6 @@ def _next_step(results: PredictionResults, rules: list[LinkedRule]) -> NextStep:
     summary = results.summary
     of_study = [results.iteration.study_id]
     of_iteration = [*of_study, results.iteration.number]
-    if results.withheld:
-        why = "To see the cases again, run without the sealed ones."
-        return NextStep(why, "Go to Run", reverse("studies:run", args=of_study))
     if summary.giveaways:
         why = " ".join(giveaway.sentence for giveaway in summary.giveaways[:SHOWN_GIVEAWAYS])
         return NextStep(why, "Check the task", reverse("prediction:task", args=of_study))
@@ -73,7 +70,7 @@ def summary(request: Request, study: Study, number: int) -> HttpResponse:
         matrix=matrices.main_matrix(results.summary, results.listed_by),
         listing=first_missed,
         rules=rules,
-        next_step=_next_step(results, rules),
+        next_step=None if results.withheld else _next_step(results, rules),
         validation=results.iteration.validations.exclude(headline=None).defer("summary").last(),
     )
 

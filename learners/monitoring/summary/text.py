@@ -16,7 +16,8 @@ from learners.monitoring.summary.drugs import (
 )
 from learners.monitoring.summary.study import MonitoringSummary
 from learners.training import registry
-from learners.words.tables import columns, shown
+from learners.words.numbers import fixed, fixed_range, percent, percent_range
+from learners.words.tables import columns
 
 
 def describe(summary: MonitoringSummary, definition: MonitoringDefinition) -> str:
@@ -80,8 +81,8 @@ def _direction(drugs: Mapping[str, DirectionFigures]) -> list[list[str]]:
     ]
     for drug, found in drugs.items():
         shares = found.accuracy, found.standard_error, found.commonest.value, found.pressure.accuracy
-        areas = _estimate(found.auc_interval, ".3f"), shown(found.pressure.auc, ".3f")
-        rows.append([drug, f"{found.n:,}", *map(shown, shares), *areas])
+        areas = _area(found.auc_interval), fixed(found.pressure.auc, 3)
+        rows.append([drug, f"{found.n:,}", *(percent(share, 1) for share in shares), *areas])
     return rows
 
 
@@ -90,7 +91,7 @@ def _timing(drugs: Mapping[str, InterventionFigures]) -> list[list[str]]:
     for drug, found in drugs.items():
         opposite = found.opposite.value if found.opposite else None
         shares = found.commonest.value, found.pressure.accuracy, opposite
-        rows.append([drug, f"{found.n:,}", _estimate(found.interval), *map(shown, shares)])
+        rows.append([drug, f"{found.n:,}", _share(found.interval), *(percent(share, 1) for share in shares)])
     return rows
 
 
@@ -116,9 +117,9 @@ def _equivalence(summary: MonitoringSummary) -> str:
 def _bedside(bedside: BedsideFigures) -> str:
     rows = [["Drug", "Advised", "Doctors", "Changes foreseen (95%)", "Chance", "Chance, any hour"]]
     for drug, found in [*bedside.by_drug.items(), ("all", bedside)]:
-        rates = shown(found.per_bed_hour, ".3f"), shown(found.doctors_per_bed_hour, ".3f")
-        chances = shown(found.chance), shown(found.plain_chance)
-        rows.append([drug, *rates, _estimate(found.foreseen), *chances])
+        rates = fixed(found.per_bed_hour, 3), fixed(found.doctors_per_bed_hour, 3)
+        chances = percent(found.chance, 1), percent(found.plain_chance, 1)
+        rows.append([drug, *rates, _share(found.foreseen), *chances])
     verdict = "beats" if bedside.beats_chance else "is not shown to beat"
     return (
         f"At the bedside: changes per bed-hour, over {bedside.hours:,} held-out hours\n{columns(rows)}\n"
@@ -130,7 +131,7 @@ def _advice(advice: Sequence[DosingVerdict]) -> str:
     rows = [["Rule", "Says", "Verdict", "Holds", "Unknown", "Up with", "Up without", "Contradicted by"]]
     for rule in advice:
         counts = f"{rule.fires:,}", f"{rule.unknown:,}"
-        rates = shown(rule.rate_with.value), shown(rule.rate_without.value)
+        rates = percent(rule.rate_with.value, 1), percent(rule.rate_without.value, 1)
         says = f"{rule.drug} {rule.dose}"
         rows.append([rule.name, says, rule.verdict, *counts, *rates, f"{rule.contradictions:,}"])
     return columns(rows, left=3)
@@ -146,5 +147,9 @@ def _conformity(summary: MonitoringSummary) -> str:
     return f"{columns(rows, left=2)}\n{report.total.words}{approval}"
 
 
-def _estimate(found: Estimate, form: str = ".1%") -> str:
-    return f"{shown(found.value, form)} ({shown(found.low, form)}-{shown(found.high, form)})"
+def _share(found: Estimate) -> str:
+    return f"{percent(found.value, 1)} ({percent_range(found, 1)})"
+
+
+def _area(found: Estimate) -> str:
+    return f"{fixed(found.value, 3)} ({fixed_range(found, 3)})"
