@@ -42,7 +42,7 @@ def with_one_of_everything(study, question):
         )
     answer = reading.answers.first()
     blind.give_answer(answer=answer, label="no" if question == "act" else "keep", by=owner)
-    blind.finish(reading=reading, by=owner)
+    blind.finish(comparison=reading, by=owner)
     return meeting
 
 
