@@ -70,7 +70,7 @@ def read():
             for one in Iteration.objects.order_by("pk")
         ],
         "risks": [
-            round(score_patient(release=one, values=patient, by=one.author)["risk"], 9)
+            round(score_patient(release=one, values=patient, by=one.author).risk, 9)
             for one in Release.objects.filter(study__kind_name="prediction")
         ],
         "pages": len(pages),

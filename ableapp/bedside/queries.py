@@ -19,11 +19,11 @@ def ward_numbered(study: Study, number: int) -> Ward:
 
 def policy_of(ward: Ward) -> Policy:
     """Also of a withdrawn release, so that what it once recommended can be read."""
-    return frozen_model(ward.release)
+    return frozen_model(ward.release, Policy)
 
 
 def policy_in_use(ward: Ward) -> Policy:
-    return model_of(ward.release)
+    return model_of(ward.release, Policy)
 
 
 def is_approved(ward: Ward, policy: Policy) -> bool:

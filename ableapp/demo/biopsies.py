@@ -34,7 +34,8 @@ def simulate_biopsies(seed: int = 0) -> pd.DataFrame:
     group = np.repeat(list(GROUPS), [size for size, _ in GROUPS.values()])
     cancer = np.concatenate([np.arange(size) < cancers for size, cancers in GROUPS.values()])
     order = random.permutation(len(group))
-    group, cancer = group[order], cancer[order]
+    group = group[order]
+    cancer = cancer[order]
     shows = cancer & (group == "discordant")
     table = {
         "biopsy_id": [f"SIM-{number:03}" for number in range(1, len(group) + 1)],

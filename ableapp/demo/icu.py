@@ -4,24 +4,17 @@ import pandas as pd
 
 from ableapp.access.models import User
 from ableapp.demo import NOT_APPROVED
+from ableapp.demo.adding import add_study
 from ableapp.demo.ward import POLICY, simulate_ward
-from ableapp.studies.actions.drafts import replace_draft
 from ableapp.studies.actions.iterations import start_iteration
-from ableapp.studies.actions.studies import create_study
-from ableapp.studies.actions.versions import add_cases
+from learners.definition.monitoring import Advice, MonitoringDraft, Parameters, TaskDraft, Way
 
-PATIENTS, MINUTES = 60, 1440
-_ADVICE = [
-    ("Below the pressure target", "map < 65", "noradrenaline", "up", "Organs need a mean pressure of 65."),
-    ("Above the pressure target", "map > 90", "noradrenaline", "down", "Wean once pressure has recovered."),
-    (
-        "Congested lungs",
-        "mpap > 28",
-        "nitroglycerin",
-        "up",
-        "A vasodilator unloads the pulmonary circulation.",
-    ),
-]
+PATIENTS = 60
+MINUTES = 1440
+
+
+def _rule(name: str, when: str, drug: str, dose: Way, why: str) -> Advice:
+    return Advice(name=name, when=when, drug=drug, dose=dose, why=why, author=NOT_APPROVED)
 
 
 def ward_cells(patients: int, minutes: int, seed: int = 0) -> dict[str, pd.DataFrame]:
@@ -32,18 +25,39 @@ def ward_cells(patients: int, minutes: int, seed: int = 0) -> dict[str, pd.DataF
 
 
 def ward(by: User) -> None:
-    question = (
-        "When should the dose of a circulatory drug go up or down, and do the drugs act as expected? "
-        "The ward is simulated, with one group of patients in whom a drug does the opposite."
+    advice = (
+        _rule(
+            "Below the pressure target",
+            "map < 65",
+            "noradrenaline",
+            "up",
+            "Organs need a mean pressure of 65.",
+        ),
+        _rule(
+            "Above the pressure target",
+            "map > 90",
+            "noradrenaline",
+            "down",
+            "Wean once pressure has recovered.",
+        ),
+        _rule(
+            "Congested lungs",
+            "mpap > 28",
+            "nitroglycerin",
+            "up",
+            "A vasodilator unloads the pulmonary circulation.",
+        ),
     )
-    study = create_study(
-        name="Intensive care ward (simulated)", question=question, kind="monitoring", example="ward", by=by
+    study = add_study(
+        example="ward",
+        name="Intensive care ward (simulated)",
+        question="When should the dose of a circulatory drug go up or down, and do the drugs act as "
+        "expected? The ward is simulated, with one group of patients in whom a drug does the opposite.",
+        cells=ward_cells(PATIENTS, MINUTES),
+        note="A simulated ward",
+        draft=MonitoringDraft(
+            task=TaskDraft(drugs=tuple(POLICY)), advice=advice, parameters=Parameters(folds=5)
+        ),
+        by=by,
     )
-    add_cases(study=study, cells=ward_cells(PATIENTS, MINUTES), note="A simulated ward", by=by)
-    author = {"author": NOT_APPROVED}
-    advice = [
-        dict(zip(("name", "when", "drug", "dose", "why"), rule, strict=True)) | author for rule in _ADVICE
-    ]
-    mapping = {"task": {"drugs": list(POLICY)}, "advice": advice, "parameters": {"folds": 5}}
-    replace_draft(study=study, mapping=mapping, by=by)
     start_iteration(study=study, reason="The paper's variables, and the starter knowledge base.", by=by)

@@ -8,6 +8,7 @@ The planted group: from the age of PLANTED_AGE, nitroglycerin raises the arteria
 in everyone else.
 """
 
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -45,13 +46,16 @@ _NORMAL = np.array([80, 78, 116, 59, 10, 24, 35, 17])
 _NOISE = np.array([2, 2, 3, 1.8, 0.7, 0.9, 1.3, 0.9])
 _SWING = np.array([12, 11, 3, 4.5])  # how far illness moves each hidden quantity
 _WITHOUT_DRUGS = np.array([-34, -8, 5, 5])  # so that most patients need some
-_TICK, _REST, _MOST_STEPS = 5, 30, 5
+_TICK = 5  # minutes between the doctor's looks
+_REST = 30  # minutes after a change, in which no other is made
+_MOST_STEPS = 5
 _READINESS = 0.0073  # sets how often doses change: about every 80 minutes
 _TURN_MINUTES = 300  # how long a hidden quantity usually stays as it is
 
 
 def _stays(patients: int, minutes: int, rng: np.random.Generator) -> pd.DataFrame:
-    number, male = np.arange(1, patients + 1), rng.random(patients) < 0.6
+    number = np.arange(1, patients + 1)
+    male = rng.random(patients) < 0.6
     height = rng.normal(np.where(male, 177, 164), 7)
     columns = {
         "patient": [f"SIM-{n:04}" for n in number],
@@ -68,13 +72,17 @@ def _stays(patients: int, minutes: int, rng: np.random.Generator) -> pd.DataFram
 
 def _course(effects: np.ndarray, ticks: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """The hidden quantities, and the steps of each drug, by tick and patient."""
-    patients, everyone = len(effects), np.arange(len(effects))
+    patients = len(effects)
+    everyone = np.arange(patients)
     watched = _FOLLOWS[[VITALS.index(dosing.vital) for dosing in POLICY.values()]]
     sign = np.array([dosing.raised_when for dosing in POLICY.values()])
     own = _WITHOUT_DRUGS + rng.normal(0, _SWING / 2, (patients, 4))
-    illness, treated = rng.normal(0, _SWING, (patients, 4)), np.zeros((patients, 4))
-    dose, next_look = np.zeros((patients, len(POLICY)), dtype=np.int8), np.full(patients, _REST // _TICK)
-    hidden, steps = np.empty((ticks, patients, 4), np.float32), np.empty((ticks, *dose.shape), np.int8)
+    illness = rng.normal(0, _SWING, (patients, 4))
+    treated = np.zeros((patients, 4))
+    dose = np.zeros((patients, len(POLICY)), dtype=np.int8)
+    next_look = np.full(patients, _REST // _TICK)
+    hidden = np.empty((ticks, patients, 4), np.float32)
+    steps = np.empty((ticks, *dose.shape), np.int8)
     state = own + illness
     for tick in range(ticks):
         drug = rng.integers(len(POLICY), size=patients)
@@ -83,12 +91,14 @@ def _course(effects: np.ndarray, ticks: int, rng: np.random.Generator) -> tuple[
         acts = (rng.random(patients) < _READINESS * (2 + 20 * need**2)) & (tick >= next_look)
         wanted = dose[everyone, drug] + way
         who = np.flatnonzero(acts & (wanted >= 0) & (wanted <= _MOST_STEPS))
-        dose[who, drug[who]], next_look[who] = wanted[who], tick + _REST // _TICK
+        dose[who, drug[who]] = wanted[who]
+        next_look[who] = tick + _REST // _TICK
         treated[who] += way[who, None] * effects[who, drug[who]]
         turns = rng.random((patients, 4)) < _TICK / _TURN_MINUTES
         illness = np.where(turns, rng.normal(0, _SWING, (patients, 4)), illness)
         state = own + illness + treated
-        hidden[tick], steps[tick] = state, dose
+        hidden[tick] = state
+        steps[tick] = dose
     return hidden, steps
 
 
@@ -152,5 +162,5 @@ def simulate_ward(
     effects = usual * rng.uniform(0.7, 1.3, (patients, len(POLICY), 1))
     if planted:
         effects[stays["age"] >= PLANTED_AGE, list(POLICY).index(PLANTED_DRUG), 1] *= -1
-    hidden, steps = _course(effects, -(-minutes // _TICK), rng)
+    hidden, steps = _course(effects, ceil(minutes / _TICK), rng)
     return {"stays": stays, "vitals": _vitals(hidden, minutes, rng), "doses": _doses(steps, minutes, rng)}

@@ -1,6 +1,5 @@
-from typing import Any
-
 from django import forms
+from django.http import QueryDict
 
 from ableapp.studies.kinds import kind_of
 from ableapp.studies.results import Results
@@ -25,18 +24,19 @@ class ReleaseForm(Form):
         label="Required variables", required=False, widget=forms.CheckboxSelectMultiple
     )
 
-    def __init__(self, data: Any, results: Results[Definition, Summary]) -> None:
+    def __init__(self, data: QueryDict | None, results: Results[Definition, Summary]) -> None:
         part = kind_of(results.iteration.study).release
-        arms, variables = part.arms(results), part.requirable(results)
-        ticked = [name for name, (_, by_default) in variables.items() if by_default]
+        arms = part.arms(results)
+        variables = part.requirable(results)
+        ticked = [name for name, variable in variables.items() if variable.by_default]
         super().__init__(data, initial={"arm": next(iter(arms)), "required": ticked})
-        fields: Any = self.fields
-        fields["arm"].choices = [
-            (arm, f"{title}. {result.sentence}" if (result := part.result(results.summary, arm)) else title)
-            for arm, title in arms.items()
-        ]
-        fields["required"].choices = [(name, label) for name, (label, _) in variables.items()]
-        fields["required"].help_text = part.required_hint
+        labels = {}
+        for arm, title in arms.items():
+            result = part.result(results.summary, arm)
+            labels[arm] = f"{title}. {result.sentence}" if result else title
+        self.offer("arm", labels)
+        self.offer("required", {name: variable.label for name, variable in variables.items()})
+        self.fields["required"].help_text = part.required_hint
 
 
 class WithdrawalForm(Form):
@@ -46,7 +46,7 @@ class WithdrawalForm(Form):
 class PatientForm(Form):
     """It checks nothing: every value goes to the model as typed, and the model says what it cannot use."""
 
-    def __init__(self, data: Any, model: ReleasedModel) -> None:
+    def __init__(self, data: QueryDict | None, model: ReleasedModel) -> None:
         super().__init__(data)
         self.names = {f"v{position}": name for position, name in enumerate(model.inputs)}
         for field, name in self.names.items():

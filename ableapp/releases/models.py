@@ -2,8 +2,12 @@ from django.db import models
 from django.urls import reverse
 
 from ableapp.access.models import User
+from ableapp.files import ReadOptions
 from ableapp.jobs.models import Job
+from ableapp.releases.values import ScoringSummary
+from ableapp.studies.fields import typed_json
 from ableapp.studies.models import Authored, Iteration, Study
+from kb.doubts import Question
 
 
 class ReleaseQuerySet(models.QuerySet["Release"]):
@@ -64,12 +68,12 @@ class ScoredFile(Authored):
     release = models.ForeignKey(Release, models.CASCADE, related_name="scored_files")
     name = models.CharField(max_length=200)
     folder = models.CharField(max_length=200)
-    reading = models.JSONField(default=dict)  # ableapp.files.ReadOptions
+    reading = models.JSONField(default=dict)  # see `options`
     date_order = models.CharField(max_length=3, blank=True)
     job = models.OneToOneField(Job, models.PROTECT, related_name="scored_file")
 
-    question = models.JSONField(null=True)  # {"text", "answers": [{"label", "sets"}], "shown"}
-    summary = models.JSONField(null=True)  # {"patients", "counts", "reasons", "notes"}
+    question: Question | None = typed_json(Question, null=True)
+    summary: ScoringSummary | None = typed_json(ScoringSummary, null=True)
     answers = models.CharField(max_length=200, blank=True)  # the CSV file
 
     class Meta:
@@ -77,3 +81,7 @@ class ScoredFile(Authored):
 
     def get_absolute_url(self) -> str:
         return reverse("releases:scored_file", args=[self.release.study_id, self.release.number, self.pk])
+
+    @property
+    def options(self) -> ReadOptions:
+        return ReadOptions.model_validate(self.reading)

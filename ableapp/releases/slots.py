@@ -1,6 +1,8 @@
 """Where releases, reports and study files appear on the studies' own pages."""
 
-from ableapp.web.templatetags.layout import fills
+from ableapp.web.templatetags.layout import shows
 
-for name in ("navigation", "result tabs", "new study", "settings"):
-    fills(name, f"releases/slots.html#{name.replace(' ', '-')}")(lambda context: {})
+shows("navigation", "releases/slots.html#navigation")
+shows("result tabs", "releases/slots.html#result-tabs")
+shows("new study", "releases/slots.html#new-study")
+shows("settings", "releases/slots.html#settings")

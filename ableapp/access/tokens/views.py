@@ -1,9 +1,9 @@
-from typing import Any
-
 from django import forms
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.template import Context
 from django.views.decorators.http import require_POST
 
 from ableapp.access.requests import Request
@@ -24,7 +24,7 @@ class TokenForm(Form):
 
 
 @fills("account", "api/tokens.html")
-def listing(context: Any) -> dict[str, Any]:
+def listing(context: Context) -> dict[str, QuerySet[Token]]:
     return {"tokens": Token.objects.filter(user=context["request"].user)}
 
 

@@ -13,7 +13,7 @@ from ableapp.jobs.models import Job
 from ableapp.jobs.running import Attempt, handler
 from ableapp.releases.models import Release
 from ableapp.releases.names import file_stem
-from ableapp.releases.queries import require_in_use, standing
+from ableapp.releases.queries import require_in_use, validation_status
 from ableapp.studies import storage
 from ableapp.studies.cases import Cases
 from ableapp.studies.kinds import kind_of
@@ -27,7 +27,7 @@ from learners.released import write_model_file
 
 def _required(offered: dict[str, Requirable], chosen: Collection[str] | None) -> list[str]:
     if chosen is None:
-        return [name for name, (_, by_default) in offered.items() if by_default]
+        return [name for name, variable in offered.items() if variable.by_default]
     for name in chosen:
         if name not in offered:
             raise Refusal(f'The model has no variable "{name}".', nearest(name, offered), where="required")
@@ -46,14 +46,16 @@ def release_iteration(
     """Approve an iteration; a job refits it. The same request, sent again, gives the same release."""
     study = iteration.study
     begin_change(by, Can.MANAGE, study)
-    if iteration.summary is None:
+    if not iteration.headline:
         raise Refusal(f"{iteration} has no results.", "Release one that has finished.", where="iteration")
-    if not (intended_use := intended_use.strip()):
+    intended_use = intended_use.strip()
+    if not intended_use:
         raise Refusal("The intended use is blank.", "Say who may use it, for whom.", where="intended_use")
-    Cases.as_run(iteration)
+    Cases.as_run(iteration)  # refuses if some of its cases have been sealed since
     results = open_results(iteration, by=by)
     arms = kind_of(study).release.arms(results)
-    if (arm := arm or next(iter(arms))) not in arms:
+    arm = arm or next(iter(arms))
+    if arm not in arms:
         raise Refusal(f'{iteration} has no arm "{arm}".', nearest(arm, arms), where="arm")
     asked = {"iteration": iteration, "arm": arm, "intended_use": intended_use}
     needed = _required(kind_of(study).release.requirable(results), required)
@@ -71,7 +73,8 @@ def release_iteration(
 @handler("release")
 def fit_release(attempt: Attempt) -> None:
     release = Release.objects.select_related("study", "iteration__data").get(job_id=attempt.job_id)
-    study, iteration = release.study, release.iteration
+    study = release.study
+    iteration = release.iteration
     cases = Cases.as_run(iteration)
     model = kind_of(study).release.freeze(
         cases, iteration.definition, release.arm, release.required, attempt.progress
@@ -86,7 +89,8 @@ def fit_release(attempt: Attempt) -> None:
 def withdraw_release(*, release: Release, because: str, by: User) -> None:
     """From now on it answers for nobody. There is no way back, but the iteration can be released anew."""
     begin_change(by, Can.MANAGE, release.study)
-    if not (because := because.strip()):
+    because = because.strip()
+    if not because:
         raise Refusal("The reason is blank.", "Tell its users why it is withdrawn.", where="because")
     still_standing = Release.objects.filter(pk=release.pk, withdrawn_at=None)
     if still_standing.update(withdrawn_at=timezone.now(), withdrawn_by=by, withdrawn_because=because):
@@ -100,7 +104,7 @@ def export_model(*, release: Release, by: User) -> tuple[str, bytes]:
     study = release.study
     require(by, Can.EDIT, study)
     require_in_use(release)
-    validation = standing(release.iteration, release.arm)
+    validation = validation_status(release.iteration, release.arm)
     about = {
         "study": study.name,
         "release": release.number,

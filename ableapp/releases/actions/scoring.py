@@ -1,12 +1,11 @@
 """Scoring new patients with a release: one at once, or a file of them in a job."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import NamedTemporaryFile
-from typing import Any
 
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
@@ -19,12 +18,13 @@ from ableapp.jobs import queue
 from ableapp.jobs.running import Attempt, handler
 from ableapp.releases.models import Release, ScoredFile
 from ableapp.releases.queries import model_of, require_in_use
+from ableapp.releases.values import AnswerCount, ReasonCount, ScoringSummary
 from ableapp.studies import storage
 from ableapp.studies.kinds import kind_of
 from ableapp.studies.permissions import Can, begin_change, require
 from kb import limits
 from kb.dictionary import Variable
-from kb.doubts import Answer
+from kb.doubts import Question
 from kb.errors import Refusal
 from learners import released
 from learners.definition import parse_part
@@ -38,13 +38,15 @@ def scoring_model(release: Release) -> released.ReleasedModel:
         raise Refusal(
             "This release follows a stay over time, so it scores no form or table.", "Use the ward board."
         )
-    return model_of(release)
+    return model_of(release, released.ReleasedModel)
 
 
-def score_patient(*, release: Release, values: Mapping[str, str | float | None], by: User) -> dict[str, Any]:
-    """The answer of `learners.released.score_patient`. The values are kept nowhere."""
+def score_patient(
+    *, release: Release, values: Mapping[str, str | float | None], by: User
+) -> released.PatientAnswer:
+    """The values are kept nowhere."""
     require(by, Can.VIEW, release.study)
-    answer = released.score_patient(scoring_model(release), values)
+    answer = released.answer_for(scoring_model(release), values)
     audit.record_view("scored patients", by=by, study=release.study, target=release)
     return answer
 
@@ -54,14 +56,14 @@ def score_file(
     release: Release,
     upload: UploadedFile,
     by: User,
-    reading: Mapping[str, Any] | None = None,
+    decimal: str | None = None,
     date_order: str | None = None,
 ) -> ScoredFile:
-    """Queue a table of new patients. `reading` holds keys of ReadOptions, such as its decimal mark."""
+    """Queue a table of new patients. `decimal` and `date_order` say how it writes numbers and dates."""
     study = release.study
     require(by, Can.EDIT, study)
     scoring_model(release)
-    options = parse_part(ReadOptions, reading or {}, "reading")
+    options = parse_part(ReadOptions, {"decimal": decimal or None}, "reading")
     parse_part(Variable, {"date_order": date_order or None})
     if (upload.size or 0) > limits.FILE_BYTES:
         raise Refusal(f"The file is larger than {limits.FILE_BYTES // 2**30} GiB.", "Split it.", where="file")
@@ -87,11 +89,13 @@ def answer_question(*, scored: ScoredFile, choice: int, by: User) -> None:
     study = scored.release.study
     begin_change(by, Can.EDIT, study)
     scored.refresh_from_db()
-    if not scored.question or not 0 <= choice < len(scored.question["answers"]):
+    if not scored.question or not 0 <= choice < len(scored.question.answers):
         raise Refusal("That is no answer to an open question about this file.", "Load its page again.")
-    options = ReadOptions(**scored.reading).answered(Answer("", scored.question["answers"][choice]["sets"]))
-    asking, scored.job = scored.job, queue.enqueue("scoring")
-    scored.reading, scored.question = options.model_dump(mode="json", exclude_defaults=True), None
+    asking = scored.job
+    options = scored.options.answered(scored.question.answers[choice])
+    scored.reading = options.model_dump(mode="json", exclude_defaults=True)
+    scored.question = None
+    scored.job = queue.enqueue("scoring")
     scored.save()
     asking.delete()
     audit.record("answered a question about a file", by=by, study=study, target=f"file {scored.pk}")
@@ -101,25 +105,31 @@ def _read(scored: ScoredFile, attempt: Attempt) -> Table:
     with default_storage.open(f"{scored.folder}/{UPLOAD}") as stored, NamedTemporaryFile() as copy:
         copyfileobj(stored, copy)
         copy.flush()
-        options, progress = ReadOptions(**scored.reading), within(attempt.progress, 0, 0.3)
-        return read_table(Path(copy.name), name=scored.name, options=options, progress=progress)
+        progress = within(attempt.progress, 0, 0.3)
+        return read_table(Path(copy.name), name=scored.name, options=scored.options, progress=progress)
+
+
+def _for_scoring(question: Question) -> Question:
+    """The model knows columns by their names alone, so a file cannot go without a header."""
+    if question.kind != "header":
+        return question
+    text = f"{question.text} If so, add a row of names and upload it again."
+    return replace(question, text=text, answers=question.answers[1:], likely=None)
 
 
 @handler("scoring")
 def run_scoring(attempt: Attempt) -> None:
     scored = ScoredFile.objects.select_related("release__study").get(job_id=attempt.job_id)
-    row, model = ScoredFile.objects.filter(pk=scored.pk), model_of(scored.release)
+    row = ScoredFile.objects.filter(pk=scored.pk)
+    model = scoring_model(scored.release)
     table = _read(scored, attempt)
     if table.questions:
-        question = table.questions[0]
-        if question.kind == "header":  # columns are known to the model by their names alone
-            text = f"{question.text} If so, add a row of names and upload it again."
-            question = replace(question, text=text, answers=question.answers[1:])
         with attempt.finishing():
-            row.update(question=asdict(question))
+            row.update(question=_for_scoring(table.questions[0]))
         return
-    spelling = scored.reading.get("decimal"), scored.date_order or None
-    stated = released.spelt(table.cells.columns, table.variables, *spelling)
+    stated = released.spelt(
+        table.cells.columns, table.variables, scored.options.decimal, scored.date_order or None
+    )
     scores = released.score_table(model, table.cells, stated, progress=within(attempt.progress, 0.3, 0.8))
     attempt.progress(0.8, "Writing the answers")
     # A folder inside the upload's own, which goes with it, or by itself if this attempt does not count.
@@ -132,16 +142,17 @@ def run_scoring(attempt: Attempt) -> None:
     default_storage.delete(f"{scored.folder}/{UPLOAD}")
 
 
-def _summary(model: released.ReleasedModel, scores: released.Scores, notes: list[str]) -> dict[str, Any]:
+def _summary(model: released.ReleasedModel, scores: released.Scores, notes: list[str]) -> ScoringSummary:
     words = released.recommendations(model)
-    return {
-        "patients": len(scores.table),
-        "counts": [
-            {"answer": one, "recommendation": words[one], "patients": n} for one, n in scores.counts.items()
-        ],
-        "reasons": [{"reason": reason, "patients": n} for reason, n in scores.reasons],
-        "notes": notes + scores.notes,
-    }
+    return ScoringSummary(
+        patients=len(scores.table),
+        counts=tuple(
+            AnswerCount(answer=answer, recommendation=words[answer], patients=patients)
+            for answer, patients in scores.counts.items()
+        ),
+        reasons=tuple(ReasonCount(reason=reason, patients=patients) for reason, patients in scores.reasons),
+        notes=(*notes, *scores.notes),
+    )
 
 
 def download_answers(*, scored: ScoredFile, by: User) -> tuple[str, bytes]:

@@ -6,7 +6,7 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import NamedTuple
 
 from django.db import transaction
 from django.utils.text import slugify
@@ -20,22 +20,27 @@ from ableapp.studies.actions.drafts import replace_draft
 from ableapp.studies.actions.studies import create_study
 from ableapp.studies.actions.versions import add_cases
 from ableapp.studies.cases import Cases
-from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import Iteration, Study
 from ableapp.studies.permissions import Can, require
 from ableapp.studies.results import open_results
 from kb import effects, limits
-from kb.dictionary import overlaid
 from kb.errors import Refusal
 from learners.definition import (
+    Definition,
     StudyFile,
     dump_study_file,
     load_study_file,
     parse_part,
     to_mapping,
 )
+from learners.definition.monitoring import MonitoringDefinition
 
 STUDY_FILE_BYTES = 32 * 2**20
+
+
+class Imported(NamedTuple):
+    study: Study
+    notes: list[str]  # what was left out or changed
 
 
 def export_study(*, iteration: Iteration, by: User, with_data: bool = False) -> tuple[str, bytes]:
@@ -48,7 +53,8 @@ def export_study(*, iteration: Iteration, by: User, with_data: bool = False) -> 
         # As its authors wrote it: a completed dictionary would refuse the levels of sealed or later cases.
         return f"{stem}.toml", dump_study_file(iteration.written).encode()
     open_results(iteration, by=by).require_held_out("the study file", download=True)
-    tables, sink = Cases.as_run(iteration).tables, io.BytesIO()
+    tables = Cases.as_run(iteration).tables
+    sink = io.BytesIO()
     # Parquet, since it alone gives back every cell as it was, and leaves the reader nothing to guess.
     files = {name: f"{position}-{slugify(name)}.parquet" for position, name in enumerate(tables, 1)}
     with zipfile.ZipFile(sink, "w") as archive:
@@ -58,38 +64,34 @@ def export_study(*, iteration: Iteration, by: User, with_data: bool = False) -> 
     return f"{stem}.zip", sink.getvalue()
 
 
-def import_study(*, content: bytes, by: User, study: Study | None = None) -> tuple[Study, list[str]]:
-    """Make a study file the draft of `study`, or of a new one. The notes say what was left out or changed."""
+def import_study(*, content: bytes, by: User, study: Study | None = None) -> Imported:
+    """Make a study file the draft of `study`, or of a new one."""
     if study:
         require(by, Can.EDIT, study)
     if len(content) > limits.FILE_BYTES:
         raise Refusal(f"The file is larger than {limits.FILE_BYTES // 2**30} GiB.", "Leave its tables out.")
     file, folder = _study_file(content)
-    read, notes = {}, []
+    read = {}
+    notes = []
     if folder is not None and study and study.data:
         notes.append("This study keeps its own data: the tables in the zip file were not taken over.")
     elif folder is not None:
         read = {name: _table(content, folder, file, name) for name in file.data}
-    mapping = _mapping(_with_knowledge(file.definition, content, folder), read)
+    declared = {name: variable for table in read.values() for name, variable in table.variables.items()}
+    definition = _with_knowledge(file.definition, content, folder).with_declared(declared)
+    mapping = to_mapping(definition)
     tables = {name: table.cells for name, table in read.items()}
     notes += [note for table in read.values() for note in table.notes]
     with transaction.atomic():
-        name = mapping["name"][:200].strip() or "Imported study"
+        name = definition.name[:200].strip() or "Imported study"
         study = study or create_study(name=name, kind=file.definition.kind, by=by)
         replace_draft(study=study, mapping=mapping, by=by)
         if tables:
             add_cases(study=study, cells=tables, note="Imported with a study file", by=by)
         audit.record("imported a study file", by=by, study=study)
     lost = sorted(mapping.keys() - draft.mapping(study).keys())
-    return study, notes + [f"A draft has no place for “{key}”, so its default applies." for key in lost]
-
-
-def _mapping(definition: Any, read: dict[str, Table]) -> Mapping:
-    """With what the tables' files declare of their columns, as `able evaluate` would take it."""
-    if hasattr(definition, "variables"):
-        declared = {name: one for table in read.values() for name, one in table.variables.items()}
-        definition = definition.model_copy(update={"variables": overlaid(declared, definition.variables)})
-    return to_mapping(definition)
+    notes += [f"A draft has no place for “{key}”, so its default applies." for key in lost]
+    return Imported(study, notes)
 
 
 def _study_file(content: bytes) -> tuple[StudyFile, str | None]:
@@ -101,7 +103,8 @@ def _study_file(content: bytes) -> tuple[StudyFile, str | None]:
             raise Refusal(
                 f"The zip file holds {len(found) or 'no'} study files (.toml).", "It must hold one."
             )
-        content, folder = archives.unpack(content, found[0])[0], posixpath.dirname(found[0])
+        content, _ = archives.unpack(content, found[0])
+        folder = posixpath.dirname(found[0])
     if len(content) > STUDY_FILE_BYTES:
         raise Refusal("This is too large to be a study file.", "Upload a table on the study's Data page.")
     if b"\\u0000" in content or b"\\U00000000" in content:
@@ -124,10 +127,12 @@ def _member(content: bytes, folder: str, path: str) -> bytes:
     return data
 
 
-def _with_knowledge(definition: Any, content: bytes, folder: str | None) -> Any:
+def _with_knowledge(definition: Definition, content: bytes, folder: str | None) -> Definition:
     """The definition with the text of any knowledge file that it names, so that it names none."""
-    knowledge = getattr(definition, "knowledge", None)
-    if not (knowledge and knowledge.file):
+    if not isinstance(definition, MonitoringDefinition):
+        return definition
+    knowledge = definition.knowledge
+    if not knowledge.file:
         return definition
     if folder is None:
         raise Refusal(

@@ -1,15 +1,13 @@
-from typing import Any
-
+from django.core.files.uploadedfile import UploadedFile
 from rest_framework import serializers
 
 from ableapp.access.api.base import FILE, Endpoint, TakesFiles, operation, route
 from ableapp.access.api.parsing import Input
-from ableapp.releases.actions.study_files import export_study, import_study
+from ableapp.releases.actions.study_files import Imported, export_study, import_study
 from ableapp.releases.report.document import report_file
 from ableapp.studies.api.base import StudyEndpoint, of_study
 from ableapp.studies.api.iterations import finished
 from ableapp.studies.api.studies import StudySerializer
-from ableapp.studies.kinds import Mapping
 from ableapp.studies.permissions import Can
 
 
@@ -44,10 +42,9 @@ class Report(StudyEndpoint):
 
 class ImportStudy(TakesFiles, Endpoint):
     @operation(takes=StudyFile, gives=ImportedSerializer, status=201)
-    def post(self, file: Any) -> Mapping:
+    def post(self, file: UploadedFile) -> Imported:
         """Make a new study of a study file"""
-        study, notes = import_study(content=file.read(), by=self.by)
-        return {"study": study, "notes": notes}
+        return import_study(content=file.read(), by=self.by)
 
 
 urlpatterns = [

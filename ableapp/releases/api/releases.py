@@ -1,13 +1,13 @@
-from dataclasses import asdict
-from typing import Any
-
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
+from rest_framework.utils.serializer_helpers import ReturnDict
 
 from ableapp.access.api.base import FILE, operation
 from ableapp.access.api.parsing import Input
 from ableapp.releases.actions import releases as actions
 from ableapp.releases.models import Release
-from ableapp.releases.queries import release_numbered, standing
+from ableapp.releases.queries import release_numbered, validation_status
 from ableapp.studies.api.base import AuthoredSerializer, JobSerializer, StudyEndpoint, of_study
 from ableapp.studies.api.iterations import finished
 from ableapp.studies.permissions import Can
@@ -26,11 +26,17 @@ class ReleaseSerializer(AuthoredSerializer):
     page = serializers.CharField(source="get_absolute_url")
 
 
-class ReleaseDetailSerializer(ReleaseSerializer):
-    validation = serializers.SerializerMethodField(help_text="`validated` on unseen cases, and in `words`.")
+class ValidationStatusSerializer(serializers.Serializer):
+    validated = serializers.BooleanField(help_text="On unseen cases.")
+    words = serializers.CharField()
 
-    def get_validation(self, release: Release) -> dict[str, Any]:
-        return asdict(standing(release.iteration, release.arm))
+
+class ReleaseDetailSerializer(ReleaseSerializer):
+    validation = serializers.SerializerMethodField()
+
+    @extend_schema_field(ValidationStatusSerializer)
+    def get_validation(self, release: Release) -> ReturnDict:
+        return ValidationStatusSerializer(validation_status(release.iteration, release.arm)).data
 
 
 class NewRelease(Input):
@@ -50,17 +56,25 @@ class Releases(StudyEndpoint):
     needs = {"post": Can.MANAGE}
 
     @operation(lists=ReleaseSerializer)
-    def get(self) -> Any:
+    def get(self) -> QuerySet[Release]:
         """List the releases"""
         return self.study.releases.listed()
 
     @operation(takes=NewRelease, gives=ReleaseDetailSerializer, status=202)
-    def post(self, iteration: int, **how: Any) -> Release:
+    def post(
+        self, iteration: int, intended_use: str, arm: str | None = None, required: list[str] | None = None
+    ) -> Release:
         """Release an iteration (owners)
 
         The same request, sent again, gives the same release.
         """
-        return actions.release_iteration(iteration=finished(self.study, iteration), by=self.by, **how)
+        return actions.release_iteration(
+            iteration=finished(self.study, iteration),
+            intended_use=intended_use,
+            arm=arm,
+            required=required,
+            by=self.by,
+        )
 
 
 class OneRelease(StudyEndpoint):

@@ -1,5 +1,5 @@
-from typing import Any
-
+from django.core.files.uploadedfile import UploadedFile
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -9,9 +9,9 @@ from ableapp.access.api.parsing import Input
 from ableapp.releases.actions import scoring as actions
 from ableapp.releases.models import ScoredFile
 from ableapp.releases.queries import release_numbered
-from ableapp.studies.api.base import AuthoredSerializer, JobSerializer, StudyEndpoint, of_study
-from ableapp.studies.kinds import Mapping
+from ableapp.studies.api.base import AuthoredSerializer, JobSerializer, ResultField, StudyEndpoint, of_study
 from ableapp.studies.permissions import Can
+from learners.released import PatientAnswer
 
 
 @extend_schema_field({"type": ["string", "number", "boolean"]})
@@ -31,8 +31,8 @@ class RecommendationSerializer(serializers.Serializer):
     threshold = serializers.FloatField()
     reasons = serializers.ListField(child=serializers.CharField(), help_text="Why the model gives no answer.")
     missing = serializers.ListField(child=serializers.CharField())
-    rules = serializers.ListField(child=serializers.DictField(), help_text="`name`, and whether it `holds`.")
-    why = serializers.ListField(child=serializers.DictField(), help_text="`name`, `kind` and `pull`.")
+    rules = serializers.ListField(child=ResultField(), help_text="`name`, and whether it `holds`.")
+    why = serializers.ListField(child=ResultField(), help_text="`name`, `kind` and `pull`.")
     note = serializers.CharField(allow_null=True)
 
 
@@ -46,19 +46,33 @@ class Choice(Input):
     choice = serializers.IntegerField(min_value=0, help_text="A position among the question's answers.")
 
 
+class FileAnswerSerializer(serializers.Serializer):
+    label = serializers.CharField()
+    sets = serializers.DictField(help_text="The options of reading that it sets.")
+
+
+class FileQuestionSerializer(serializers.Serializer):
+    kind = serializers.CharField()
+    text = serializers.CharField()
+    answers = FileAnswerSerializer(many=True)
+    shown = serializers.ListField(
+        child=serializers.ListField(child=serializers.CharField()), help_text="The rows in question."
+    )
+
+
 class ScoredFileSerializer(AuthoredSerializer):
     id = serializers.IntegerField()
     name = serializers.CharField()
     job = JobSerializer()
-    question = serializers.DictField(allow_null=True, help_text="What the reader must know first.")
-    summary = serializers.DictField(allow_null=True, help_text="Once the answers can be downloaded.")
+    question = FileQuestionSerializer(allow_null=True, help_text="What the reader must know first.")
+    summary = ResultField(allow_null=True, help_text="Once the answers can be downloaded.")
 
 
 class ScorePatient(StudyEndpoint):
     needs = {"post": Can.VIEW}
 
     @operation(takes=Patient, gives=RecommendationSerializer)
-    def post(self, number: int, values: Mapping) -> Mapping:
+    def post(self, number: int, values: dict[str, str | float | None]) -> PatientAnswer:
         """Score one patient, whose values are kept nowhere"""
         return actions.score_patient(release=release_numbered(self.study, number), values=values, by=self.by)
 
@@ -72,16 +86,18 @@ class _Files(StudyEndpoint):
 
 class ScoredFiles(TakesFiles, _Files):
     @operation(lists=ScoredFileSerializer)
-    def get(self, number: int) -> Any:
+    def get(self, number: int) -> QuerySet[ScoredFile]:
         """List the scored files"""
         return release_numbered(self.study, number).scored_files.select_related("job", "author")
 
     @operation(takes=NewFile, gives=ScoredFileSerializer, status=202)
-    def post(self, number: int, file: Any, date_order: str | None = None, **reading: str) -> ScoredFile:
+    def post(
+        self, number: int, file: UploadedFile, decimal: str | None = None, date_order: str | None = None
+    ) -> ScoredFile:
         """Score a file of patients"""
         release = release_numbered(self.study, number)
         return actions.score_file(
-            release=release, upload=file, reading=reading, date_order=date_order, by=self.by
+            release=release, upload=file, decimal=decimal, date_order=date_order, by=self.by
         )
 
 

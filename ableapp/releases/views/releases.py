@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 
@@ -7,7 +5,7 @@ from ableapp.access.requests import Request
 from ableapp.releases.actions import releases as actions
 from ableapp.releases.forms import ReleaseForm, WithdrawalForm
 from ableapp.releases.models import Release, ScoredFile
-from ableapp.releases.queries import model_of, release_numbered, standing
+from ableapp.releases.queries import release_numbered, required_variables, validation_status
 from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Study
 from ableapp.studies.pages import finished_iteration, iteration_context, latest_iteration, study_page
@@ -27,61 +25,72 @@ def listing(request: Request, study: Study) -> HttpResponse:
 @study_page(post=Can.MANAGE)
 def new(request: Request, study: Study, number: int) -> HttpResponse:
     iteration = finished_iteration(study, number)
-    form = ReleaseForm(posted(request), open_results(iteration, by=request.user))
+    results = open_results(iteration, by=request.user)
+    form = ReleaseForm(posted(request), results)
     if form.is_valid():
         with form.showing_refusals():
-            return redirect(
-                actions.release_iteration(iteration=iteration, by=request.user, **form.cleaned_data)
-            )
+            released = actions.release_iteration(iteration=iteration, by=request.user, **form.cleaned_data)
+            return redirect(released)
     context = {
         "form": form,
-        "standing": standing(iteration, iteration.summary["arm"]),
+        "validation_status": validation_status(iteration, results.summary.arm),
         "releases": iteration.releases.listed(),
     }
     return render(request, "releases/new.html", iteration_context(iteration) | context)
 
 
-def progress(
-    request: Request, row: Release | ScoredFile, template: str, context: dict[str, Any]
-) -> HttpResponse:
-    """The answer to a poll: how far the row's job has got or, once that has ended, the row's whole page."""
-    return render(request, f"{template}#progress", context) if row.job.is_active else go(request, row)
+def progress(request: Request, row: Release | ScoredFile, template: str, name: str) -> HttpResponse:
+    """The answer to a poll: how far the row's job has got or, once that has ended, the row's whole page.
+
+    The template knows the row by this `name`.
+    """
+    if not row.job.is_active:
+        return go(request, row)
+    return render(request, f"{template}#progress", {name: row})
 
 
-def release_context(release: Release) -> dict[str, Any]:
-    """What templates/releases/release_base.html needs."""
-    return {
+def scores_patients(release: Release) -> bool:
+    return release.is_in_use and kind_of(release.study).release.scores_patients
+
+
+def release_page(request: Request, template: str, release: Release, **context: object) -> HttpResponse:
+    """A page that extends templates/releases/release_base.html."""
+    shared = {
         "release": release,
-        "standing": standing(release.iteration, release.arm),
-        "scores_patients": release.is_in_use and kind_of(release.study).release.scores_patients,
+        "validation_status": validation_status(release.iteration, release.arm),
+        "scores_patients": scores_patients(release),
     }
+    return render(request, template, shared | context)
 
 
 @study_page(post=Can.MANAGE)
 def release(request: Request, study: Study, number: int) -> HttpResponse:
     """Its progress until it is ready, and from then on what it is."""
-    found, part = release_numbered(study, number), kind_of(study).release
+    found = release_numbered(study, number)
     if request.method == "POST":
         control(request, study, [found.job])
         return redirect(found)
     if request.htmx:
-        return progress(request, found, "releases/release.html", {"release": found})
+        return progress(request, found, "releases/release.html", "release")
+    part = kind_of(study).release
     results = open_results(found.iteration, by=request.user)
     variables = part.requirable(results)
     result = part.result(results.summary, found.arm)
-    required = model_of(found).required if found.is_in_use else found.required
-    context = {
-        "arm": part.arms(results)[found.arm],
-        "result": result.sentence if result else None,
-        "required": [variables[name][0] if name in variables else name for name in required],
-        "withdrawal": WithdrawalForm(),
-    }
-    return render(request, "releases/release.html", release_context(found) | context)
+    return release_page(
+        request,
+        "releases/release.html",
+        found,
+        arm=part.arms(results)[found.arm],
+        result=result.sentence if result else None,
+        required=[variables[name].label if name in variables else name for name in required_variables(found)],
+        withdrawal=WithdrawalForm(),
+    )
 
 
 @study_page(get=None, post=Can.MANAGE)
 def withdraw(request: Request, study: Study, number: int) -> HttpResponse:
-    found, form = release_numbered(study, number), WithdrawalForm(request.POST)
+    found = release_numbered(study, number)
+    form = WithdrawalForm(request.POST)
     because = form.cleaned_data["because"] if form.is_valid() else ""
     actions.withdraw_release(release=found, because=because, by=request.user)
     return redirect(found)

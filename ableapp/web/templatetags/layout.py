@@ -1,15 +1,16 @@
 """Composing pages. `{% slot "name" %}` marks a place that apps which the page may not import can fill."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Protocol
 
 from django import template
 from django.template import Engine
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
+from django.utils.safestring import mark_safe
 
 register = template.Library()
-Filler = Callable[[template.Context], dict[str, Any] | None]
+Filler = Callable[[template.Context], Mapping[str, object] | None]
 _FILLERS: dict[str, list[tuple[str, Filler]]] = defaultdict(list)
 
 
@@ -23,22 +24,36 @@ def fills(name: str, template_name: str) -> Callable[[Filler], Filler]:
     return add
 
 
-def _included(context: template.Context, template_name: str, added: dict[str, Any]) -> str:
-    with context.push(added):
+def shows(name: str, template_name: str) -> None:
+    """Always put this template into the slot. It sees the page's context."""
+    _FILLERS[name].append((template_name, lambda context: {}))
+
+
+class Includable(Protocol):
+    @property
+    def template(self) -> str: ...
+
+    @property
+    def context(self) -> Mapping[str, object]: ...
+
+
+def _included(context: template.Context, template_name: str, added: Mapping[str, object]) -> str:
+    with context.push(dict(added)):
         return Engine.get_default().get_template(template_name).render(context)
 
 
 @register.simple_tag(takes_context=True)
 def slot(context: template.Context, name: str) -> str:
-    fillings = ((template_name, filler(context)) for template_name, filler in _FILLERS[name])
-    parts = (
-        (_included(context, template_name, added),) for template_name, added in fillings if added is not None
-    )
-    return format_html_join("", "{}", parts)
+    parts = []
+    for template_name, filler in _FILLERS[name]:
+        added = filler(context)
+        if added is not None:
+            parts.append(_included(context, template_name, added))
+    return mark_safe("".join(parts))  # each part is a rendered template
 
 
 @register.simple_tag(takes_context=True)
-def panel(context: template.Context, part: Any) -> str:
+def panel(context: template.Context, part: Includable) -> str:
     return _included(context, part.template, part.context)
 
 
@@ -46,7 +61,7 @@ def panel(context: template.Context, part: Any) -> str:
 def link(context: template.Context, url: str, label: str, under: str | bool = False) -> str:
     """A link of a navigation, current on its own page, or on all pages `under` it or under that path."""
     path = context["request"].path
-    current = path.startswith(url if under is True else under) if under else path == url
-    return format_html(
-        '<a href="{}" aria-current="page">{}</a>' if current else '<a href="{}">{}</a>', url, label
-    )
+    prefix = under if isinstance(under, str) else url
+    is_current = path.startswith(prefix) if under else path == url
+    markup = '<a href="{}" aria-current="page">{}</a>' if is_current else '<a href="{}">{}</a>'
+    return format_html(markup, url, label)

@@ -89,6 +89,20 @@ def test_a_monitoring_studys_scores_are_listed_by_stay(owner):
     assert api("GET", "/iterations/1/scores")["results"][0]["values"]["drug"]
 
 
+def test_a_question_about_a_scored_file_is_answered_by_its_position(api, study):
+    released(study)
+    table = "age,size,margin\n50,20.5,smooth\n60,30.5,smooth\n70,10.5,smooth\nTotal,61.5,\n"
+    sent = api("POST", "/releases/1/files", files={"file": as_file(table)}, status=202)
+    factories.run_jobs()
+    here = f"/releases/1/files/{sent['id']}"
+    question = api("GET", here)["question"]
+    assert question["shown"][0][0] == "Total" and question["answers"][0]["sets"]
+    api("POST", f"{here}/read", {"choice": 0}, 202)
+    factories.run_jobs()
+    scored = api("GET", here)
+    assert scored["question"] is None and scored["summary"]["patients"] == 3
+
+
 def test_a_release_scores_a_patient_and_a_file_alike_until_withdrawn(api, study):
     released(study)
     assert not api("GET", "/releases/1")["validation"]["validated"]

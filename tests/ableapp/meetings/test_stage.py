@@ -46,7 +46,7 @@ def test_no_slide_holds_an_identifier_until_it_is_asked_for(meeting, study, owne
 def test_the_arrows_go_through_the_missed_cases_and_on(meeting, client):
     missed = meeting.items.get(topic="missed")
     keys = client.get(missed.url()).context["stage"].slide.cases
-    assert len(keys) == missed.iteration.summary["arms"]["data_rules"]["fn"]
+    assert len(keys) == missed.iteration.result.main.fn
     first, last = (client.get(missed.url(key)).context for key in (keys[0], keys[-1]))
     assert (first["previous"], first["following"]) == (missed.url(), missed.url(keys[1]))
     assert last["following"] == meeting.items.last().url()

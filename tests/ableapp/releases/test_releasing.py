@@ -12,14 +12,16 @@ from ableapp.access.models import AuditEvent
 from ableapp.cli import score as command
 from ableapp.jobs.models import Job
 from ableapp.releases.actions import releases, scoring
-from ableapp.releases.queries import model_of, standing
+from ableapp.releases.queries import model_of, validation_status
 from ableapp.studies.actions import validations
 from ableapp.studies.actions.drafts import change_item
 from ableapp.studies.actions.studies import delete_study
 from kb.errors import Refusal
 from learners.cohort import prepare
 from learners.definition import parse_definition
+from learners.monitoring import Policy
 from learners.prediction import fit_final
+from learners.released import ReleasedModel
 from tests import factories
 from tests.ableapp.monitoring.places import monitoring_study
 from tests.ableapp.releases.places import released, scored
@@ -46,7 +48,7 @@ def test_form_file_action_and_command_agree_with_the_model_fitted_on_all_cases(
     content = new.to_csv(index=False).encode()
 
     one_by_one = [
-        scoring.score_patient(release=release, values=row, by=owner)["risk"]
+        scoring.score_patient(release=release, values=row, by=owner).risk
         for row in new[list(PATIENT)].to_dict("records")
     ]
     answers = client.get(url("answers", release, scored(release, content).pk)).getvalue()
@@ -70,7 +72,7 @@ def test_an_owner_releases_from_the_form_once(study, client):
         page = client.post(reverse("releases:new", args=[study.pk, 1]), form, follow=True)
     assert "Waiting for a worker" in page.text
     factories.run_jobs()
-    model = model_of(study.releases.get())
+    model = model_of(study.releases.get(), ReleasedModel)
     assert (model.required, model.inputs) == (("size",), ["margin", "size"])
 
 
@@ -119,7 +121,7 @@ def test_a_reweighted_score_is_never_a_percentage(study, owner, client):
     answer = scoring.score_patient(release=release, values=PATIENT, by=owner)
     fragment = client.post(url("patient", release), FORM, headers={"HX-Request": "true"}).text
     _, table = scoring.download_answers(scored=scored(release, b"age,size,margin\n50,20,smooth\n"), by=owner)
-    assert answer["risk"] is None and 0 < answer["score"] < 1
+    assert answer.risk is None and 0 < answer.score < 1
     assert "The score is" in fragment and not re.search("%|risk", fragment)
     assert b"risk" not in table
 
@@ -139,20 +141,21 @@ def test_exporting_a_kernel_model_is_a_download_of_cases(study, owner):
 def test_only_the_first_look_at_unseen_cases_validates(owner):
     study = factories.prediction_study(owner, mapping=factories.definition(sealed="hospital is south"))
     first = released(study)
-    assert model_of(first).trained_on == 90
-    assert not standing(first.iteration, "data").validated
+    assert model_of(first, ReleasedModel).trained_on == 90
+    assert not validation_status(first.iteration, "data").validated
     second = factories.run(with_parameters(study, cost_ratio=9))
     for iteration in (first.iteration, second):
         validations.open_sealed(iteration=iteration, by=owner)
         factories.run_jobs()
-    assert standing(first.iteration, "data").validated
-    assert not standing(second, "data").validated
-    assert "already been used to validate iteration 1" in standing(second, "data").words
+    assert validation_status(first.iteration, "data").validated
+    assert not validation_status(second, "data").validated
+    assert "already been used to validate iteration 1" in validation_status(second, "data").words
 
 
 @pytest.mark.parametrize("ids", [{}, {"case_id": None, "patient_id": None}])
 def test_an_uploaded_table_is_recognised_by_its_cases_and_not_by_its_name(owner, ids):
-    study = factories.prediction_study(owner, mapping=factories.definition(**ids))
+    mapping = factories.definition(**ids) | {"variables": {"patient": {"not_an_id": bool(ids)}}}
+    study = factories.prediction_study(owner, mapping=mapping)
 
     def validated(seed, source):
         iteration = factories.run(with_parameters(study, cost_ratio=study.iterations.count() + 2))
@@ -160,7 +163,7 @@ def test_an_uploaded_table_is_recognised_by_its_cases_and_not_by_its_name(owner,
         cells[["id", "patient"]] += f"-{seed}"
         validations.validate_on(iteration=iteration, new={"cases": cells}, source=source, by=owner)
         factories.run_jobs()
-        return standing(iteration, "data").validated
+        return validation_status(iteration, "data").validated
 
     assert validated(3, "export.csv")
     assert not validated(3, "renamed.csv")
@@ -175,7 +178,7 @@ def test_cases_sealed_after_a_run_do_not_validate(study, owner):
     again = factories.run(study)
     validations.open_sealed(iteration=again, by=owner)
     factories.run_jobs()
-    assert not standing(again, "data_rules").validated
+    assert not validation_status(again, "data_rules").validated
 
 
 def test_the_readers_question_is_put_to_the_user(study, client):
@@ -185,7 +188,7 @@ def test_the_readers_question_is_put_to_the_user(study, client):
     client.post(file.get_absolute_url(), {"choice": "1"})
     factories.run_jobs()
     file.refresh_from_db()
-    assert (file.summary["patients"], file.summary["reasons"]) == (2, [])
+    assert (file.summary.patients, file.summary.reasons) == (2, ())
 
 
 def test_a_file_without_a_required_column_fails_with_its_name(study, client):
@@ -211,7 +214,7 @@ def test_deleting_leaves_no_patients_file(study, owner, client, settings, django
 
 def test_a_monitoring_release_is_a_policy(owner, client):
     release = released(monitoring_study(owner), required=["age"])
-    policy = model_of(release)
+    policy = model_of(release, Policy)
     assert {"map", "age"} <= set(policy.required) and policy.arm == "data_rules"
     assert "Score a patient" not in client.get(release.get_absolute_url()).text
     with pytest.raises(Refusal, match="ward board"):
@@ -223,6 +226,6 @@ def test_cases_of_one_outcome_do_not_validate_and_the_release_says_what_was_new(
     iteration = factories.run(study)
     validations.validate_on(iteration=iteration, new={"cases": new}, source="Three", by=owner)
     factories.run_jobs()
-    found = standing(iteration, "data")
+    found = validation_status(iteration, "data")
     assert not found.validated
     assert "only half" in found.words and "never saw" in found.words and "hazy" not in found.words

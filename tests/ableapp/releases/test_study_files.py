@@ -41,6 +41,10 @@ def awkward_masses():
     return cells
 
 
+def awkward_definition():
+    return factories.definition(sealed="hospital is south") | {"variables": {"margin": {"accept": ["NA"]}}}
+
+
 @pytest.fixture
 def evaluated(tmp_path, capsys):
     def evaluate_export(iteration):
@@ -55,10 +59,10 @@ def evaluated(tmp_path, capsys):
 @pytest.mark.parametrize("cost_method", ["threshold", "reweight"])
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_an_exported_prediction_gives_the_stored_numbers(owner, evaluated, tmp_path, learner, cost_method):
-    mapping = factories.definition(sealed="hospital is south")
+    mapping = awkward_definition()
     mapping["parameters"] |= {"learner": learner, "cost_method": cost_method, "folds": 3}
     iteration = factories.run(factories.prediction_study(owner, awkward_masses(), mapping))
-    assert evaluated(iteration) == iteration.summary
+    assert evaluated(iteration) == iteration.result.to_data()
     assert read_table(tmp_path / "export/1-cases.parquet").cells.equals(awkward_masses().iloc[:90])
     assert AuditEvent.objects.first().event == "downloaded cases"
 
@@ -69,15 +73,15 @@ def test_an_exported_monitoring_study_gives_the_stored_numbers(owner, evaluated,
     mapping["parameters"]["learner"] = learner
     cells = {f"Ward 3/{name}": table for name, table in ward_cells(24, 3000).items()}
     iteration = factories.run(ward.monitoring_study(owner, cells, mapping))
-    assert iteration.sealed and iteration.summary["direction"]["noradrenaline"]["accuracy"]
-    assert evaluated(iteration) == iteration.summary
+    assert iteration.sealed and iteration.result.direction["noradrenaline"].accuracy
+    assert evaluated(iteration) == iteration.result.to_data()
 
 
 def test_an_export_holds_the_iterations_own_cases_or_is_refused(owner, evaluated):
     study = factories.prediction_study(owner, mapping=factories.definition(sealed_share=0.3))
     iteration = factories.run(study)
     validations.lift_seals(study=study, by=owner)
-    assert evaluated(iteration) == iteration.summary
+    assert evaluated(iteration) == iteration.result.to_data()
     validations.seal_cases(study=study, share=0.6, by=owner)
     with pytest.raises(Refusal, match="were sealed after it ran"):
         evaluated(iteration)
@@ -86,9 +90,7 @@ def test_an_export_holds_the_iterations_own_cases_or_is_refused(owner, evaluated
 @pytest.mark.parametrize("kind", ["prediction", "monitoring"])
 def test_an_imported_export_runs_to_the_same_numbers(owner, kind):
     if kind == "prediction":
-        study = factories.prediction_study(
-            owner, awkward_masses(), factories.definition(sealed="hospital is south")
-        )
+        study = factories.prediction_study(owner, awkward_masses(), awkward_definition())
     else:
         study = ward.monitoring_study(
             owner, mapping=ward.definition(sealed_share=0.2, drugs=["noradrenaline"])
@@ -96,7 +98,7 @@ def test_an_imported_export_runs_to_the_same_numbers(owner, kind):
     iteration = factories.run(study)
     _, content = export_study(iteration=iteration, by=owner, with_data=True)
     copy, notes = import_study(content=content, by=factories.person("colleague"))
-    assert factories.run(copy).summary == iteration.summary
+    assert factories.run(copy).result == iteration.result
     assert not notes and not copy.seals.exists()
 
 
