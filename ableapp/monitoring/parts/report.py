@@ -5,7 +5,7 @@ from ableapp.monitoring.conformity import ConformityTable
 from ableapp.monitoring.doors import MonitoringResults
 from ableapp.monitoring.verdicts import judged_rules
 from ableapp.studies.parts.base import Panel
-from ableapp.studies.parts.report import ReportPart
+from ableapp.studies.parts.report import ReportContent, ReportPart
 from kb.conditions import Condition
 from kb.conflicts.figures import Grouping
 from learners.definition.monitoring import HISTORIES, MonitoringDefinition
@@ -45,26 +45,23 @@ def _response_minutes(summary: MonitoringSummary) -> str:
 
 
 class MonitoringReport(ReportPart[MonitoringDefinition, MonitoringSummary]):
-    def report(self, results: MonitoringResults) -> Panel:
+    def report(self, results: MonitoringResults) -> ReportContent:
         summary = results.summary
         definition = results.definition
         seal = results.written.task.seal_rule
         learner = registry.named(summary.learner)
         drugs = matrices.drugs(summary, definition)
         context = {
-            "summary": summary,
             "task": definition.task,
             "definition": definition,
             "parameters": definition.parameters,
             "learner": learner.title,
-            "method": learner.method(definition.parameters.settings, has_advice=bool(definition.rules)),
             "drugs": drugs,
             "variables": _predictors(results),
             "histories": [HISTORIES[name].lower() for name in definition.task.history],
             # Only the names: the condition itself may list patients.
             "sealed_by": Condition.parse(seal.sealed).names if seal.sealed else (),
             "sealed_share": seal.sealed_share,
-            "rules": judged_rules(results),
             "response_minutes": _response_minutes(summary),
             "labels": {name: variable.label for name, variable in summary.state.dictionary.items()},
             "dropped": words.dropped_in_words(summary.dropped, words.vital_labels(definition)),
@@ -73,7 +70,12 @@ class MonitoringReport(ReportPart[MonitoringDefinition, MonitoringSummary]):
             "conformity": [_conformity(results, grouping) for grouping in _GROUPINGS],
             "charts": list(filter(None, [charts.direction(drugs), charts.effects(summary.conflicts.total)])),
         }
-        return Panel("releases/report/monitoring.html", context)
+        return ReportContent(
+            blocks=Panel("releases/report/monitoring.html", context),
+            summary=summary,
+            method=learner.method(definition.parameters.settings, has_advice=bool(definition.rules)),
+            rules=judged_rules(results),
+        )
 
     def validation(self, summary: MonitoringSummary, definition: MonitoringDefinition) -> Panel:
         context = {"summary": summary, "drugs": matrices.drugs(summary, definition)}

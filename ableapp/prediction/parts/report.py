@@ -4,7 +4,7 @@ from ableapp.prediction.rules import LinkedRule, linked_rules
 from ableapp.prediction.statistics import Statistics
 from ableapp.studies.cases import Cases
 from ableapp.studies.parts.base import Panel
-from ableapp.studies.parts.report import ReportPart
+from ableapp.studies.parts.report import ReportContent, ReportPart
 from kb.dictionary import Dictionary
 from learners.definition.prediction import PredictionDefinition
 from learners.prediction.summary import PredictionSummary
@@ -16,7 +16,7 @@ class ReportedRule(LinkedRule):
 
 
 class PredictionReport(ReportPart[PredictionDefinition, PredictionSummary]):
-    def report(self, results: PredictionResults) -> Panel:
+    def report(self, results: PredictionResults) -> ReportContent:
         definition = results.definition
         task = definition.task
         summary = publishable.summary(results)
@@ -26,12 +26,10 @@ class PredictionReport(ReportPart[PredictionDefinition, PredictionSummary]):
             return publishable.condition_words(condition, task, definition.variables)
 
         context = {
-            "summary": summary,
             "words": summary.words,
             "task": task,
             "parameters": definition.parameters,
             "learner": learner.title,
-            "method": learner.method(definition.parameters, has_advice=bool(summary.advice)),
             "said": {
                 "population": said(task.population),
                 "outcome": said(task.outcome),
@@ -42,14 +40,18 @@ class PredictionReport(ReportPart[PredictionDefinition, PredictionSummary]):
             "sealed_share": results.written.task.sealed_share,
             "variables": [_predictor(name, definition.variables) for name in task.variables],
             "weights": [(said(weight.when), weight.times) for weight in definition.weights],
-            "rules": [ReportedRule(**dict(rule), said=said(rule.when)) for rule in linked_rules(results)],
             "acting": words.threshold_words(definition.parameters, summary.words),
             "table": matrices.table_one([results]),
             "statistics": Statistics(summary),
             "charts": charts.statistics(summary),
             "fewest": publishable.FEWEST,
         }
-        return Panel("releases/report/prediction.html", context)
+        return ReportContent(
+            blocks=Panel("releases/report/prediction.html", context),
+            summary=summary,
+            method=learner.method(definition.parameters, has_advice=bool(summary.advice)),
+            rules=[ReportedRule(**dict(rule), said=said(rule.when)) for rule in linked_rules(results)],
+        )
 
     def validation(self, summary: PredictionSummary, definition: PredictionDefinition) -> Panel:
         # The template leaves out its notes: they name levels that may be a single patient's.

@@ -39,13 +39,15 @@ def _rendered(iteration: Iteration, by: User, styles: str = "") -> str:
     part = kind_of(study).report
     results = open_results(iteration, by=by)
     cases = open_cases(study, by=by, why="counting corrections", iteration=iteration)
-    own = part.report(results)
+    content = part.report(results)
     context = {
         "styles": styles,
         "stylesheets": STYLESHEETS,
         "study": study,
         "iteration": iteration,
-        "parameters": iteration.completed["parameters"],
+        "summary": content.summary,
+        "method": content.method,
+        "rules": content.rules,
         "withheld": results.withheld,
         "corrections": correction_counts(cases),
         "tried": tried_iterations(iteration),
@@ -56,4 +58,4 @@ def _rendered(iteration: Iteration, by: User, styles: str = "") -> str:
             for validation in finished_validations(iteration)
         ],
     }
-    return with_downloads(render_to_string(own.template, context | dict(own.context)))
+    return with_downloads(render_to_string(content.blocks.template, {**context, **content.blocks.context}))

@@ -1,16 +1,44 @@
 """What the report on an iteration needs of each kind of study."""
 
 from abc import ABC, abstractmethod
-from typing import Generic
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, Protocol
 
 from ableapp.studies.parts.base import F, Panel, S
 from ableapp.studies.results import Results
+from learners.evaluation import Summary
+from learners.training.learner import Method
+
+
+class RuleInReport(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def said(self) -> str:
+        """Its condition in words."""
+
+    @property
+    def author(self) -> str: ...
+
+    @property
+    def suggested(self) -> bool: ...
+
+
+@dataclass(frozen=True)
+class ReportContent:
+    """A kind's share of a report. Its templates see the last three fields by their names."""
+
+    blocks: Panel  # a template that fills those of releases/report/document.html
+    summary: Summary  # without anything that could point to a patient
+    method: Method
+    rules: Sequence[RuleInReport]
 
 
 class ReportPart(ABC, Generic[F, S]):
     @abstractmethod
-    def report(self, results: Results[F, S]) -> Panel:
-        """A template that fills the blocks of releases/report/document.html, and its context."""
+    def report(self, results: Results[F, S]) -> ReportContent: ...
 
     @abstractmethod
     def validation(self, summary: S, definition: F) -> Panel:
