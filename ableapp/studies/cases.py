@@ -175,17 +175,16 @@ def open_cases(
     study: Study, *, by: User, why: str, iteration: Iteration | None = None, download: bool = False
 ) -> Cases[Draft]:
     """The draft's cases, or an iteration's. `why` goes to the audit trail, so it names keys, not values."""
+    permissions.require(by, Can.EDIT if download else Can.VIEW, study)
     version = iteration.data if iteration else study.data
     if version is None:
-        permissions.require(by, Can.VIEW, study)
         raise Refusal("This study has no data yet.", "Upload a table first.", where="data")
-    admit(study, by=by, why=why, download=download)
+    record_look(study, by=by, why=why, download=download)
     return Cases(study, version, iteration.written if iteration else draft.of(study), read_by=iteration)
 
 
-def admit(study: Study, *, by: User, why: str, download: bool) -> None:
-    """Check that this person may see or download cases, and record that they did."""
-    permissions.require(by, Can.EDIT if download else Can.VIEW, study)
+def record_look(study: Study, *, by: User, why: str, download: bool) -> None:
+    """Put a look at cases, or a download of them, in the audit trail."""
     if download:
         audit.record("downloaded cases", by=by, study=study, target=why)
     else:

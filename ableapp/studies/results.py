@@ -14,7 +14,7 @@ import pandas as pd
 
 from ableapp.access.models import User
 from ableapp.studies import permissions, storage
-from ableapp.studies.cases import Cases, admit, sealed_since
+from ableapp.studies.cases import Cases, record_look, sealed_since
 from ableapp.studies.models import Iteration
 from ableapp.studies.permissions import Can
 from kb.errors import Refusal
@@ -70,7 +70,9 @@ class Results(Generic[F_co, S_co]):
         if self.withheld:
             return self.withheld
         target = f"{why} of iteration {self.iteration.number}"
-        admit(self.iteration.study, by=self.reader, why=target, download=download)
+        if download:
+            permissions.require(self.reader, Can.EDIT, self.iteration.study)
+        record_look(self.iteration.study, by=self.reader, why=target, download=download)
         return HeldOutCases(self)
 
     def require_held_out(self, why: str, *, download: bool = False) -> "HeldOutCases[F_co, S_co]":
