@@ -5,12 +5,14 @@ from kb.conditions.condition import Calculation, Condition, Formula
 from kb.conditions.derived import complete_formulas, formula_problems, sources, with_derived
 from kb.conditions.findings import from_findings
 from kb.conditions.tokens import quote
+from kb.conditions.trends import Trend, trend_in
 
 __all__ = [
     "OPERATORS",
     "Calculation",
     "Condition",
     "Formula",
+    "Trend",
     "complete_formulas",
     "formula_problems",
     "from_builder",
@@ -18,5 +20,6 @@ __all__ = [
     "quote",
     "sources",
     "to_builder",
+    "trend_in",
     "with_derived",
 ]

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from kb.conditions.kinds import (
     LEVELLED,
     Kind,
+    call_kind,
     declared_kind,
     level_as_value,
     not_a_quantity,
@@ -17,6 +18,7 @@ from kb.conditions.syntax import (
     Among,
     Arithmetic,
     Between,
+    Call,
     Compare,
     Date,
     Missing,
@@ -125,6 +127,8 @@ class Checker:
                 for operator, operand in zip(operators, operands[1:], strict=True):
                     kind = result_kind(kind, operator, self._quantity(operand), node)
                 return kind
+            case Call(_, arguments):
+                return call_kind(node, [self._quantity(argument) for argument in arguments])
         return "date" if isinstance(node, Date) else "number"
 
 

@@ -8,13 +8,15 @@ import pandas as pd
 
 from kb.conditions.check import compares_flags
 from kb.conditions.column import DAY, Column, Quantity
-from kb.conditions.kinds import level_as_value, not_a_quantity, require_comparable, result_kind
+from kb.conditions.functions import apply
+from kb.conditions.kinds import call_kind, level_as_value, not_a_quantity, require_comparable, result_kind
 from kb.conditions.matching import Names
 from kb.conditions.syntax import (
     Among,
     Arithmetic,
     AtLeast,
     Between,
+    Call,
     Compare,
     Date,
     Joined,
@@ -92,6 +94,10 @@ class Evaluator:
                         result, other = _as_days(result, by_day), _as_days(other, by_day)
                     result = _calculate(result, sign, other, node)
                 return result
+            case Call(function, arguments):
+                given = [self.quantity(argument) for argument in arguments]
+                kind = call_kind(node, [argument.kind for argument in given])
+                return Quantity(apply(function, [argument.values for argument in given]), kind)
         assert isinstance(node, Name)
         if (quantity := self.column(node).quantity) is None:
             raise not_a_quantity(node)
@@ -156,7 +162,7 @@ class Evaluator:
             left, right = (_as_days(Quantity(side, kind), by_day).values for side in (left, right))
         if _is_whole_day(node.subject) or _is_whole_day(node.other):
             left, right = np.floor(left / DAY), np.floor(right / DAY)
-        elif isinstance(node.subject, Arithmetic) or isinstance(node.other, Arithmetic):
+        elif isinstance(node.subject, Arithmetic | Call) or isinstance(node.other, Arithmetic | Call):
             left = np.where(_nearly_equal(left, right), right, left)
         holds = _COMPARISONS[node.operator](left, right)
         return self._per_case(_truth(holds, unknown=np.isnan(left) | np.isnan(right)))

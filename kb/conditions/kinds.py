@@ -1,7 +1,10 @@
 """What may be done with numbers and dates. A kind of None is not known, and fits anything."""
 
+from collections.abc import Sequence
+
+from kb.conditions.functions import takes_several
 from kb.conditions.slips import DATE_FORM
-from kb.conditions.syntax import Among, Date, Level, Node, Number
+from kb.conditions.syntax import Among, Call, Date, Level, Node, Number
 from kb.conditions.tokens import is_date, is_number, quote_value
 from kb.conditions.write import write
 from kb.dictionary.variable import Variable
@@ -33,6 +36,15 @@ def result_kind(left: Kind, operator: str, right: Kind, node: Node) -> Kind:
             span=node.span,
         )
     return _RESULTS[left, operator, right]
+
+
+def call_kind(call: Call, kinds: Sequence[Kind]) -> Kind:
+    """`kinds` are those of the arguments. `min` and `max` also take dates, and then give one."""
+    if not takes_several(call.function):
+        return result_kind("number", "*", kinds[0], call)
+    for argument, kind in zip(call.arguments, kinds, strict=True):
+        require_comparable(call.arguments[0], kinds[0], argument, kind)
+    return kinds[0]
 
 
 def require_comparable(subject: Node, kind: Kind, other: Node, other_kind: Kind) -> None:

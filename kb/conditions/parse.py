@@ -7,11 +7,13 @@ from typing import Any
 from lark import Lark, Token, Transformer, UnexpectedToken, v_args
 
 from kb.conditions import slips
+from kb.conditions.functions import takes_several
 from kb.conditions.syntax import (
     Among,
     Arithmetic,
     AtLeast,
     Between,
+    Call,
     Compare,
     Date,
     Level,
@@ -27,6 +29,7 @@ from kb.conditions.syntax import (
     literal,
 )
 from kb.conditions.tokens import is_number, span_of, tokenize
+from kb.conditions.trends import trend_in
 from kb.conditions.write import write
 from kb.errors import Refusal
 
@@ -41,7 +44,8 @@ def parse(text: str) -> Node:
         try:
             tree = parser.feed_token(token)
         except UnexpectedToken:
-            raise slips.explain(text, tokens, position) from None
+            trend = trend_in(text)
+            raise (trend.refusal(text) if trend else slips.explain(text, tokens, position)) from None
     return tree
 
 
@@ -133,6 +137,14 @@ class _Build(Transformer):
 
     def negative(self, sign: Token, operand: Node) -> Node:
         return Negative(_value(operand), span=_over(sign, operand))
+
+    def call(self, word: Token, *rest: Node | Token) -> Node:
+        function = word.lower()
+        arguments = tuple(_value(item) for item in rest if isinstance(item, Node))
+        call = Call(function, arguments, span=_over(word, rest[-1]))
+        if takes_several(function) != (len(arguments) > 1):
+            raise slips.wrong_arguments(call)
+        return call
 
     def name(self, token: Token) -> Node:
         return Name(str(token), span=span_of(token))

@@ -4,8 +4,10 @@ import re
 
 from lark import Token
 
+from kb.conditions.commas import refuse_decimal_commas
+from kb.conditions.functions import FUNCTIONS, takes_several
 from kb.conditions.stop import NOTHING, Stop
-from kb.conditions.syntax import Among, Between, Compare, Joined, Level, Name, Node, literal
+from kb.conditions.syntax import Among, Between, Call, Compare, Joined, Level, Name, Node, literal
 from kb.conditions.tokens import KEYWORDS, is_date, quote, span_of
 from kb.conditions.write import write
 from kb.errors import Refusal
@@ -25,6 +27,12 @@ _FOREIGN_WORDS = {
     **dict.fromkeys(("unless", "except", "without"), "Write an exception as: … and not (…)"),
     "isn": "Write “is not” in full.",
 }
+_FOREIGN_FUNCTIONS = {
+    "ln": "The natural logarithm is written log(…).",
+    "log10": "Write: log(…) / log(10)",
+    "log2": "Write: log(…) / log(2)",
+    "pow": "Write a power like: height ^ 2",
+}
 _SLASHED_DATE = re.compile(r"(\d\d?/\d\d?/(19|20)\d\d|(19|20)\d\d/\d\d?/\d\d?)\b")
 
 
@@ -34,28 +42,26 @@ def refuse_misleading(text: str, tokens: list[Token]) -> None:
         raise Refusal(
             "Nothing is written here.", "Write a condition, such as: age >= 65", span=(0, len(text))
         )
-    listing = False
-    for before, token, after in zip([NOTHING, *tokens], tokens, [*tokens[1:], NOTHING], strict=False):
-        listing = before.type == "_IN" or (listing and token.type != "_CLOSE")
-        if token.type == "_COMMA" and not listing:
-            _refuse_comma_in_number(text, before, after)
-        elif token.type == "QUOTED" and not token:
+    refuse_decimal_commas(text, tokens)
+    for before, token in zip([NOTHING, *tokens], tokens, strict=False):
+        if token.type == "QUOTED" and not token:
             raise Refusal("These quotes are empty.", "For a blank, write: … is missing", span=span_of(token))
-        elif token.type == "DATE" and not is_date(token):
+        if token.type == "DATE" and not is_date(token):
             raise Refusal(f"There is no such date as {token}.", DATE_FORM, span=span_of(token))
-        elif before.type == "COMPARE" and (date := _SLASHED_DATE.match(text, span_of(token)[0])):
+        if before.type == "COMPARE" and (date := _SLASHED_DATE.match(text, span_of(token)[0])):
             raise Refusal(f"{date.group()} would be read as a division.", DATE_FORM, span=date.span())
 
 
-def _refuse_comma_in_number(text: str, before: Token, after: Token) -> None:
-    start, end = span_of(before, after)
-    if before.type == after.type == "NUMBER" and text[start:end] == f"{before},{after}":
-        thousands = f", or {before}{after} if the comma marks thousands" if len(after) == 3 else ""
-        raise Refusal(
-            f"A number cannot hold a comma: {before},{after}.",
-            f"Write {before}.{after}{thousands}.",
-            span=(start, end),
-        )
+def wrong_arguments(call: Call) -> Refusal:
+    name = call.function
+    first = write(call.arguments[0])
+    if takes_several(name):
+        what = f"{name}(…) picks one of a case's values, and needs two or more."
+        return Refusal(what, f"Put commas between them: {name}({first}, 10)", span=call.span)
+    fix = f"Write: {name}({first})"
+    if name == "log":
+        fix = f"For another base, divide: log({first}) / log({write(call.arguments[1])})"
+    return Refusal(f"{name}(…) takes one value.", fix, span=call.span)
 
 
 def not_a_test(node: Node, previous: Node | None) -> Refusal:
@@ -66,6 +72,8 @@ def not_a_test(node: Node, previous: Node | None) -> Refusal:
     fix = f"Say what must hold, such as: {shown} > 0"
     if isinstance(node, Name):
         fix = f"Say what must hold, such as: {shown} is yes, or {shown} > 0"
+    if previous is None:
+        fix += ". If the risk rises or falls with it, give it as a trend."
     if text is not None and isinstance(previous, Among):
         listed = Among(previous.subject, (*previous.levels, Level(text)), previous.negated)
         fix = f"For one of several levels, write: {write(listed)}"
@@ -258,11 +266,19 @@ def _unjoined(stop: Stop) -> Refusal | None:
 
 def _function(stop: Stop) -> Refusal | None:
     if stop[0].type == "_OPEN" and stop[-1].type == "WORD" and stop[-2].type != "IS":
-        return stop.refusal(
-            f"There are no functions such as {stop[-1]}(…).",
-            "Calculate with + - * / and ^. A name with brackets in it needs quotes round the whole.",
-            -1,
+        listed = (
+            f"The functions are {', '.join(FUNCTIONS)}. A name with brackets needs quotes round the whole."
         )
+        fix = _FOREIGN_FUNCTIONS.get(stop[-1].lower(), listed)
+        return stop.refusal(f"There is no function {stop[-1]}(…).", fix, -1)
+    if stop[0].type == "FUNCTION" and stop[-1].type == "IS":
+        return stop.refusal("“is” takes a level or a number.", "Compare with a calculation by “=”.", -1)
+    if stop[0].type == "FUNCTION" and stop[-1].type == "NUMBER":
+        return stop.refusal("A sign is missing here.", f"To multiply, write: {stop[-1]} * {stop[0]}(…)")
+    if stop[0].type == "_CLOSE" and stop[-2].type == "FUNCTION":
+        return stop.refusal("These brackets are empty.", "Put a variable or a calculation in them.", -2, 0)
+    if stop.typed() == "|" and stop[-1].type == "NOTHING":
+        return stop.refusal("Bars do not make an absolute value.", "Write it like: abs(age - 27)")
     return None
 
 

@@ -45,6 +45,12 @@ class Arithmetic(Node):
     operators: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class Call(Node):
+    function: str  # one of `functions.FUNCTIONS`
+    arguments: tuple[Node, ...]
+
+
 class Test(Node):
     """A node that is true, false or unknown. Every other node is a value."""
 

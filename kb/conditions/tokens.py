@@ -4,10 +4,12 @@ import math
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import pairwise
 
 from lark import Token
 
 from kb import limits
+from kb.conditions.functions import FUNCTIONS
 from kb.conditions.syntax import Span
 from kb.errors import Refusal
 
@@ -98,6 +100,10 @@ def tokenize(text: str) -> list[Token]:
         # "at", "least" and "of" are keywords only together, so a variable may be called AT.
         if opener.type == "AT_LEAST" and word.type == "WORD" and word.lower() == "of":
             word.type = "_OF"
+    for word, bracket in pairwise(tokens):
+        # Only the bracket makes it a function, so a variable may be called max.
+        if word.type == "WORD" and word.lower() in FUNCTIONS and bracket.type == "_OPEN":
+            word.type = "FUNCTION"
     _limit_nesting(tokens)
     return tokens
 

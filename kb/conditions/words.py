@@ -4,8 +4,10 @@ from kb.conditions.kinds import LEVELLED, declared_kind
 from kb.conditions.matching import Levels, Names
 from kb.conditions.syntax import (
     Among,
+    Arithmetic,
     AtLeast,
     Between,
+    Call,
     Compare,
     Date,
     Joined,
@@ -33,6 +35,14 @@ _DATES = COMPARISON_WORDS | {
     "<=": "is on or before",
     ">": "is after",
     ">=": "is on or after",
+}
+_FUNCTIONS = {
+    "log": "the logarithm of",
+    "exp": "e to the power of",
+    "sqrt": "the square root of",
+    "abs": "the absolute value of",
+    "min": "the lowest of",
+    "max": "the highest of",
 }
 _SIGNS = {"*": "×", "/": "÷", "-": "−"}
 
@@ -63,7 +73,17 @@ class Wording:
                 return self._among(node)
             case Missing(subject, negated):
                 return f"{self.say(subject)} is {'recorded' if negated else 'missing'}"
+            case Call("abs", (Arithmetic((first, second), ("-",)),)):
+                return f"the distance between {self._term(first)} and {self._term(second)}"
+            case Call(function, (*others, last)):
+                before = f"{', '.join(map(self._term, others))} and " if others else ""
+                return f"{_FUNCTIONS[function]} {before}{self._term(last)}"
         return write_value(node, self._label, _SIGNS)
+
+    def _term(self, node: Node) -> str:
+        """What a function is applied to. Inside a calculation, a function keeps its short name."""
+        text = write_value(node, self._label, _SIGNS)
+        return f"({text})" if isinstance(node, Arithmetic) else text
 
     def _part(self, node: Node) -> str:
         """In brackets, where a reader could not otherwise tell how far it reaches."""

@@ -7,6 +7,7 @@ from kb.conditions.syntax import (
     Arithmetic,
     AtLeast,
     Between,
+    Call,
     Compare,
     Joined,
     Leaf,
@@ -61,6 +62,9 @@ def write_value(node: Node, name: Callable[[str], str], signs: dict[str, str]) -
                 f" {signs.get(sign, sign)} {text}" for sign, text in zip(operators, texts[1:], strict=True)
             )
             return texts[0] + "".join(rest)
+        case Call(function, arguments):
+            listed = ", ".join(write_value(argument, name, signs) for argument in arguments)
+            return f"{function}({listed})"
         case Name(text):
             return name(text)
         case Level(text):

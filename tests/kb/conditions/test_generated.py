@@ -77,11 +77,24 @@ def combination(parts, kind, count):
     )
 
 
+def call(function, values):
+    values = values[:1] if function == "abs" else values
+
+    def meaning(row):
+        given = [value[1](row) for value in values]
+        return None if None in given else {"abs": abs, "min": min, "max": max}[function](*given)
+
+    return f"{function}({', '.join(value[0] for value in values)})", meaning
+
+
 NAMES = st.sampled_from(["a", "b c"]).map(lambda name: (quote(name), operator.itemgetter(name)))
 NUMBERS = st.sampled_from(["0", "-1", "0.2", "2", "3"]).map(lambda text: (text, lambda row: Fraction(text)))
 VALUES = st.recursive(
     NAMES | NUMBERS,
-    lambda values: st.builds(binary(SIGNS), values, st.sampled_from(list(SIGNS)), values),
+    lambda values: (
+        st.builds(binary(SIGNS), values, st.sampled_from(list(SIGNS)), values)
+        | st.builds(call, st.sampled_from(["abs", "min", "max"]), st.lists(values, min_size=2, max_size=3))
+    ),
     max_leaves=3,
 )
 TESTS = st.one_of(
@@ -146,6 +159,8 @@ PIECES = [
         "0001-01-01 00:00",
         "at least",
         "of",
+        "log",
+        "max",
     ],
     *[
         "and",
@@ -168,6 +183,8 @@ SEEDS = [
     "d - 1 between d and d + a",
     "at least 1 of ( a = a ^ 2 )",
     "- a * ( 1 + a )",
+    "min ( a , 1 ) > sqrt ( a )",
+    "max ( d , d ) - exp ( a )",
 ]
 
 
