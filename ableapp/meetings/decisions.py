@@ -13,8 +13,6 @@ from ableapp.studies import tables
 from ableapp.studies.kinds import kind_of
 from ableapp.studies.layout import layout_named
 from ableapp.studies.models import Iteration, Study, Subject
-from kb.conditions import Condition
-from kb.errors import Refusal
 from learners.definition import Rule, parse_draft, to_mapping
 
 SUBJECTS = {
@@ -26,7 +24,6 @@ SUBJECTS = {
     Action.ACCEPT: Subject.ITERATION,
 }
 NEED_NO_CHANGE = (Action.KEEP, Action.ACCEPT)
-REMARKS = {"name", "why", "author", "enabled", "suggested"}  # the keys of a rule that are not its wording
 
 
 @dataclass(frozen=True)
@@ -49,18 +46,8 @@ class Standing:
         return "Open" if self.is_open else "Needs no change"
 
 
-def _tidied(condition: str) -> str:
-    """Other spacing is no rewording."""
-    try:
-        return str(Condition.parse(condition))
-    except Refusal:
-        return condition
-
-
 def _is_reworded(then: Rule, now: Rule) -> bool:
-    if _tidied(then.when) != _tidied(now.when):
-        return True
-    return then.model_dump(exclude={"when", *REMARKS}) != now.model_dump(exclude={"when", *REMARKS})
+    return then.meaning.model_copy(update={"suggested": now.suggested}) != now.meaning
 
 
 @lru_cache(maxsize=1024)

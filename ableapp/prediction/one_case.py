@@ -8,7 +8,7 @@ from ableapp.prediction.case_lists import Decision
 from ableapp.prediction.doors import PredictionHeldOut
 from ableapp.studies.parts.blind import Finding
 from ableapp.web.templatetags.figures import cell
-from learners.prediction.scores import arm_scores
+from learners.prediction.scores import arm_scores, safeguard_column
 
 _TRUTH_WORDS = {1: "holds", 0: "does not hold", -1: "unknown"}
 
@@ -47,6 +47,15 @@ def decision(held_out: PredictionHeldOut, key: int) -> Decision | None:
         return None
     row = arm_scores(held_out.scores.loc[[key]]).iloc[0]
     return Decision(event=bool(row["event"]), score=float(row["score"]), act=bool(row["act"]))
+
+
+def deciding_safeguards(held_out: PredictionHeldOut, key: int, decided: Decision) -> list[str]:
+    """The names of those that hold for the case, and got their way."""
+    return [
+        safeguard.name
+        for safeguard in held_out.definition.active_safeguards
+        if safeguard.acts == decided.act and held_out.scores.at[key, safeguard_column(safeguard.name)] == 1
+    ]
 
 
 def reasons(held_out: PredictionHeldOut, key: int) -> Reasons:

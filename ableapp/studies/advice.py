@@ -1,4 +1,4 @@
-"""Trying a condition on the cases while it is being written."""
+"""Trying a rule, a trend or a safeguard on the cases while it is being written."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,24 +8,26 @@ import pandas as pd
 
 from ableapp.studies.cases import Cases
 from ableapp.studies.kinds import kind_of
-from ableapp.studies.parts.drafting import AdviceCases
-from kb.conditions import OPERATORS, Condition, quote
-from kb.dictionary import Variable
+from kb.conditions import OPERATORS, Calculation, Condition, quote
+from kb.dictionary import Dictionary, Variable
 from kb.errors import Problem, Refusal, refusing_at
 from kb.frozen import Result
-from learners.definition import Draft, Rule
+from learners.definition import Draft, Statement
+from learners.training.advice import AdviceColumn, Piece
+from learners.words.advice import opening
 
 OFFERED_LEVELS = 1000
 OFTEN_UNKNOWN = 0.25
+_UNKNOWN = "Unknown: a value is missing"
 
 
 @dataclass(frozen=True)
 class Group:
-    """The cases for which a condition holds, does not hold, or is unknown."""
+    """The cases for which a condition holds, does not hold or is unknown, or those in one part of a trend."""
 
     label: str
     cases: int
-    events: int | None  # None until the task has an outcome
+    events: int | None  # None until the task has an outcome, and while outcomes are withheld
 
     @property
     def rate(self) -> float | None:
@@ -35,9 +37,12 @@ class Group:
 @dataclass(frozen=True)
 class Trial:
     words: str
+    opening: str  # of a sentence that goes on with what is advised
     groups: tuple[Group, ...]
-    tried: AdviceCases
-    never: bool  # it holds for no case
+    unit: str  # what the groups count
+    event: str  # completes "… of them were"; empty where the groups have no events
+    withholds_outcomes: bool  # they are known, and were not asked for
+    idle: bool  # a condition holds for no case, or a trend is the same for all
     blank: list[str]  # columns whose blanks may mean "there is none" rather than "not recorded"
 
 
@@ -60,48 +65,88 @@ class Vocabulary(Result):
     variables: tuple[Offer, ...]
 
 
-def checked_condition(cases: Cases[Draft], text: str) -> Condition:
-    """The condition of a rule, or a Refusal whose problems point into the text."""
+def checked_text(cases: Cases[Draft], text: str, key: str = "when") -> Condition | Calculation:
+    """A condition (`when`) or a trend's calculation, or a Refusal whose problems point into the text."""
     usable = kind_of(cases.study).drafting.advice_dictionary(cases)
-    with refusing_at("when"):
-        condition = Condition.parse(text)
-        for name in condition.columns(cases.dictionary):
+    with refusing_at(key):
+        parsed = Calculation.parse(text) if key == "trend" else Condition.parse(text)
+        for name in parsed.columns(cases.dictionary):
             if name.casefold() not in map(str.casefold, usable):
                 raise Refusal(
-                    f"“{name}” is not among the variables known before the decision, so no rule can use it.",
+                    f"“{name}” is not among the variables known before the decision, "
+                    "so no advice can use it.",
                     "If it is known by then, tick it in the task.",
                 )
-        Refusal.raise_if_any(condition.check(usable))
-    return condition
+        Refusal.raise_if_any(parsed.check(usable))
+    return parsed
 
 
-def condition_problems(cases: Cases[Draft], rule: Rule) -> tuple[Problem, ...]:
+def statement_problems(cases: Cases[Draft], statement: Statement) -> tuple[Problem, ...]:
+    """Why a rule, a trend or a safeguard does not fit the cases."""
+    if not statement.text:
+        return ()  # the draft's own checks say so
     try:
-        checked_condition(cases, rule.when)
+        checked_text(cases, statement.text, statement.text_key)
     except Refusal as refusal:
         return refusal.problems
     return ()
 
 
-def try_out(cases: Cases[Draft], condition: Condition, fields: Mapping[str, str]) -> Trial:
-    """For how many cases the condition is true, false and unknown, and how often each group had the event."""
+def try_out(
+    cases: Cases[Draft], parsed: Condition | Calculation, fields: Mapping[str, str], *, outcomes: bool
+) -> Trial:
+    """How a condition or a trend divides the cases and, with `outcomes`, how each group turned out."""
     drafting = kind_of(cases.study).drafting
     dictionary = drafting.advice_dictionary(cases)
-    columns = condition.columns(dictionary)
+    columns = parsed.columns(dictionary)
     tried = drafting.advice_cases(cases, columns, fields)
-    truth = condition.truth(tried.table, dictionary)
+    if isinstance(parsed, Calculation):
+        masks = _quarters(parsed, tried.table, dictionary)
+    else:
+        truth = parsed.truth(tried.table, dictionary)
+        masks = {"Holds": truth == 1, "Does not hold": truth == 0, _UNKNOWN: truth == -1}
+    outcome = tried.outcome if outcomes else None
+    groups = tuple(_group(label, mask, outcome) for label, mask in masks.items())
 
-    held = _group("Holds", truth == 1, tried)
-    failed = _group("Does not hold", truth == 0, tried)
-    unknown = _group("Unknown: a value is missing", truth == -1, tried)
+    *_, otherwise, unknown = groups
     blank = []
-    if unknown.cases > OFTEN_UNKNOWN * len(truth) or (unknown.cases and not failed.cases):
+    if unknown.cases > OFTEN_UNKNOWN * len(tried.table) or (unknown.cases and not otherwise.cases):
         blank = [name for name in columns if name in cases.cells and tried.table[name].isna().any()]
-    return Trial(condition.words(dictionary), (held, failed, unknown), tried, not held.cases, blank)
+    return Trial(
+        words=parsed.words(dictionary),
+        opening=opening(parsed, dictionary),
+        groups=groups,
+        unit=tried.unit,
+        event=tried.event if outcome is not None else "",
+        withholds_outcomes=outcome is None and tried.outcome is not None,
+        idle=not groups[0].cases,
+        blank=blank,
+    )
 
 
-def _group(label: str, chosen: np.ndarray, tried: AdviceCases) -> Group:
-    events = None if tried.outcome is None else int(np.count_nonzero(chosen & tried.outcome.to_numpy()))
+def _quarters(trend: Calculation, table: pd.DataFrame, dictionary: Dictionary) -> dict[str, np.ndarray]:
+    """The cases at a trend's ends and between them, from the top down. A constant has no top."""
+    amounts = trend.amounts(table, dictionary)
+    known = np.isfinite(amounts)
+    if not known.any():
+        return {"Highest": known, "Lowest": known, _UNKNOWN: ~known}
+    column = AdviceColumn.learn(Piece("", trend.source, is_trend=True), amounts)
+    lowest = amounts <= column.low
+    highest = (amounts >= column.high) & ~lowest
+    is_date = trend.values_for(table.head(1), dictionary).dtype.kind == "M"
+    low, high = (
+        str(np.datetime64(int(end), "D")) if is_date else f"{end:.6g}" for end in (column.low, column.high)
+    )
+    return {
+        f"Highest: from {high}": highest,
+        "In between": known & ~highest & ~lowest,
+        f"Lowest: up to {low}": lowest,
+        _UNKNOWN: ~known,
+    }
+
+
+def _group(label: str, chosen: np.ndarray, outcome: pd.Series | None) -> Group:
+    events = None if outcome is None else int(np.count_nonzero(chosen & outcome.to_numpy()))
     return Group(label, int(np.count_nonzero(chosen)), events)
 
 

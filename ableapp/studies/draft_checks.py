@@ -7,14 +7,16 @@ from functools import partial
 from pydantic import ValidationError
 
 from ableapp.studies import draft
-from ableapp.studies.advice import condition_problems
+from ableapp.studies.advice import statement_problems
 from ableapp.studies.cases import Cases
 from ableapp.studies.kinds import kind_of
 from ableapp.studies.layout import Shape, layout_of
-from ableapp.studies.models import Study, rules_in
+from ableapp.studies.models import Study
 from ableapp.studies.values import Row
 from kb.errors import Problem, Refusal, nearest
 from learners.definition import KINDS, check_section
+from learners.definition.base import STATEMENT_SECTIONS
+from learners.definition.schema import parse_statement
 
 _EXPECTED = {"float_type": "a number", "int_type": "a whole number", "bool_type": "true or false"}
 
@@ -61,9 +63,10 @@ def check_fit(study: Study, before: list[Row], after: list[Row], written: Collec
     if study.data is None:
         return
     cases = Cases(study, study.data, draft.of(study, after))
-    for rule in rules_in(study.kind_name, written).values():
-        if rule.enabled:
-            Refusal.raise_if_any(condition_problems(cases, rule))
+    for row in written:
+        if row.section in STATEMENT_SECTIONS:
+            statement = parse_statement(study.kind_name, row.section, row.value)
+            Refusal.raise_if_any(statement_problems(cases, statement) if statement.enabled else ())
 
     def misfits(section: str, rows: list[Row]) -> Iterable[Problem]:
         return kind_of(study).drafting.misfits(cases.as_defined_by(draft.of(study, rows)), section)

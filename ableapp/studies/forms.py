@@ -12,6 +12,7 @@ from ableapp.studies.conflicts import Conflict
 from ableapp.studies.models import DraftItem, new_key
 from ableapp.web.forms import Form, long_text
 from learners.definition.schema import Plain
+from learners.training.advice import ODDS_RATIOS
 
 NAME_LENGTH = 120
 
@@ -68,21 +69,87 @@ def _plain(entry: object) -> str:
     return ", ".join(map(str, entry)) if isinstance(entry, list) else str(entry)
 
 
-class RuleForm(ItemForm):
-    """A kind of study adds the fields that say what the rule advises."""
+class StatementForm(ItemForm):
+    """What the forms of rules, trends and safeguards share. A subclass adds the fields of what is advised."""
 
     name = forms.CharField(
         label="Name",
-        help_text="What you would call it in a meeting. Blank uses the condition.",
+        help_text="What you would call it in a meeting. You may leave it blank.",
         max_length=NAME_LENGTH,
         required=False,
     )
-    when = condition_field("The condition as text", required=True, rows=2)
+    when = condition_field("The condition as text", rows=2)
     why = long_text("Why", "The experience or the paper that it rests on.")
     author = forms.CharField(label="Whose advice is it?", required=False, max_length=150)
 
+    @property
+    def noun(self) -> str:
+        return "safeguard"
+
+    @property
+    def text_field(self) -> forms.BoundField:
+        """The condition, or a trend's calculation."""
+        return self["when"]
+
     def direction_fields(self) -> list[forms.BoundField]:
         return [field for field in self.visible_fields() if field.name not in RuleForm.base_fields]
+
+    def clean(self) -> None:
+        name = self.text_field.name
+        if not self.cleaned_data.get(name) and name not in self.errors:
+            self.add_error(name, self.fields[name].error_messages["required"])
+
+
+class RuleForm(StatementForm):
+    """A rule or a trend, and its strength. A kind of study adds the fields that say which way it points."""
+
+    trend = forms.CharField(
+        label="The measurement, or a calculation",
+        required=False,
+        widget=forms.TextInput({"class": "code", "list": "measurements", "autocomplete": "off"}),
+    )
+    strength = forms.ChoiceField(
+        label="How strongly?",
+        choices=[
+            (name, f"{name.capitalize()}: about {ratio:g} times the odds")
+            for name, ratio in ODDS_RATIOS.items()
+        ],
+        initial="moderate",
+        required=False,
+        widget=forms.RadioSelect,
+    )
+    odds_ratio = forms.FloatField(
+        label="Odds ratio", help_text="It takes the place of the strength.", required=False
+    )
+    per = forms.FloatField(
+        label="For each how many units?",
+        help_text="10, say, for ten years of age. Blank is 1.",
+        required=False,
+    )
+
+    @property
+    def is_trend(self) -> bool:
+        """A page shows the field of the one or of the other."""
+        return "trend" in (self.data if self.is_bound else self.initial)
+
+    @property
+    def noun(self) -> str:
+        return "trend" if self.is_trend else "rule"
+
+    @property
+    def text_field(self) -> forms.BoundField:
+        return self["trend" if self.is_trend else "when"]
+
+    def value(self) -> Plain:
+        """A page that does not ask for the strength leaves it as it is."""
+        value = super().value()
+        if "odds_ratio" not in self.data and "strength" not in self.data:
+            value |= {key: self.item.value.get(key) for key in ("strength", "odds_ratio", "per")}
+        if value["odds_ratio"] is not None:
+            value["strength"] = None
+        if not self.is_trend:
+            value["per"] = None
+        return value
 
 
 class RunForm(Form):

@@ -16,11 +16,14 @@ from learners.definition import (
     Draft,
     Rule,
     SealRule,
+    Statement,
     parse_definition,
     parse_draft,
     parse_part,
 )
+from learners.definition.schema import parse_statement
 from learners.evaluation import Summary, evaluator_of
+from learners.words.blindness import blindness
 
 
 class Authored(models.Model):
@@ -38,9 +41,14 @@ class Study(Authored):
     example = models.CharField(max_length=40, blank=True)  # which of the demo's studies this is
     data = models.ForeignKey("DataVersion", models.SET_NULL, null=True, related_name="+")
     head = models.ForeignKey("Iteration", models.SET_NULL, null=True, related_name="+")  # the draft's origin
+    rates_seen = models.BooleanField(default=False)  # someone asked the rule editor how cases turned out
 
     def get_absolute_url(self) -> str:
         return reverse("studies:overview", args=[self.pk])
+
+    @property
+    def has_results(self) -> bool:
+        return self.iterations.finished().exists()
 
 
 class Role(models.TextChoices):
@@ -130,6 +138,11 @@ class DraftItem(models.Model):
         """The value of a saved item of the advice."""
         return parse_part(KINDS[self.study.kind_name].rule, self.value, "advice")
 
+    @property
+    def statement(self) -> Statement:
+        """The value of a saved item of the advice or of the safeguards."""
+        return parse_statement(self.study.kind_name, self.section, self.value)
+
 
 class Batch(Authored):
     """Iterations that were started together to be compared."""
@@ -201,6 +214,11 @@ class Iteration(Authored):
     @cached_property
     def result(self) -> Summary:
         return evaluator_of(self.study.kind_name).read_summary(self.summary)
+
+    @property
+    def blindness(self) -> str:
+        """Whether its advice was written before the study's outcomes were seen, in words."""
+        return blindness(self.written.statements)
 
     @cached_property
     def rules(self) -> dict[str, Rule]:

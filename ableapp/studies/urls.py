@@ -1,6 +1,15 @@
 from django.urls import include, path
 
-from ableapp.studies.views import advice, comments, comparison, iterations, members, studies, validations
+from ableapp.studies.views import (
+    advice,
+    comments,
+    comparison,
+    iterations,
+    members,
+    rule_editor,
+    studies,
+    validations,
+)
 
 of_a_study = [
     path("", studies.overview, name="overview"),
@@ -11,10 +20,10 @@ of_a_study = [
     path("members/<int:member_id>/", members.change_member, name="change_member"),
     path("members/invitations/<int:invitation_id>/", members.withdraw, name="withdraw_invitation"),
     path("advice/", advice.listing, name="advice"),
-    path("advice/new/", advice.edit, name="new_rule"),
-    path("advice/preview/", advice.preview, name="preview"),
+    path("advice/new/", rule_editor.edit, name="new_rule"),
+    path("advice/preview/", rule_editor.preview, name="preview"),
     path("advice/<rule:key>/", advice.rule_history, name="rule"),
-    path("advice/<rule:key>/edit/", advice.edit, name="edit_rule"),
+    path("advice/<rule:key>/edit/", rule_editor.edit, name="edit_rule"),
     path("advice/<rule:key>/change/", advice.change, name="change_rule"),
     path("sealed/", validations.seals, name="seals"),
     path("sealed/lift/", validations.lift, name="lift_seals"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,8 @@ from learners.cohort.repeats import repeat_questions, same_patients_question
 from learners.cohort.roles import Roles
 from learners.cohort.sealing import read_ids, sealed_cases
 from learners.cohort.sides import side_questions
-from learners.definition.prediction import PredictionDefinition
+from learners.definition.prediction import PredictionDefinition, Safeguard
+from learners.metrics.overruling import Overruling
 from learners.training.advice import advice_values
 from learners.training.cases import Cases
 
@@ -35,6 +37,15 @@ class Cohort(Cases):
     case_id: pd.Series  # text; the row's number in the table when the task names no id
     baseline: np.ndarray  # whether current practice acts
     flow: Flow
+
+    @cached_property
+    def safeguards(self) -> dict[Safeguard, np.ndarray]:
+        """Those that are switched on, each with its truth for every case."""
+        return {one: one.truth(self.table, self.dictionary) for one in self.definition.active_safeguards}
+
+    @cached_property
+    def overruling(self) -> Overruling:
+        return Overruling.of(len(self), ((one.acts, truth) for one, truth in self.safeguards.items()))
 
     @property
     def patients(self) -> int:

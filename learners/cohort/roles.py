@@ -75,13 +75,14 @@ class Roles:
         for where, names in self.uses.items():
             if where in ("task.baseline", "task.sealed"):
                 yield from self._banned(where, names, outcome, "Write this condition without it.")
-            elif where.startswith("advice."):
-                yield from self._banned(where, names, banned, "Write the rule without it.")
+            elif where.startswith(("advice.", "safeguards.")):
+                noun = "rule" if where.startswith("advice.") else "safeguard"
+                yield from self._banned(where, names, banned, f"Write the {noun} without it.")
                 for name in self.behind(names):
                     if name not in before and name not in banned:
                         yield Problem(
-                            f'This rule uses "{name}", which is not among the variables.',
-                            "If it is known before the decision, add it to them; if not, reword the rule.",
+                            f'This {noun} uses "{name}", which is not among the variables.',
+                            f"If it is known before the decision, add it to them; if not, reword the {noun}.",
                             where,
                         )
 
@@ -117,6 +118,8 @@ def _conditions(definition: PredictionDefinition) -> dict[str, str]:
         for at, rule in enumerate(definition.advice)
         if rule.enabled and rule.when
     }
+    safeguards = enumerate(definition.safeguards)
+    texts |= {f"safeguards.{at}.when": safeguard.when for at, safeguard in safeguards if safeguard.enabled}
     texts |= {f"weights.{at}.when": weight.when for at, weight in enumerate(definition.weights)}
     return texts
 

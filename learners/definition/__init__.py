@@ -1,6 +1,6 @@
 """The one schema of a study: its checks, its file and the difference of two."""
 
-from learners.definition.base import Definition, Draft, Rule, SealRule
+from learners.definition.base import Definition, Draft, Rule, SealRule, Statement
 from learners.definition.changes import Change, differences
 from learners.definition.file import StudyFile, dump_study_file, load_study_file
 from learners.definition.kinds import KINDS
@@ -14,6 +14,7 @@ __all__ = [
     "Draft",
     "Rule",
     "SealRule",
+    "Statement",
     "StudyFile",
     "check_section",
     "differences",

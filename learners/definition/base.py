@@ -7,12 +7,14 @@ definition is a subclass of its draft, in which the keys that a run needs are re
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
 from pydantic import Field, PositiveFloat
 
 from kb import limits
+from kb.conditions import Calculation, Condition, Formula
 from kb.dictionary.variable import Dictionary
 from kb.errors import Problem, Refusal
 from kb.frozen import Frozen
@@ -23,22 +25,57 @@ F = TypeVar("F", bound="Definition")
 
 # These say where the tables are and how to read them, which is no part of what the study means.
 FILE_SECTIONS = ("data", "reading")
+STATEMENT_SECTIONS = ("advice", "safeguards")  # each lists `Statement`s
 
 
-class Rule(Frozen):
-    """What a piece of advice holds in either kind of study. It is a rule (`when`) or a trend (`trend`)."""
+Strength = Literal["slight", "moderate", "strong"]
+
+
+class Statement(Frozen):
+    """Something that a clinician has said about cases: a rule, a trend or a safeguard."""
 
     name: str
     when: str = ""  # a condition
+    why: str = ""
+    author: str = ""
+    enabled: bool = True
+    blind: bool | None = None  # written before the study's outcomes were seen; None if nobody knows
+
+    @property
+    def text(self) -> str:
+        return self.when
+
+    @property
+    def text_key(self) -> str:
+        return "when"
+
+    @property
+    def noun(self) -> str:
+        return "rule"
+
+    @property
+    def parsed(self) -> Condition | Calculation:
+        return (Calculation if self.text_key == "trend" else Condition).parse(self.text)
+
+    @property
+    def meaning(self) -> Self:
+        """Equal for two that say the same, whatever their names, remarks and layout."""
+        text = self.text
+        with suppress(Refusal):
+            text = str(Formula.parse(text))
+        remarks = {"name": "", "why": "", "author": "", "enabled": True, "blind": None}
+        return self.model_copy(update=remarks | {self.text_key: text})
+
+
+class Rule(Statement):
+    """What a piece of advice holds in either kind of study. It is a rule (`when`) or a trend (`trend`)."""
+
     trend: str = ""  # a calculation
-    strength: Literal["slight", "moderate", "strong"] | None = None  # moderate when unset
+    strength: Strength | None = None  # moderate when unset
     odds_ratio: float | None = Field(
         default=None, ge=1 / LARGEST_ODDS_RATIO, le=LARGEST_ODDS_RATIO
     )  # in place of a strength
     per: PositiveFloat | None = None  # the units of a trend that the odds ratio is for; 1 when unset
-    why: str = ""
-    author: str = ""
-    enabled: bool = True
     suggested: bool = False  # mined from the study's own cases
 
     @property
@@ -49,6 +86,15 @@ class Rule(Frozen):
     @property
     def text_key(self) -> str:
         return "trend" if self.trend else "when"
+
+    @property
+    def noun(self) -> str:
+        return "trend" if self.trend else "rule"
+
+    @property
+    def meaning(self) -> Self:
+        defaults = {"strength": self.strength or "moderate", "per": self.per or 1.0}
+        return super().meaning.model_copy(update=defaults)
 
     def piece(self, direction: int) -> Piece:
         """As the learners hear it. An odds ratio and its inverse are equally strong."""
@@ -103,6 +149,11 @@ class Draft(Frozen):
     def stated_variables(self) -> Dictionary:
         """What the study says of its table's columns, and its derived variables, if its kind has such."""
         return {}
+
+    @property
+    def statements(self) -> tuple[Statement, ...]:
+        """All that clinicians have said and that is switched on."""
+        return tuple(rule for rule in self.advice if rule.enabled)
 
     def problems(self) -> Iterator[Problem]:
         """Faults that involve several settings and can be seen without the data."""
@@ -160,18 +211,22 @@ def listed_twice(names: Sequence[str], where: str) -> Iterator[Problem]:
 
 
 def advice_problems(advice: Sequence[Rule]) -> Iterator[Problem]:
-    if len(advice) > limits.ADVICE_RULES:
-        yield Problem(
-            f"The study has {len(advice):,} rules; the limit is {limits.ADVICE_RULES}.",
-            "Merge or remove some.",
-            "advice",
-        )
-    seen = set()
+    yield from list_problems(advice, "advice", "rule")
     for position, rule in enumerate(advice):
-        name, where = rule.name.strip().casefold(), f"advice.{position}.name"
-        if not name:
-            yield Problem("This rule has no name.", "Give it one that colleagues will recognise.", where)
-        elif name in seen:
-            yield Problem(f'Two rules are named "{rule.name}".', "Rename one of them.", where)
-        seen.add(name)
         yield from rule.problems(f"advice.{position}")
+
+
+def list_problems(entries: Sequence[Statement], section: str, noun: str) -> Iterator[Problem]:
+    """Too many entries, or one without a name of its own."""
+    if len(entries) > limits.ADVICE_RULES:
+        what = f"The study has {len(entries):,} {noun}s; the limit is {limits.ADVICE_RULES}."
+        yield Problem(what, "Merge or remove some.", section)
+    seen = set()
+    for position, entry in enumerate(entries):
+        name = entry.name.strip().casefold()
+        where = f"{section}.{position}.name"
+        if not name:
+            yield Problem(f"This {noun} has no name.", "Give it one that colleagues will recognise.", where)
+        elif name in seen:
+            yield Problem(f'Two {noun}s are named "{entry.name}".', "Rename one of them.", where)
+        seen.add(name)

@@ -12,6 +12,9 @@ Path = tuple[str, ...]
 _LABELS = {
     "C": "C",
     "when": "condition",
+    "trend": "calculation",
+    "per": "units of the odds ratio",
+    "then": "decision",
     "why": "reason",
     "risk": "direction",
     "non_event_when": "non-event condition",
@@ -33,11 +36,11 @@ def setting_change(path: Path, was: object, now: object) -> str:
     if path == ("task", "population") and not (was and now):
         how = f"narrowed to the cases where {now}" if now else "widened to all cases"
     else:
-        how = moved(_as_named(path, was), _as_named(path, now))
+        how = moved(as_named(path, was), as_named(path, now))
     return f"{_subject(path)} {how}"
 
 
-def _as_named(path: Path, value: object) -> object:
+def as_named(path: Path, value: object) -> object:
     """A setting's value as the pages call it."""
     match path, value:
         case ("task", "history"), tuple(names):
@@ -46,6 +49,8 @@ def _as_named(path: Path, value: object) -> object:
             return f"{share:.0%}"
         case ("parameters", "learner"), str(name):
             return registry.named(name).title
+        case ("safeguards", "then"), str(decision):
+            return decision.replace("_", " ")
     return value
 
 

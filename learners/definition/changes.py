@@ -7,8 +7,8 @@ from pydantic import BaseModel
 
 from kb.dictionary.variable import Variable
 from kb.effects.model import Knowledge, KnowledgeRule
-from learners.definition.base import Definition, Rule
-from learners.definition.change_words import Path, label, moved, setting_change
+from learners.definition.base import STATEMENT_SECTIONS, Definition, Rule, Statement
+from learners.definition.change_words import Path, as_named, label, moved, setting_change
 
 _DEEPEST = 3  # a section, a name in it, and one setting; anything deeper is described as a whole
 _ENTRIES_WITH_DEFAULTS = ("targets", "dosing")
@@ -35,8 +35,8 @@ def differences(old: Definition, new: Definition) -> list[Change]:
     """
     changes: list[Change] = []
     for section, was, now in _side_by_side(old, new):
-        if section == "advice":
-            changes += _advice(old.advice, new.advice)
+        if section in STATEMENT_SECTIONS and isinstance(was, tuple) and isinstance(now, tuple):
+            changes += _statements(section, was, now)
         elif isinstance(was, Knowledge) and isinstance(now, Knowledge):
             changes += _knowledge(was, now)
         else:
@@ -54,35 +54,50 @@ def _side_by_side(was: object, now: object) -> Iterator[tuple[str, object, objec
             yield name, was.get(name), now.get(name)
 
 
-def _advice(old: Sequence[Rule], new: Sequence[Rule]) -> Iterator[Change]:
-    by_name = {rule.name: rule for rule in old}
-    new_names = {rule.name for rule in new}
-    gone = [rule for rule in old if rule.name not in new_names]
-    for rule in new:
-        before_renaming = next((other for other in gone if other.when == rule.when), None)
-        was = by_name.get(rule.name, before_renaming)
+def _statements(section: str, old: Sequence[Statement], new: Sequence[Statement]) -> Iterator[Change]:
+    by_name = {entry.name: entry for entry in old}
+    new_names = {entry.name for entry in new}
+    gone = [entry for entry in old if entry.name not in new_names]
+    for entry in new:
+        before_renaming = next((other for other in gone if other.text == entry.text), None)
+        was = by_name.get(entry.name, before_renaming)
         if was is None:
-            yield Change(("advice", rule.name), f'Rule "{rule.name}" added: {rule.when}')
+            yield Change((section, entry.name), f"{_called(entry)} added: {entry.text}")
             continue
         if was in gone:
             gone.remove(was)
-        yield from _rule_changes(was, rule)
-    for rule in gone:
-        yield Change(("advice", rule.name), f'Rule "{rule.name}" removed')
+        yield from _statement_changes(section, was, entry)
+    for entry in gone:
+        yield Change((section, entry.name), f"{_called(entry)} removed")
 
 
-def _rule_changes(was: Rule, rule: Rule) -> Iterator[Change]:
-    changed = [(key, before, after) for key, before, after in _side_by_side(was, rule) if before != after]
+def _statement_changes(section: str, was: Statement, entry: Statement) -> Iterator[Change]:
+    changed = [
+        (key, before, after)
+        for key, before, after in _side_by_side(_spelt_out(was), _spelt_out(entry))
+        if before != after and key != "blind"  # that follows from the other changes
+    ]
     for key, before, after in changed:
         if key == "author" and len(changed) > 1:
             continue  # whoever rewrites a rule may well sign it
         if key == "name":
-            words = f'Rule "{was.name}" renamed "{rule.name}"'
+            words = f'{_called(was)} renamed "{entry.name}"'
         elif key == "enabled":
-            words = f'Rule "{rule.name}" {_switched(rule.enabled)}'
+            words = f"{_called(entry)} {_switched(entry.enabled)}"
         else:
-            words = f'Rule "{rule.name}": {label(key)} {moved(before, after)}'
-        yield Change(("advice", rule.name, key), words)
+            how = moved(as_named((section, key), before), as_named((section, key), after))
+            words = f"{_called(entry)}: {label(key)} {how}"
+        yield Change((section, entry.name, key), words)
+
+
+def _spelt_out(entry: Statement) -> Statement:
+    """With the strength that holds when none is given."""
+    is_moderate = isinstance(entry, Rule) and not (entry.strength or entry.odds_ratio)
+    return entry.model_copy(update={"strength": "moderate"}) if is_moderate else entry
+
+
+def _called(entry: Statement) -> str:
+    return f'{entry.noun.capitalize()} "{entry.name}"'
 
 
 def _switched(enabled: bool) -> str:

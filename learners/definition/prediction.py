@@ -3,13 +3,25 @@
 from collections.abc import Iterator
 from typing import Literal, Self
 
+import numpy as np
+import pandas as pd
 from pydantic import Field
 
 from kb import limits
+from kb.conditions import Condition
 from kb.dictionary.variable import Dictionary, Variable, overlaid
 from kb.errors import Problem
 from kb.frozen import Frozen
-from learners.definition.base import Definition, Draft, Rule, SealRule, advice_problems, listed_twice
+from learners.definition.base import (
+    Definition,
+    Draft,
+    Rule,
+    SealRule,
+    Statement,
+    advice_problems,
+    list_problems,
+    listed_twice,
+)
 from learners.training.registry import LearnerName
 from learners.training.settings import Settings
 
@@ -62,6 +74,25 @@ class Advice(Rule):
             )
 
 
+class Safeguard(Statement):
+    """Where it holds, it decides, whatever the score. Where two disagree, "act" wins."""
+
+    when: str
+    then: Literal["act", "do_not_act"]
+
+    @property
+    def noun(self) -> str:
+        return "safeguard"
+
+    @property
+    def acts(self) -> bool:
+        return self.then == "act"
+
+    def truth(self, table: pd.DataFrame, dictionary: Dictionary) -> np.ndarray:
+        """An int8 for each row: 1 where it holds, 0 where it does not, -1 where that is unknown."""
+        return Condition.parse(self.when).truth(table, dictionary)
+
+
 class Weight(Frozen):
     when: str
     times: float = Field(ge=0.001, le=1000)
@@ -105,6 +136,7 @@ class PredictionDraft(Draft):
     variables: dict[str, Variable] = {}
     task: TaskDraft = TaskDraft()
     advice: tuple[Advice, ...] = ()
+    safeguards: tuple[Safeguard, ...] = ()
     weights: tuple[Weight, ...] = ()
     parameters: Parameters = Parameters()
 
@@ -117,9 +149,18 @@ class PredictionDraft(Draft):
         """The advice that is switched on."""
         return tuple(rule for rule in self.advice if rule.enabled)
 
+    @property
+    def active_safeguards(self) -> tuple[Safeguard, ...]:
+        return tuple(safeguard for safeguard in self.safeguards if safeguard.enabled)
+
+    @property
+    def statements(self) -> tuple[Statement, ...]:
+        return (*self.rules, *self.active_safeguards)
+
     def problems(self) -> Iterator[Problem]:
         yield from self.task.problems()
         yield from advice_problems(self.advice)
+        yield from list_problems(self.safeguards, "safeguards", "safeguard")
         yield from self.parameters.problems()
 
     def freeze(self) -> "PredictionDefinition":

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from learners.definition.base import Definition, Draft
+from learners.definition.base import Definition, Draft, Statement
 from learners.definition.kinds import kind_named
 from learners.definition.parts import parse_part, problems_in, section_of
 
@@ -45,6 +45,13 @@ def check_section(kind: str, section: str, value: object) -> None:
     """
     part = section_of(kind_named(kind).draft, section)
     parse_part(part, value, section)
+
+
+def parse_statement(kind: str, section: str, entry: Plain) -> Statement:
+    """One entry of the advice or of the safeguards."""
+    statement = parse_part(section_of(kind_named(kind).draft, section), entry, section)
+    assert isinstance(statement, Statement)
+    return statement
 
 
 def to_mapping(definition: Draft) -> Plain:

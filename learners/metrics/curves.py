@@ -9,6 +9,7 @@ from learners.metrics.arms import Arm
 from learners.metrics.calibration import CalibrationBin, calibration_bins
 from learners.metrics.decisions import Decisions
 from learners.metrics.estimates import Codes, Flags
+from learners.metrics.overruling import Overruling
 from learners.metrics.patients import Patients
 from learners.metrics.ranking import Ranking
 
@@ -64,16 +65,23 @@ def all_curves(
     is_risk: bool,
     threshold: float,
     harm: float,
+    overruling: Overruling | None = None,
 ) -> Curves:
+    """The curves of decisions obey the safeguards. Those of scores do not hear of them."""
     rankings = {arm: own.ranking for arm, own in decisions.items() if own.ranking}
     risks = rankings if is_risk else {}
     acts = {arm: own.act for arm, own in decisions.items()}
+    deciding = rankings
+    if overruling and overruling.decided.any():
+        deciding = {arm: Ranking(y, overruling.beyond_thresholds(own.score)) for arm, own in rankings.items()}
     return Curves(
         roc={arm: roc_curve(ranking) for arm, ranking in rankings.items()},
-        threshold={arm: threshold_curve(ranking, threshold) for arm, ranking in rankings.items()},
+        threshold={
+            arm: threshold_curve(ranking, threshold, deciding[arm]) for arm, ranking in rankings.items()
+        },
         histogram={arm: score_histogram(ranking) for arm, ranking in rankings.items()},
         calibration={arm: calibration_bins(ranking, patients) for arm, ranking in risks.items()},
-        decision=decision_curve(y, risks, acts, harm / (1 + harm)),
+        decision=decision_curve(y, deciding if is_risk else {}, acts, harm / (1 + harm)),
     )
 
 
@@ -91,12 +99,15 @@ def roc_curve(ranking: Ranking) -> RocCurve | None:
     return RocCurve(sensitivity=(1 - missed[kept]).tolist(), specificity=spared[kept].tolist())
 
 
-def threshold_curve(ranking: Ranking, threshold: float) -> ThresholdCurve:
-    """At round thresholds, at more where scores crowd, and at the one in use."""
+def threshold_curve(ranking: Ranking, threshold: float, deciding: Ranking | None = None) -> ThresholdCurve:
+    """At round thresholds, at more where scores crowd, and at the one in use.
+
+    `deciding` ranks the cases as they are decided, where safeguards make that differ from their scores.
+    """
     evenly_spaced = np.linspace(*_span(ranking), 101).round(4)
     crowded = ranking.scores[np.linspace(0, len(ranking.scores) - 1, 50).astype(int)].round(4)
     grid = np.union1d(evenly_spaced, np.append(crowded, threshold))
-    tp, fp = ranking.flagged(grid)
+    tp, fp = (deciding or ranking).flagged(grid)
     tn = ranking.non_events - fp
     return ThresholdCurve(
         threshold=grid.tolist(),

@@ -13,6 +13,7 @@ from learners.metrics.decisions import Decisions, Gains, Performance, Performanc
 from learners.metrics.estimates import Codes, Difference, Estimate, Flags, Floats
 from learners.metrics.fold_test import FoldTest, specificity_test
 from learners.metrics.helped import AdviceHelped, advice_helped
+from learners.metrics.overruling import Overruling
 from learners.metrics.patients import Patients
 from learners.metrics.ranking import area_within_folds, auc_difference
 
@@ -60,11 +61,13 @@ def arms_report(
     is_risk: bool,
     threshold: float,
     cost_ratio: float | None = None,
+    overruling: Overruling | None = None,
 ) -> ArmsReport:
     """Each arm's figures, their paired differences and their curves; see docs/methods/statistics.md.
 
     Each array has one entry a case. `acts` holds `baseline` and every arm in `scores`. `fold` is None
     when one model scored all cases. `cost_ratio` weighs net benefit; unset, the threshold implies it.
+    `acts` obey the `overruling` already; it is given for the curves over other thresholds.
     """
     y = np.asarray(y, dtype=bool)
     patients = Patients(patient, len(y))
@@ -89,7 +92,9 @@ def arms_report(
         arms={arm: results.get(arm) for arm in ARMS},
         differences={pair_key(*pair): found for pair, found in gains.items()},
         advice_helped=helped,
-        curves=all_curves(y, decisions, patients, is_risk=is_risk, threshold=threshold, harm=harm),
+        curves=all_curves(
+            y, decisions, patients, is_risk=is_risk, threshold=threshold, harm=harm, overruling=overruling
+        ),
     )
 
 

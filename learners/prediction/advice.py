@@ -42,7 +42,7 @@ def _losses(cohort: Cohort, held: HeldOut) -> list[WithoutRule]:
     acts = held.acts("data_rules")
     losses = []
     for score in held.without:
-        more_acts = (score >= held.threshold).astype(np.int8) - acts
+        more_acts = held.acts_on(score).astype(np.int8) - acts
         loss = WithoutRule(
             auc_lost=auc_difference(area(Ranking(y, score)), with_all, y, patients),
             more_missed=-int(more_acts[y].sum()),

@@ -56,7 +56,8 @@ def _cross_validate(cohort: Cohort, folds: Sequence[np.ndarray], progress: Progr
     repeats = []
     for done, fold in enumerate(folds):
         this_repeat = within(progress, done / len(folds), (done + 1) / len(folds))
-        repeats.append(validation.run(fold, without_rules=done == 0, progress=this_repeat))
+        held = validation.run(fold, without_rules=done == 0, progress=this_repeat)
+        repeats.append(held.obeying(cohort.overruling))
     return repeats
 
 

@@ -8,6 +8,8 @@
 | `act_ARM`, `act_baseline` | whether the arm acts |
 | `fold.2`, `ARM.2`, `act_ARM.2`, ... | the same in later repeats; with them comes `changes_side` |
 | `rule:NAME` | 1 where the rule holds, 0 where it does not, -1 where that is unknown |
+| `safeguard_acts`, `safeguard_spares` | with safeguards: whether they decide the case, one way or the other |
+| `safeguard:NAME` | as for a rule |
 """
 
 from collections.abc import Container, Sequence
@@ -19,6 +21,7 @@ from learners.cohort import Cohort
 from learners.definition.prediction import PredictionDefinition
 from learners.evaluation import Evaluation
 from learners.metrics.arms import Arm
+from learners.metrics.overruling import Overruling
 from learners.metrics.repeats import changes_side
 from learners.prediction.summary import PredictionSummary
 from learners.training.crossval import HeldOut
@@ -27,6 +30,10 @@ from learners.training.trainer import ARMS
 
 def rule_column(name: str) -> str:
     return f"rule:{name}"
+
+
+def safeguard_column(name: str) -> str:
+    return f"safeguard:{name}"
 
 
 def main_arm(arms: Container[str]) -> Arm:
@@ -44,7 +51,10 @@ def arm_acts(scores: pd.DataFrame, arm: Arm, threshold: float | None = None) -> 
     """The stored decisions, or those that another threshold would give. Current practice has no score."""
     if threshold is None or arm == "baseline":
         return scores[f"act_{arm}"]
-    return scores[arm] >= threshold
+    acts = scores[arm] >= threshold
+    if "safeguard_acts" not in scores:
+        return acts
+    return Overruling(scores["safeguard_acts"], scores["safeguard_spares"]).applied(acts)
 
 
 def scores_table(cohort: Cohort, repeats: Sequence[HeldOut]) -> pd.DataFrame:
@@ -64,6 +74,10 @@ def scores_table(cohort: Cohort, repeats: Sequence[HeldOut]) -> pd.DataFrame:
         acts = np.array([held.acts(main_arm(held.scores)) for held in repeats])
         columns["changes_side"] = changes_side(acts)
     columns |= {rule_column(name): truth for name, truth in zip(cohort.rules, cohort.truths.T, strict=True)}
+    if cohort.safeguards:
+        columns["safeguard_acts"] = cohort.overruling.act
+        columns["safeguard_spares"] = cohort.overruling.do_not_act
+        columns |= {safeguard_column(one.name): truth for one, truth in cohort.safeguards.items()}
     return pd.DataFrame(columns, cohort.table.index)
 
 

@@ -13,6 +13,7 @@ from learners.metrics.patients import Patients
 from learners.metrics.report import ArmsReport, arms_report
 from learners.metrics.subgroups import subgroup_report
 from learners.prediction.advice import advice_results
+from learners.prediction.safeguards import safeguard_results
 from learners.prediction.scores import main_arm
 from learners.prediction.summary import ArmAtSensitivity, AtSensitivity, PredictionSummary, SettingUsed
 from learners.training.crossval import HeldOut
@@ -46,6 +47,7 @@ def summarise(cohort: Cohort, held: HeldOut, further_notes: Sequence[str] = ()) 
         arm=arm,
         at_sensitivity=_at_sensitivity(cohort, held),
         advice=advice_results(cohort, held, models),
+        safeguards=safeguard_results(cohort, held.scores[arm] >= held.threshold),
         uses_suggested=_uses_suggested(cohort),
         settings=_settings(models),
         notes=(*_notes(cohort, held, models), *further_notes),
@@ -67,6 +69,7 @@ def _arms_report(cohort: Cohort, held: HeldOut) -> ArmsReport:
         is_risk=not cohort.definition.parameters.reweights,
         threshold=held.threshold,
         cost_ratio=_cost_ratio(cohort, held.threshold),
+        overruling=held.overruling,
     )
 
 

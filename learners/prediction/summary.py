@@ -17,6 +17,7 @@ from learners.metrics.repeats import Steadiness
 from learners.metrics.report import ArmResult, ArmsReport
 from learners.metrics.sample_size import SampleSize
 from learners.metrics.subgroups import Subgroups
+from learners.prediction.safeguards import SafeguardResult
 from learners.verdicts import AdviceVerdict
 from learners.words.study import StudyWords
 
@@ -96,6 +97,7 @@ class PredictionSummary(ValidationFacts, DevelopmentFacts, ArmsReport, Summary):
     arm: Arm
     at_sensitivity: AtSensitivity
     advice: tuple[AdviceResult, ...]
+    safeguards: tuple[SafeguardResult, ...] = ()
     uses_suggested: bool
     settings: tuple[SettingUsed, ...]
     notes: tuple[str, ...]  # what a reader must know before trusting the figures
@@ -108,6 +110,10 @@ class PredictionSummary(ValidationFacts, DevelopmentFacts, ArmsReport, Summary):
     def main(self) -> ArmResult:
         """The results of the arm that the headline speaks of."""
         return self.evaluated[self.arm]
+
+    @property
+    def safeguard_sentences(self) -> list[tuple[SafeguardResult, str]]:
+        return [(safeguard, safeguard.sentence(self.words)) for safeguard in self.safeguards]
 
     def headline_of(self, arm: Arm) -> str:
         result = self.evaluated[arm]

@@ -8,6 +8,7 @@ from learners.metrics.repeats import Steadiness
 from learners.prediction.summary import AdviceResult, PredictionSummary
 from learners.training import registry
 from learners.words.arms import ARM_NAMES
+from learners.words.blindness import blindness
 from learners.words.numbers import (
     count,
     fixed,
@@ -28,6 +29,8 @@ def describe(summary: PredictionSummary, definition: PredictionDefinition) -> st
     if definition.task.patient_id:
         method += " by patient"
     parts = [definition.name, *_results(summary, method)]
+    if any(statement.blind is not None for statement in definition.statements):
+        parts.append(blindness(definition.statements))
     if summary.repeats:
         parts.append(_steadiness(summary.repeats[summary.arm]))
     parts += [giveaway.sentence for giveaway in summary.giveaways]
@@ -49,6 +52,8 @@ def _results(summary: PredictionSummary, method: str) -> Iterator[str]:
     for rule in summary.advice:
         if rule.against_direction:
             yield f'The learner uses "{rule.name}" against its stated direction.'
+    for safeguard, sentence in summary.safeguard_sentences:
+        yield f'Safeguard "{safeguard.name}": {sentence}'
     yield from summary.notes
     yield from summary.data_notes
 

@@ -97,7 +97,7 @@ def _scored(trained: Cohort, cohort: Cohort, progress: Progress | None) -> HeldO
         arm: replace(model, dictionary=cohort.dictionary) for arm, model in training.fit_all(progress).items()
     }
     scores = {arm: model.score(cohort.table) for arm, model in models.items()}
-    return HeldOut(
+    held = HeldOut(
         fold=np.zeros(len(cohort), int),
         scores=scores,
         at_sensitivity={arm: scores[arm] >= model.sensitivity_threshold for arm, model in models.items()},
@@ -105,6 +105,7 @@ def _scored(trained: Cohort, cohort: Cohort, progress: Progress | None) -> HeldO
         models={0: models},
         threshold=training.threshold,
     )
+    return held.obeying(cohort.overruling)
 
 
 def _summary(

@@ -24,7 +24,7 @@ class Pull(Result):
 
 
 class PatientAnswer(Result):
-    """`risk` is set for a calibrated model and `score` for a reweighted one, unless there are `reasons`."""
+    """`risk` is set for a calibrated model and `score` for a reweighted one, if the model can give it."""
 
     answer: Decision
     recommendation: str  # the answer in the study's own words
@@ -33,7 +33,8 @@ class PatientAnswer(Result):
     threshold: float
     rules: list[RuleTruth]
     why: list[Pull]  # the strongest first
-    reasons: list[str]  # why the patient was not scored
+    reasons: list[str]  # why the patient was not scored, or why the score does not decide
+    decided_by: list[str]  # the safeguards that gave the answer, whatever the score
     missing: list[str]
     note: str
 

@@ -40,7 +40,9 @@ def freeze(
     roles = Roles(cohort.definition, table.columns)
     population = _population(roles, cohort)
     read = model.names
-    used = _with_their_parts([*read, *_names(population, cohort)], cohort)
+    safeguards = cohort.definition.active_safeguards
+    guarded = [name for safeguard in safeguards for name in _names(safeguard.when, cohort)]
+    used = _with_their_parts([*read, *guarded, *_names(population, cohort)], cohort)
     learnt_from = _with_their_parts(read, cohort)
     dictionary = {name: known[name] for name in used}
     for name in dictionary.keys() & set(roles.ids.values()):
@@ -64,6 +66,7 @@ def freeze(
         ids=tuple(dict.fromkeys(roles.ids.values())),
         words={"event": task.event, "non_event": task.non_event, "action": task.action},
         trained_on=len(cohort),
+        safeguards=safeguards,
     )
 
 

@@ -9,15 +9,17 @@ import numpy as np
 from kb.conditions import Condition, sources
 from kb.dictionary import Variable
 from kb.errors import Refusal
+from learners.definition.prediction import Safeguard
 from learners.training.model import Model
 
-FORMAT = 1
+FORMAT = 2
+READABLE_FORMATS = (1, 2)  # the first had no safeguards
 
 
 @dataclass(frozen=True, eq=False)
 class ReleasedModel:
     model: Model
-    dictionary: dict[str, Variable]  # what the model and the population read, derived variables included
+    dictionary: dict[str, Variable]  # all that the model, population and safeguards read, derived or not
     population: str | None
     required: tuple[str, ...]
     ranges: dict[str, tuple[float, float]]  # of numbers, and of dates as days since 1970
@@ -25,6 +27,7 @@ class ReleasedModel:
     ids: tuple[str, ...]  # the names of the study's id columns, which a scored table repeats
     words: dict[str, str]  # event, non_event, action
     trained_on: int
+    safeguards: tuple[Safeguard, ...] = ()
 
     @property
     def holds_cases(self) -> bool:
@@ -75,6 +78,7 @@ class ReleasedModel:
             "ids": list(self.ids),
             "words": self.words,
             "trained_on": self.trained_on,
+            "safeguards": [one.model_dump(include={"name", "when", "then"}) for one in self.safeguards],
         }
 
     @classmethod
@@ -84,7 +88,7 @@ class ReleasedModel:
                 f"This is the model of a {data['kind']} study, which does not score a table of patients.",
                 "Use it on the study's ward board.",
             )
-        if data["format"] != FORMAT:
+        if data["format"] not in READABLE_FORMATS:
             raise Refusal("This model was released by another version of ABLe.", "Release it again.")
         return cls(
             Model.from_data(data["model"]),
@@ -96,4 +100,5 @@ class ReleasedModel:
             tuple(data["ids"]),
             data["words"],
             data["trained_on"],
+            tuple(Safeguard(**entry) for entry in data.get("safeguards", ())),
         )

@@ -15,13 +15,13 @@ from kb.dictionary.distinct import as_text
 from kb.dictionary.levels import fold
 from kb.errors import Problem, Refusal, nearest
 from learners.progress import Progress, silent
-from learners.released.answer import Decision, PatientAnswer, pulls, rule_truths
+from learners.released.answer import PatientAnswer, pulls, rule_truths
+from learners.released.deciding import ANSWERS, Answers, decide
 from learners.released.inputs import NOTHING_STATED, Input, lacking, read_cells, read_value
 from learners.released.model import ReleasedModel
 from learners.released.screening import Flagged, screen
 from learners.words.grammar import without_article
 
-ANSWERS = ("act", "do_not_act", "current_practice")
 ROWS_AT_ONCE = 20_000
 LONGEST_VALUE = 500
 Value = str | float | None
@@ -50,17 +50,16 @@ def answer_for(released: ReleasedModel, values: Mapping[str, Value]) -> PatientA
     """The answer for one patient. None or a name left out is missing, and "" is a blank."""
     model = released.model
     screening = screen(released, _inputs(released, values), 1)
-    decision: Decision = "current_practice"
     score = None
     rules = []
     why = []
     if screening.scored[0]:
         explained = model.explain(screening.typed)
-        scores = expit(explained.total.to_numpy())
-        decision = "act" if model.acts(scores)[0] else "do_not_act"
-        score = float(scores[0])
+        score = float(expit(explained.total.iloc[0]))
         rules = rule_truths(model.truths(screening.typed))
         why = pulls(explained)
+    answers = decide(released, screening, np.array([score], float))
+    decision = ANSWERS[answers.chosen[0]]
     return PatientAnswer(
         answer=decision,
         recommendation=recommendations(released)[decision],
@@ -69,7 +68,8 @@ def answer_for(released: ReleasedModel, values: Mapping[str, Value]) -> PatientA
         threshold=model.threshold,
         rules=rules,
         why=why,
-        reasons=[words for words, _ in screening.faults],
+        reasons=[words for words, _ in (*screening.faults, *answers.doubts)],
+        decided_by=[name for name, _ in answers.decided_by],
         missing=[name for name, _ in screening.missing],
         note=model.note,
     )
@@ -115,20 +115,30 @@ def score_table(
         part = screening.typed.iloc[some]
         score[some] = model.score(part)
         held[some] = model.truths(part).to_numpy() == 1
-    answer = np.where(screening.scored, np.where(model.acts(score), 0, 1), 2)
+    answers = decide(released, screening, score)
     added = {
-        "recommendation": np.array(list(recommendations(released).values()), object)[answer],
+        "recommendation": np.array(list(recommendations(released).values()), object)[answers.chosen],
         released.score_name: score,
-        "reason": _listed(screening.faults, len(cells), " "),
+        "reason": _listed([*screening.faults, *answers.doubts], len(cells), " "),
         "missing": _listed(screening.missing, len(cells), ", "),
         "rules_that_held": _listed(zip(model.rules, held.T, strict=True), len(cells), ", "),
     }
+    if released.safeguards:
+        added["decided_by_safeguard"] = _listed(answers.decided_by, len(cells), ", ")
     return Scores(
         _beside(cells, added, released.ids),
-        dict(zip(ANSWERS, np.bincount(answer, minlength=3).tolist(), strict=True)),
+        dict(zip(ANSWERS, np.bincount(answers.chosen, minlength=3).tolist(), strict=True)),
         sorted(((words, int(rows.sum())) for words, rows in screening.faults), key=lambda pair: -pair[1]),
-        list(_notes(released, places)),
+        [*_notes(released, places), *_safeguard_notes(answers)],
     )
+
+
+def _safeguard_notes(answers: Answers) -> Iterator[str]:
+    patients = len(answers.chosen)
+    for name, rows in answers.decided_by:
+        yield f"The safeguard “{name}” decided for {rows.sum():,} of {patients:,}."
+    for words, rows in answers.doubts:
+        yield f"Left to current practice, {rows.sum():,} of {patients:,}: {words}"
 
 
 def _notes(released: ReleasedModel, places: dict[str, str]) -> Iterator[str]:

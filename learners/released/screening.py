@@ -20,6 +20,7 @@ class Screening:
     faults: list[tuple[str, np.ndarray]]  # each reason for giving no score, and its rows
     missing: list[tuple[str, np.ndarray]]  # each variable that some patients lack, and their rows
     scored: np.ndarray  # the rows without a fault
+    inside: np.ndarray  # the rows that are known to be in the population
 
 
 def screen(released: ReleasedModel, given: dict[str, Input], rows: int) -> Screening:
@@ -31,13 +32,16 @@ def screen(released: ReleasedModel, given: dict[str, Input], rows: int) -> Scree
         }
         typed = with_derived(typed, unbounded)
     needed = {*released.required, *(name for name in released.population_inputs if name not in given)}
-    found = [*_value_faults(released, typed, columns, needed), *_population_faults(released, typed)]
+    inside = np.ones(rows, np.int8)
+    if released.population:
+        inside = Condition.parse(released.population).truth(typed, released.dictionary)
+    found = [*_value_faults(released, typed, columns, needed), *_population_faults(released, inside)]
     gaps = [(name, columns[name].missing) for name in released.model.inputs]
     if not released.required:
         found.append(("No value that the model reads is known.", np.all([gap for _, gap in gaps], axis=0)))
     faults = [(words, where) for words, where in found if where.any()]
     scored = ~np.any([np.zeros(rows, bool), *(where for _, where in faults)], axis=0)
-    return Screening(typed, faults, [(name, gap) for name, gap in gaps if gap.any()], scored)
+    return Screening(typed, faults, [(name, gap) for name, gap in gaps if gap.any()], scored, inside == 1)
 
 
 def _value_faults(
@@ -63,9 +67,8 @@ def _value_faults(
             )
 
 
-def _population_faults(released: ReleasedModel, typed: pd.DataFrame) -> Flagged:
+def _population_faults(released: ReleasedModel, inside: np.ndarray) -> Flagged:
     if released.population:
-        inside = Condition.parse(released.population).truth(typed, released.dictionary)
         whom = f"the model's population, in which {released.population_words}."
         yield f"The patient is outside {whom}", inside == 0
         yield f"The patient is not known to be in {whom}", inside < 0

@@ -1,10 +1,11 @@
 """Cross-validation of any learner on any `Cases`. All learning happens inside a training fold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from learners.metrics.overruling import Overruling
 from learners.progress import Progress, silent
 from learners.training import registry
 from learners.training.calibration import Calibration, calibrate, threshold_for
@@ -25,9 +26,19 @@ class HeldOut:
     without: np.ndarray  # pieces × cases: the scores of `data_rules` without that piece of advice; or no rows
     models: dict[int, dict[str, Model]]  # by fold and arm
     threshold: float
+    overruling: Overruling | None = None
 
     def acts(self, arm: str) -> np.ndarray:
-        return self.scores[arm] >= self.threshold
+        return self.acts_on(self.scores[arm])
+
+    def acts_on(self, scores: np.ndarray) -> np.ndarray:
+        acts = scores >= self.threshold
+        return self.overruling.applied(acts) if self.overruling else acts
+
+    def obeying(self, overruling: Overruling) -> "HeldOut":
+        """The same scores, with every decision subject to the safeguards."""
+        at_sensitivity = {arm: overruling.applied(acts) for arm, acts in self.at_sensitivity.items()}
+        return replace(self, at_sensitivity=at_sensitivity, overruling=overruling)
 
 
 def arms_of(cases: Cases) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ from kb.effects import checks
 from kb.errors import Problem, Refusal
 from kb.records import load_stays
 from kb.records.vocabulary import refuse_shared_sources
-from learners.definition import Rule
+from learners.definition import Statement
 from learners.definition.monitoring import Advice, MonitoringDefinition, MonitoringDraft
 from learners.monitoring.study.check import check, setting_problems
 from learners.monitoring.study.sealing import stays_dictionary
@@ -104,6 +104,6 @@ class MonitoringDrafting(DraftingPart[MonitoringDraft, MonitoringDefinition]):
         way = "down" if fields.get("dose") == "down" else "up"
         return AdviceCases(state, change == way, words.CHANGES[way], "dose changes")
 
-    def direction_words(self, rule: Rule, draft: MonitoringDraft) -> str:
+    def direction_words(self, rule: Statement, draft: MonitoringDraft) -> str:
         assert isinstance(rule, Advice)
         return f"{rule.drug} should go {rule.dose}"

@@ -4,22 +4,23 @@ from django.http import QueryDict
 from django.urls import reverse
 
 from ableapp.prediction import outcome, presets, words
-from ableapp.prediction.forms.advice import AdviceForm
+from ableapp.prediction.forms.advice import AdviceForm, SafeguardForm
 from ableapp.prediction.parts.layout import task_alone
 from ableapp.prediction.parts.links import PredictionLinks
 from ableapp.prediction.parts.uploads import PredictionUploads
 from ableapp.studies import tables
 from ableapp.studies.cases import Cases
-from ableapp.studies.forms import RuleForm
+from ableapp.studies.forms import StatementForm
 from ableapp.studies.models import DataVersion, DraftItem, Study
 from ableapp.studies.parts.drafting import AdviceCases, DraftingPart, Preset, Step, advice_step
 from kb.conditions import Condition, sources
 from kb.dictionary import Dictionary, Variable
 from kb.errors import Problem, Refusal, placed
 from learners.cohort.roles import Roles
-from learners.definition import Change, Rule
-from learners.definition.prediction import Advice, PredictionDefinition, PredictionDraft
+from learners.definition import Change, Statement
+from learners.definition.prediction import Advice, PredictionDefinition, PredictionDraft, Safeguard
 from learners.prediction.check import check
+from learners.words.advice import safeguard_decision
 from learners.words.study import StudyWords
 
 
@@ -104,8 +105,8 @@ class PredictionDrafting(DraftingPart[PredictionDraft, PredictionDefinition]):
     def problems(self, cases: Cases[PredictionDefinition]) -> list[Problem]:
         return check(cases.cells, cases.draft)
 
-    def advice_form(self, data: QueryDict | None, item: DraftItem, draft: PredictionDraft) -> RuleForm:
-        return AdviceForm(data, item, draft)
+    def advice_form(self, data: QueryDict | None, item: DraftItem, draft: PredictionDraft) -> StatementForm:
+        return (SafeguardForm if item.section == "safeguards" else AdviceForm)(data, item, draft)
 
     def advice_dictionary(self, cases: Cases[PredictionDraft]) -> Dictionary:
         ticked = set(cases.draft.task.variables)
@@ -131,6 +132,8 @@ class PredictionDrafting(DraftingPart[PredictionDraft, PredictionDefinition]):
         in_cohort = event.notna().to_numpy()
         return AdviceCases(table[in_cohort], event[in_cohort].astype(bool), cases.draft.task.event)
 
-    def direction_words(self, rule: Rule, draft: PredictionDraft) -> str:
+    def direction_words(self, rule: Statement, draft: PredictionDraft) -> str:
+        if isinstance(rule, Safeguard):
+            return safeguard_decision(rule.acts, draft.task.action)
         assert isinstance(rule, Advice)
         return f"{draft.task.event} is {'more' if rule.risk == 'raises' else 'less'} likely"

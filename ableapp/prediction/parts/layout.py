@@ -20,6 +20,7 @@ class PredictionLayout(Layout[PredictionDraft]):
         "variables": Shape.NAMED,
         "task": Shape.WHOLE,
         "advice": Shape.LIST,
+        "safeguards": Shape.LIST,
         "weights": Shape.LIST,
         "parameters": Shape.WHOLE,
     }

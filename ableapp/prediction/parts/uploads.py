@@ -8,7 +8,7 @@ from ableapp.prediction.outcome import Outcome
 from ableapp.studies.parts.uploads import UploadsPart
 from ableapp.studies.tables import Tables
 from kb import limits
-from kb.conditions import Condition, complete_formulas, formula_problems, sources, with_derived
+from kb.conditions import Formula, complete_formulas, formula_problems, sources, with_derived
 from kb.dictionary import Dictionary, Variable, infer_dictionary, typed_table
 from kb.errors import Refusal
 from learners.definition.prediction import PredictionDraft
@@ -58,7 +58,7 @@ class PredictionUploads(UploadsPart[PredictionDraft]):
         found += [f"A derived variable: {problem.message}" for problem in formula_problems(dictionary)]
         for role, text in conditions:
             with suppress(Refusal):  # a condition that cannot be parsed is no fault of these data
-                if problems := Condition.parse(text).check(dictionary):
+                if problems := Formula.parse(text).check(dictionary):
                     found.append(f"{role}: {problems[0].message}")
         return found
 
@@ -73,12 +73,12 @@ def _columns_behind(conditions: Iterable[str], dictionary: Dictionary) -> set[st
     found: set[str] = set()
     for text in conditions:
         with suppress(Refusal):
-            found.update(sources(Condition.parse(text).columns(dictionary), dictionary))
+            found.update(sources(Formula.parse(text).columns(dictionary), dictionary))
     return found
 
 
 def _conditions(draft: PredictionDraft) -> Iterator[tuple[str, str]]:
-    """Every condition of the draft, after the words that say which it is."""
+    """Every condition and trend of the draft, after the words that say which it is."""
     of_the_task = {
         "The outcome": draft.task.outcome,
         "The outcome's other side": draft.task.non_event_when,
@@ -88,7 +88,7 @@ def _conditions(draft: PredictionDraft) -> Iterator[tuple[str, str]]:
     for role, text in of_the_task.items():
         if text:
             yield role, text
-    for rule in draft.rules:
-        yield f"The rule “{rule.name}”", rule.when
+    for statement in draft.statements:
+        yield f"The {statement.noun} “{statement.name}”", statement.text
     for weight in draft.weights:
         yield "A case weight", weight.when

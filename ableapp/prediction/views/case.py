@@ -116,4 +116,5 @@ def case(request: Request, study: Study, key: int) -> HttpResponse:
         context["withheld"] = held_out
     elif held_out and (decision := one_case.decision(held_out, key)):
         context |= {"summary": held_out.summary, "row": decision, "why": _why(held_out, key)}
+        context["decided_by"] = one_case.deciding_safeguards(held_out, key, decision)
     return render(request, "prediction/case.html", context)

@@ -1,7 +1,7 @@
 """Every change that a person makes to the draft. All of them are written by `_write`."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db import transaction
 from django.utils import timezone
@@ -9,6 +9,7 @@ from django.utils import timezone
 from ableapp.access import audit
 from ableapp.access.models import User
 from ableapp.studies import draft, draft_checks, sealing
+from ableapp.studies.blindness import Blindness
 from ableapp.studies.conflicts import Conflict
 from ableapp.studies.draft import Variant
 from ableapp.studies.layout import Shape, layout_of
@@ -17,7 +18,7 @@ from ableapp.studies.permissions import Can, begin_change, require
 from ableapp.studies.values import Row
 from kb.dictionary import Dictionary
 from kb.errors import Refusal
-from learners.definition.base import FILE_SECTIONS
+from learners.definition.base import FILE_SECTIONS, STATEMENT_SECTIONS
 from learners.definition.schema import Plain, check_section
 
 
@@ -46,13 +47,14 @@ def edit_draft(*, study: Study, edits: Sequence[Edit], by: User) -> None:
 
     with transaction.atomic():
         begin_change(by, Can.EDIT, study)
+        before = draft.rows(study)
+        edits = _with_blindness(edits, Blindness(study, before))
         for edit in edits:
             _require_seen(study, edit)
-        before = draft.rows(study)
         after = _edited(before, edits)
         draft_checks.check_faults(study, before, after, {row.section for row in written})
         _write(study, after, by)
-        if any(row.section != "advice" for row in written):
+        if any(row.section not in STATEMENT_SECTIONS for row in written):
             sealing.refresh(study, by=by)
         for edit in edits:
             event = "changed the draft" if edit.row else "removed from the draft"
@@ -94,8 +96,9 @@ def replace_draft(*, study: Study, mapping: Plain, by: User) -> None:
     check_section(
         study.kind_name, "", {key: part for key, part in mapping.items() if key not in FILE_SECTIONS}
     )
-    rows = draft.split(study, mapping)
-    draft_checks.check_faults(study, draft.rows(study), rows, layout_of(study).sections)
+    before = draft.rows(study)
+    rows = list(map(Blindness(study, before).imported, draft.split(study, mapping)))
+    draft_checks.check_faults(study, before, rows, layout_of(study).sections)
     _write(study, rows, by)
     sealing.refresh(study, by=by)
     audit.record("replaced the draft", by=by, study=study)
@@ -159,6 +162,12 @@ def _edited(rows: Iterable[Row], edits: Iterable[Edit]) -> list[Row]:
     by_place: dict[tuple[str, str], Row | None] = {(row.section, row.key): row for row in rows}
     by_place |= {(edit.section, edit.key): edit.row for edit in edits}
     return [row for row in by_place.values() if row]
+
+
+def _with_blindness(edits: Iterable[Edit], blindness: Blindness) -> list[Edit]:
+    return [
+        replace(edit, value=blindness.written_here(edit.row).value) if edit.row else edit for edit in edits
+    ]
 
 
 def _require_seen(study: Study, edit: Edit) -> None:

@@ -5,7 +5,7 @@ from rest_framework import serializers
 from ableapp.access.api.base import operation
 from ableapp.access.api.parsing import Input
 from ableapp.studies import advice
-from ableapp.studies.actions.advice import save_rule
+from ableapp.studies.actions.advice import save_rule, show_outcome_rates
 from ableapp.studies.actions.drafts import remove_item
 from ableapp.studies.api.base import ItemSerializer, StudyEndpoint, of_study, revision_field
 from ableapp.studies.cases import open_cases
@@ -13,22 +13,33 @@ from ableapp.studies.forms import NAME_LENGTH
 from ableapp.studies.models import DraftItem
 from learners.definition import KINDS
 from learners.definition.parts import check_half_written
+from learners.training.advice import ODDS_RATIOS
 
 
 class NewRule(Input):
-    when = serializers.CharField(help_text="A condition, such as: margin is spiculated or age >= 65")
+    when = serializers.CharField(required=False, help_text="A rule's condition, such as: age >= 65")
+    trend = serializers.CharField(required=False, help_text="In place of when: a calculation, such as: age")
     name = serializers.CharField(max_length=NAME_LENGTH, required=False)
     risk = serializers.CharField(required=False, help_text="In a prediction study: raises or lowers.")
     drug = serializers.CharField(required=False, help_text="In a monitoring study.")
     dose = serializers.CharField(required=False, help_text="In a monitoring study: up or down.")
+    strength = serializers.ChoiceField(list(ODDS_RATIOS), required=False, help_text="Moderate when unset.")
+    odds_ratio = serializers.FloatField(required=False, help_text="In place of a strength.")
+    per = serializers.FloatField(required=False, help_text="The units of a trend that the odds ratio is for.")
     why = serializers.CharField(max_length=5000, required=False, allow_blank=True)
     author = serializers.CharField(max_length=150, required=False)
     enabled = serializers.BooleanField(required=False)
 
 
 class RuleChange(NewRule):
-    when = serializers.CharField(required=False)
     revision = revision_field()
+
+
+class RuleToTry(NewRule):
+    outcomes = serializers.BooleanField(
+        default=False,
+        help_text="Give events and rates before the first results. Later advice is then not blind.",
+    )
 
 
 class RuleRemoval(Input):
@@ -38,24 +49,29 @@ class RuleRemoval(Input):
 class GroupSerializer(serializers.Serializer):
     label = serializers.CharField()
     cases = serializers.IntegerField()
-    events = serializers.IntegerField(allow_null=True, help_text="Null until the task has an outcome.")
+    events = serializers.IntegerField(
+        allow_null=True, help_text="Null until the study has results, unless asked for."
+    )
     rate = serializers.FloatField(allow_null=True)
 
 
 class RulePreviewSerializer(serializers.Serializer):
     words = serializers.CharField()
-    groups = GroupSerializer(many=True, help_text="Where it holds, does not hold, and is unknown.")
+    groups = GroupSerializer(
+        many=True,
+        help_text="Where a rule holds, fails and is unknown; a trend's highest, middle, lowest and unknown.",
+    )
 
 
 class Rules(StudyEndpoint):
     @operation(lists=ItemSerializer)
     def get(self) -> QuerySet[DraftItem]:
-        """List the draft's rules"""
+        """List the draft's rules and trends"""
         return self.study.items.filter(section="advice")
 
     @operation(takes=NewRule, gives=ItemSerializer, status=201)
-    def post(self, **rule: str | bool) -> DraftItem:
-        """Add a rule, checked against the variables known before the decision"""
+    def post(self, **rule: str | float) -> DraftItem:
+        """Add a rule or a trend, checked against the variables known before the decision"""
         return save_rule(study=self.study, rule=rule, by=self.by)
 
 
@@ -69,7 +85,7 @@ class OneRule(StudyEndpoint):
         return self._item(key)
 
     @operation(takes=RuleChange, gives=ItemSerializer)
-    def patch(self, key: str, revision: int | None, **rule: str | bool) -> DraftItem:
+    def patch(self, key: str, revision: int | None, **rule: str | float) -> DraftItem:
         """Change some of a rule's fields"""
         return save_rule(study=self.study, rule=rule, key=self._item(key).key, revision=revision, by=self.by)
 
@@ -81,13 +97,17 @@ class OneRule(StudyEndpoint):
 
 
 class RulePreview(StudyEndpoint):
-    @operation(takes=NewRule, gives=RulePreviewSerializer)
-    def post(self, **rule: str | bool) -> advice.Trial:
-        """Try a rule on the cases without saving it"""
+    @operation(takes=RuleToTry, gives=RulePreviewSerializer)
+    def post(self, outcomes: bool, **rule: str | float) -> advice.Trial:
+        """Try a rule or a trend on the cases without saving it"""
         check_half_written(KINDS[self.study.kind_name].rule, rule, "advice")
         fields = {name: str(value) for name, value in rule.items()}
         cases = open_cases(self.study, by=self.by, why="rule preview")
-        return advice.try_out(cases, advice.checked_condition(cases, fields["when"]), fields)
+        key = "trend" if "trend" in fields else "when"
+        parsed = advice.checked_text(cases, fields.get(key, ""), key)
+        if outcomes and not self.study.has_results:
+            show_outcome_rates(study=self.study, by=self.by)
+        return advice.try_out(cases, parsed, fields, outcomes=outcomes or self.study.has_results)
 
 
 urlpatterns = [

@@ -11,12 +11,13 @@ from django.urls import reverse
 
 from ableapp.studies.cases import Cases
 from ableapp.studies.draft import Variant
-from ableapp.studies.forms import RuleForm
+from ableapp.studies.forms import StatementForm
 from ableapp.studies.models import DataVersion, DraftItem, Study
 from ableapp.studies.parts.base import D, F
 from kb.dictionary import Dictionary
 from kb.errors import Problem
-from learners.definition import Change, Draft, Rule
+from learners.definition import Change, Draft, Statement
+from learners.definition.base import STATEMENT_SECTIONS
 
 NAMED_RULES = 5
 
@@ -55,13 +56,13 @@ class AdviceCases:
 
 
 def advice_step(study: Study, draft: Draft) -> Step:
-    names = [rule.name for rule in draft.advice if rule.enabled]
+    names = [statement.name for statement in draft.statements]
     lines = names[:NAMED_RULES]
     if len(names) > NAMED_RULES:
         lines.append(f"and {len(names) - NAMED_RULES} more")
     hint = "None yet. Write down what you know, or run without advice."
     url = reverse("studies:advice", args=[study.pk])
-    return Step("Advice", url, lines, done=True, todo="", hint=hint, covers=("advice",))
+    return Step("Advice", url, lines, done=True, todo="", hint=hint, covers=STATEMENT_SECTIONS)
 
 
 class DraftingPart(ABC, Generic[D, F]):
@@ -97,7 +98,8 @@ class DraftingPart(ABC, Generic[D, F]):
     # Advice
 
     @abstractmethod
-    def advice_form(self, data: QueryDict | None, item: DraftItem, draft: D) -> RuleForm: ...
+    def advice_form(self, data: QueryDict | None, item: DraftItem, draft: D) -> StatementForm:
+        """For an item of the advice or, if this kind has them, of the safeguards."""
 
     @abstractmethod
     def advice_dictionary(self, cases: Cases[D]) -> Dictionary:
@@ -108,5 +110,5 @@ class DraftingPart(ABC, Generic[D, F]):
         """At least these columns of the cases that a rule applies to, given its form's fields so far."""
 
     @abstractmethod
-    def direction_words(self, rule: Rule, draft: D) -> str:
+    def direction_words(self, rule: Statement, draft: D) -> str:
         """What the rule says when it holds, such as "malignant is more likely"."""

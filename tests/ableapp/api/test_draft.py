@@ -78,11 +78,11 @@ def test_an_item_must_fit_its_section(api):
 def test_a_rule_is_previewed_added_changed_and_removed(api):
     cells = factories.masses()
     older = cells[cells["age"].astype(int) >= 65]
-    holds = api("POST", "/advice/preview", OLDER)["groups"][0]
+    holds = api("POST", "/advice/preview", OLDER | {"outcomes": True})["groups"][0]
     assert (holds["cases"], holds["events"]) == (len(older), (older["result"] == "malignant").sum())
     here = f"/advice/{api('POST', '/advice', OLDER, 201)['key']}"
     changed = api("PATCH", here, {"when": "age >= 70", "revision": 1})
-    assert changed["value"] == OLDER | {"when": "age >= 70", "author": "Owner"}
+    assert changed["value"] == OLDER | {"when": "age >= 70", "author": "Owner", "blind": False}
     assert api("PATCH", here, {"when": "age >= 60", "revision": 1}, 409)["current"] == changed
     api("DELETE", f"{here}?revision=", status=400)
     api("DELETE", here, status=204)

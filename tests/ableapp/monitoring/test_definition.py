@@ -87,7 +87,8 @@ def test_costs_are_balanced_until_set(client, study):
 
 def test_advice_is_tried_on_the_drugs_own_changes(client, study):
     rule = {"when": "map > 80", "drug": "nitroglycerin", "dose": "down", "name": "High", "revision": 0}
-    groups = client.post(url("studies:preview", study), rule).context["preview"].trial.groups
+    asked = rule | {"outcomes": "yes"}
+    groups = client.post(url("studies:preview", study), asked).context["preview"].trial.groups
     assert "Did you mean" in words(client.post(url("studies:preview", study), rule | {"when": "mapp > 80"}))
     assert client.get(url("studies:new_rule", study)).context["vocabulary"]["variables"][0]["name"] in (
         "hr",

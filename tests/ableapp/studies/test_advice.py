@@ -20,7 +20,9 @@ def preview(client, study, **fields):
 
 def test_the_preview_counts_as_pandas_does(client, study):
     cells = factories.masses()
-    groups = preview(client, study, when="margin is SPICULATED").context["preview"].trial.groups
+    groups = (
+        preview(client, study, when="margin is SPICULATED", outcomes="yes").context["preview"].trial.groups
+    )
     masks = [cells.margin == "spiculated", cells.margin.isin(["smooth", "blurred"]), cells.margin == ""]
     assert [(group.cases, group.events) for group in groups] == [
         (mask.sum(), (cells.result[mask] == "malignant").sum()) for mask in masks
