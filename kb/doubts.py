@@ -150,6 +150,8 @@ def merged(present: Settings, sets: Settings, *, lists_grow: bool = True) -> dic
             whole.pop(key, None)
         elif isinstance(new, dict):
             whole[key] = merged(old if isinstance(old, dict) else {}, new, lists_grow=lists_grow)
+            if new and not whole[key]:
+                del whole[key]
         elif lists_grow and isinstance(new, list) and isinstance(old, list | tuple):
             whole[key] = [*old, *(entry for entry in new if entry not in old)]
         else:

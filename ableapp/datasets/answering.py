@@ -60,6 +60,11 @@ class AnswersForm(Form):
                         widget=forms.TextInput({"size": 12, "aria-label": answer.label}),
                     )
 
+    @classmethod
+    def of_posted(cls, data: QueryDict, questions: Sequence[Question]) -> "AnswersForm":
+        """With only those of the questions that the sender answered."""
+        return cls(data, [question for question in questions if data.get(_choice_field(question))])
+
     def clean(self) -> None:
         for question in self.questions:
             for answer in question.answers:
@@ -108,7 +113,8 @@ def store_posted(request: Request, study: Study, form: AnswersForm) -> bool:
     if count := len(form.chosen):
         words = f"Your answer{pluralize(count, ' is,s are')} saved, and will hold for later exports too."
         messages.success(request, words)
-    if any(name.startswith("question-") and name not in form.fields for name in request.POST):
+    sent = [name for name, choice in request.POST.items() if name.startswith("question-") and choice]
+    if any(name not in form.fields for name in sent):
         messages.info(request, "Questions that had been settled meanwhile were left as they are.")
     elif not count:
         messages.info(request, "No answer was chosen, so nothing has changed.")

@@ -4,47 +4,59 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from ableapp.studies.kinds import Mapping
-from kb.dictionary import Variable, read_column
+from ableapp.datasets.values import Recoding
+from kb.dictionary import Dictionary, Variable, read_column
 from kb.dictionary.distinct import as_text
 from kb.dictionary.levels import fold
+from kb.doubts import Settings
 
 
-def recoded(declared: Mapping, stated: Mapping) -> list[tuple[str, str, str]]:
-    """Each code whose meaning differs: the code, what the file says, and what the study says."""
-    ours = stated.get("codes", {})
+def recoded(declared: Variable, stated: Variable) -> list[Recoding]:
+    """Each code to which the file gives another meaning than the study."""
     return [
-        (code, level, ours[code])
-        for code, level in declared.get("codes", {}).items()
-        if fold(ours.get(code, level)) != fold(level)
+        Recoding(code, level, stated.codes[code])
+        for code, level in declared.codes.items()
+        if fold(stated.codes.get(code, level)) != fold(level)
     ]
 
 
-def dictionary_changes(declared: Mapping, stated: Mapping, *, keep_codes: bool) -> Mapping:
+def dictionary_changes(declared: Variable, stated: Variable, *, keep_codes: bool) -> Settings:
     """What must change in one variable so that it reads the new file."""
-    changes = {"decimal": declared["decimal"]} if "decimal" in declared else {}
-    if declared.get("codes") and stated.get("codes"):
-        theirs = {} if keep_codes else {code: level for code, level, _ in recoded(declared, stated)}
-        codes = declared["codes"] | stated["codes"] | theirs
-        if codes != stated["codes"]:
-            changes["codes"] = codes
-            if stated.get("levels"):
-                gone = {*stated["codes"].values()} - {*codes.values()}
-                levels = dict.fromkeys([*stated["levels"], *codes.values()])
-                changes["levels"] = [level for level in levels if level not in gone]
-    return changes
+    changed = stated.model_copy(update={"labelled": stated.labelled | declared.labelled})
+    if declared.decimal:
+        changed = changed.model_copy(update={"decimal": declared.decimal})
+    if declared.codes and stated.codes:
+        believed = {} if keep_codes else {one.code: one.in_file for one in recoded(declared, stated)}
+        changed = _with_codes(changed, declared.codes | stated.codes | believed)
+    differing = {key for key, value in changed if value != getattr(stated, key)}
+    return changed.model_dump(mode="json", include=differing)
+
+
+def _with_codes(variable: Variable, codes: dict[str, str]) -> Variable:
+    levels = variable.levels
+    if levels and codes != variable.codes:
+        gone = set(variable.codes.values()) - set(codes.values())
+        levels = tuple(level for level in dict.fromkeys([*levels, *codes.values()]) if level not in gone)
+    return variable.model_copy(update={"codes": codes, "levels": levels})
 
 
 def in_the_studys_terms(
-    cells: pd.DataFrame, declared: Mapping, stated: Mapping, keep_codes: Collection[str]
+    cells: pd.DataFrame, declared: Dictionary, stated: Dictionary, keep_codes: Collection[str]
 ) -> pd.DataFrame:
     """The cells, written so that an iteration's frozen dictionary reads what the file means."""
     cells = cells.copy(deep=False)
     for name in declared.keys() & stated.keys() & set(cells):
-        theirs, ours = declared[name], stated[name]
-        if mark := theirs.get("decimal"):
-            ungrouped = cells[name].str.replace("." if mark == "," else ",", "")
-            cells[name] = ungrouped.str.replace(mark, ours.get("decimal") or ".")
+        theirs = declared[name]
+        ours = stated[name]
+        if theirs.decimal and ours.type == "number":
+            cells[name] = _with_mark(cells[name], theirs, ours.decimal or ".")
         elif recoded(theirs, ours) and name not in keep_codes:
-            cells[name] = as_text(read_column(cells[name], Variable(codes=theirs["codes"]), name).values)
+            cells[name] = as_text(read_column(cells[name], Variable(codes=theirs.codes), name).values)
     return cells
+
+
+def _with_mark(cells: pd.Series, declared: Variable, mark: str) -> pd.Series:
+    """Cells that are no plain numbers stay as they are."""
+    values = read_column(cells, Variable(type="number", decimal=declared.decimal), str(cells.name)).values
+    is_plain = values.notna() & ~cells.str.contains(r"[^\d\s.,'+−-]")
+    return cells.mask(is_plain, as_text(values).str.replace(".", mark))

@@ -10,7 +10,7 @@ class Upload(Authored):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="uploads")
     iteration = models.ForeignKey(Iteration, models.CASCADE, null=True, related_name="+")  # to validate
-    files = models.JSONField()  # [{"name", "table", "path", "options"}]
+    files = models.JSONField()  # a list of `values.ReceivedFile`
     redcap = models.CharField(max_length=200, blank=True)
     folder = models.CharField(max_length=200, blank=True)  # blank once its files are deleted
     staged = models.CharField(max_length=200, blank=True)  # inside `folder`: the latest reading

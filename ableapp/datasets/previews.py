@@ -3,22 +3,25 @@
 import hashlib
 import json
 from collections import defaultdict
+from dataclasses import replace
+from typing import Literal
 
 import pandas as pd
 
 from ableapp.access import audit
 from ableapp.access.models import User
-from ableapp.datasets import conventions, exports, naming, reading
+from ableapp.datasets import conventions, incoming, naming, reading
 from ableapp.datasets.models import Upload
 from ableapp.datasets.protocol import has_dictionary, uploads_of
+from ableapp.datasets.values import ColumnPreview, FilePreview, Preview
 from ableapp.files import Table
 from ableapp.studies import draft, permissions, sealing, storage, tables
-from ableapp.studies.kinds import Mapping
 from ableapp.studies.layout import layout_of
 from ableapp.studies.permissions import Can
 from ableapp.studies.tables import Tables
-from kb.dictionary import Dictionary, Variable, infer_dictionary, overlaid, read_column
+from kb.dictionary import Variable, infer_dictionary, overlaid, read_column
 from kb.dictionary.personal import personal_columns
+from kb.doubts import Question
 from kb.errors import Refusal
 from learners.definition import Draft
 from learners.progress import Progress
@@ -28,30 +31,81 @@ ROWS = 8
 SAMPLE = 2000
 
 
-def mapping_of(upload: Upload) -> Mapping:
-    return upload.iteration.mapping if upload.iteration else draft.mapping(upload.study)
-
-
 def draft_of(upload: Upload) -> Draft:
     return upload.iteration.written if upload.iteration else draft.of(upload.study)
 
 
 def basis(upload: Upload) -> str:
     """Stands for everything besides the files that a preview rests on."""
-    facts = [upload.study.data_id, sealing.files(upload.study), mapping_of(upload)]
+    facts = [upload.study.data_id, sealing.files(upload.study), draft_of(upload).model_dump(mode="json")]
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
 
 
-def open_preview(upload: Upload, *, by: User) -> Mapping | None:
-    """None unless the upload is read and waiting. Only `{"stale": True}` if the study has changed since."""
+def open_preview(upload: Upload, *, by: User) -> Preview | Literal["stale"] | None:
+    """None unless the upload is read and waiting. It is stale if the study has changed since."""
     permissions.require(by, Can.EDIT, upload.study)
     if not (upload.folder and upload.job.is_done):
         return None
-    preview = json.loads(storage.read(f"{upload.staged}/{FILE}"))
-    if preview["basis"] != basis(upload):
-        return {"stale": True}
+    stored = json.loads(storage.read(f"{upload.staged}/{FILE}"))
+    if stored["basis"] != basis(upload):
+        return "stale"
     audit.record_view("viewed cases", by=by, study=upload.study, target=f"upload {upload.pk}")
-    return preview
+    return Preview.model_validate(stored)
+
+
+def build(upload: Upload, progress: Progress) -> tuple[Preview, Tables]:
+    """The preview and, once nothing is left to ask, the tables to stage."""
+    study = upload.study
+    drafted = draft_of(upload)
+    rests_on = basis(upload)
+    read = _read_all(upload, progress)
+    earlier = study.uploads.filter(dropped__isnull=False, iteration=None).last()
+    dropped = earlier.dropped if earlier else {}
+    new = _joined(upload, [table for table, _ in read], dropped)
+    arrival = None
+    blocked = ""
+    if not any(table.questions for table, _ in read):
+        progress(0.7, "Looking at the cases")
+        try:
+            arrival = _arrive(upload, new, drafted)
+        except Refusal as refusal:  # other column names, or another sheet, may mend it
+            blocked = reading.in_words(refusal)
+
+    # Until it is clear whose rows these are, any of them may be a sealed patient's.
+    guarded = study.seals.exists() or drafted.task.seals_cases
+    visible = {name: cells.iloc[:0] if guarded else cells for name, cells in new.items()}
+    visible = arrival.visible if arrival else visible
+    main = layout_of(study).main_table(new, drafted) if arrival else None
+    files = []
+    for file, (table, refused) in zip(upload.files, read, strict=True):
+        name = file["table"]
+        asks = name == main and has_dictionary(study) and not upload.iteration
+        preview = FilePreview(
+            name=file["name"],
+            table=name,
+            refused=refused,
+            notes=table.notes,
+            sheets=table.sheets,
+            rows=len(table.cells),
+            hidden=len(new[name]) - len(visible[name]),
+            questions=[replace(one, shown=()) if guarded else one for one in table.questions],
+            declared=table.variables,
+            head=[[text[:80] for text in row] for row in visible[name].iloc[:ROWS].to_numpy()],
+            columns=_columns(table, visible[name], drafted, asks=asks),
+            dropped_before=dropped.get(name, []),
+        )
+        files.append(preview)
+    if arrival is None:
+        return Preview(basis=rests_on, files=files, blocked=blocked), {}
+    return Preview(
+        basis=rests_on,
+        files=files,
+        blocked="",
+        main=main,
+        misfits=uploads_of(study).misfits(visible, drafted),
+        changes=arrival.changes,
+        sealed_corrections=arrival.sealed_corrections,
+    ), arrival.everything
 
 
 def _read_all(upload: Upload, progress: Progress) -> list[tuple[Table, str]]:
@@ -65,9 +119,10 @@ def _read_all(upload: Upload, progress: Progress) -> list[tuple[Table, str]]:
     return read
 
 
-def _joined(upload: Upload, read: list[Table], dropped: Mapping) -> Tables:
+def _joined(upload: Upload, read: list[Table], dropped: dict[str, list[str]]) -> Tables:
     """The upload's tables. Sets each file's `table`."""
-    part, version = uploads_of(upload.study), upload.iteration.data if upload.iteration else upload.study.data
+    part = uploads_of(upload.study)
+    version = upload.iteration.data if upload.iteration else upload.study.data
     present = tables.load(version.tables) if version and part.several_files else {}
     names = naming.table_names(
         [
@@ -83,56 +138,8 @@ def _joined(upload: Upload, read: list[Table], dropped: Mapping) -> Tables:
     return {name: pd.concat(own, ignore_index=True) for name, own in parts.items()}
 
 
-def build(upload: Upload, progress: Progress) -> tuple[Mapping, Tables]:
-    """The preview and, once nothing is left to ask, the tables to stage."""
-    study, mapping = upload.study, mapping_of(upload)
-    drafted = draft_of(upload)
-    preview: Mapping = {"format": 1, "basis": basis(upload), "main": None, "blocked": "", "misfits": []}
-    guarded = study.seals.exists() or drafted.task.seals_cases
-    read = _read_all(upload, progress)
-    earlier = study.uploads.filter(dropped__isnull=False, iteration=None).last()
-    dropped = earlier.dropped if earlier else {}
-    new = _joined(upload, [table for table, _ in read], dropped)
-    arrival = None
-    if not any(table.questions for table, _ in read):
-        progress(0.7, "Looking at the cases")
-        try:
-            arrival = _arrive(upload, new, drafted)
-        except Refusal as refusal:  # other column names, or another sheet, may mend it
-            preview["blocked"] = " ".join(problem.message for problem in refusal.problems)
-    visible = {name: cells.iloc[:0] for name, cells in new.items()} if guarded else new
-    if arrival:
-        visible = arrival.visible
-        preview |= {
-            "main": layout_of(study).main_table(new, drafted),
-            "changes": arrival.changes,
-            "sealed_corrections": arrival.sealed_corrections,
-            "misfits": uploads_of(study).misfits(visible, drafted),
-        }
-    preview["files"] = [
-        {
-            "refused": refused,
-            "notes": table.notes,
-            "sheets": table.sheets,
-            "rows": len(table.cells),
-            "hidden": len(new[name]) - len(visible[name]),
-            "questions": [reading.asked(question, may_quote=not guarded) for question in table.questions],
-            "declared": _declared(table),
-            "head": [[text[:80] for text in row] for row in visible[name].iloc[:ROWS].to_numpy()],
-            "columns": _columns(upload, table, visible[name], mapping, is_main=name == preview["main"]),
-            "dropped_before": dropped.get(name, []),
-        }
-        for name, (table, refused) in zip((file["table"] for file in upload.files), read, strict=True)
-    ]
-    return preview | {"ready": arrival is not None}, arrival.everything if arrival else {}
-
-
-def _declared(table: Table) -> Mapping:
-    return {name: one.model_dump(mode="json", exclude_defaults=True) for name, one in table.variables.items()}
-
-
-def _arrive(upload: Upload, new: Tables, drafted: Draft) -> exports.Arrival:
-    place = exports.for_validation if upload.iteration else exports.for_version
+def _arrive(upload: Upload, new: Tables, drafted: Draft) -> incoming.Arrival:
+    place = incoming.for_validation if upload.iteration else incoming.for_version
     arrival = place(upload.study, new, drafted)
     main = layout_of(upload.study).main_table(new, drafted)
     if new[main].empty:
@@ -149,33 +156,26 @@ def _arrive(upload: Upload, new: Tables, drafted: Draft) -> exports.Arrival:
     return arrival
 
 
-def _columns(
-    upload: Upload, table: Table, cells: pd.DataFrame, mapping: Mapping, *, is_main: bool
-) -> list[Mapping]:
+def _columns(table: Table, cells: pd.DataFrame, drafted: Draft, *, asks: bool) -> list[ColumnPreview]:
     sample = cells.iloc[:: max(1, len(cells) // SAMPLE)]
-    own, declared = mapping.get("variables", {}), _declared(table)
-    given = overlaid(table.variables, {name: Variable(**entry) for name, entry in own.items()})
+    stated = drafted.stated_variables
+    given = overlaid(table.variables, stated)
     dictionary = infer_dictionary(sample, given)
-    personal = dict.fromkeys(table.identifying, "marked") | personal_columns(table.cells)
-    asks = is_main and has_dictionary(upload.study) and not upload.iteration
+    personal = personal_columns(table.cells)
+
+    def question(name: str) -> Question | None:
+        """Cells elsewhere may settle what the sample leaves open, so a doubt is checked on the whole column."""
+        if not (asks and read_column(sample[name], dictionary[name], name).question):
+            return None
+        return read_column(cells[name], given.get(name, Variable()), name).question
+
     return [
-        {
-            "name": name,
-            "type": dictionary[name].type if len(cells) else None,
-            "personal": personal.get(name),
-            "question": _ambiguity(cells[name], sample[name], dictionary, given) if asks else None,
-            "recoded": conventions.recoded(declared.get(name, {}), own.get(name, {})),
-        }
+        ColumnPreview(
+            name=name,
+            type=dictionary[name].type if len(cells) else None,
+            personal=personal.get(name) or ("marked" if name in table.identifying else None),
+            question=question(name),
+            recoded=conventions.recoded(table.variables.get(name, Variable()), stated.get(name, Variable())),
+        )
         for name in cells
     ]
-
-
-def _ambiguity(
-    cells: pd.Series, sample: pd.Series, dictionary: Dictionary, given: Dictionary
-) -> Mapping | None:
-    """One cell anywhere may settle what a sample leaves open, so a doubt is checked on the whole column."""
-    name = str(cells.name)
-    if not read_column(sample, dictionary[name], name).question:
-        return None
-    question = read_column(cells, given.get(name, Variable()), name).question
-    return {"text": question.text, "setting": question.where.rpartition(".")[2]} if question else None

@@ -7,20 +7,25 @@ from urllib.parse import urlencode
 from django.urls import reverse
 
 from ableapp.studies.cases import Cases
-from kb.conditions import formula_problems
+from kb.conditions import formula_problems, sources
 from kb.dictionary import Variable
-from kb.dictionary.inference import FEW_LEVELS
+from kb.dictionary.asking import column_problems
+from kb.doubts import Question, questions_in
+from learners.definition import Draft
+from ableapp.datasets.protocol import uploads_of
 from kb.dictionary.profile import Profile, Suspect, profile_column
 
 LEVELS_SHOWN = 6
+COLUMNS_ASKED = 20  # on the data page at once
 
 
 @dataclass(frozen=True)
-class Described:
+class VariableOverview:
     study_id: int
     name: str
     variable: Variable
     profile: Profile | None  # None for a derived variable whose formula does not work
+    questions: tuple[Question, ...] = ()
     fault: str = ""
 
     @property
@@ -29,14 +34,13 @@ class Described:
 
     @property
     def url(self) -> str:
-        return f"{reverse('datasets:variable', args=[self.study_id])}?{self.query}"
+        return variable_url(self.study_id, self.name)
 
     @property
-    def setting(self) -> str:
-        """The setting that answers the column's open question."""
-        return (
-            self.profile.question.where.rpartition(".")[2] if self.profile and self.profile.question else ""
-        )
+    def type_words(self) -> str:
+        if self.variable.is_compound:
+            return "List of choices" if self.variable.separator else "Pair of numbers"
+        return "Yes or no" if self.variable.is_yes_no else (self.variable.type or "").capitalize()
 
     @cached_property
     def bars(self) -> list[tuple[str, int, float]]:
@@ -55,60 +59,83 @@ class Described:
 
     @property
     def stops_a_run(self) -> bool:
-        return not self.profile or bool(self.profile.question or self.unreadable)
-
-    @property
-    def unreadable(self) -> list[Suspect]:
-        return [one for one in self.doubts if one.reason == "unreadable"]
-
-    @property
-    def may_be_codes(self) -> bool:
-        """A few numbers beside words, such as 0, 1 and "pending"."""
-        few = self.profile is not None and self.profile.distinct <= FEW_LEVELS
-        return few and self.variable.type == "number" and bool(self.unreadable)
+        """If a run uses it."""
+        return not self.profile or bool(self.questions) or any(one.reason == "unreadable" for one in self.doubts)
 
     @property
     def doubts(self) -> list[Suspect]:
-        """Values outside the plausible range are settled: they are read as missing."""
-        return [one for one in self.profile.suspects if one.reason != "implausible"] if self.profile else []
+        """Values outside the plausible range are settled. While a question is open, the rest may be its doing."""
+        suspects = self.profile.suspects if self.profile else ()
+        if self.questions:
+            return [one for one in suspects if one.reason == "unreadable"]
+        return [one for one in suspects if one.reason != "implausible"]
 
 
-def described(cases: Cases, name: str) -> Described:
-    variable, given = cases.dictionary[name], cases.mapping.get("variables", {})
-    is_case_id, is_patient_id = (name == one for one in cases.layout.id_columns(cases.tables, cases.draft))
+def variable_url(study_id: int, name: str) -> str:
+    return f"{reverse('datasets:variable', args=[study_id])}?{urlencode({'name': name})}"
 
-    def work() -> Described:
-        if variable.formula is None:
-            profile = profile_column(
-                cases.cells[name], variable, name, is_case_id=is_case_id, is_patient_id=is_patient_id
-            )
-        elif variable.type is None:
-            own = (
-                one for one in formula_problems(cases.dictionary) if one.where == f"variables.{name}.formula"
-            )
-            fault = next((one.message for one in own), "It uses a derived variable that does not work.")
-            return Described(cases.study.pk, name, variable, None, fault)
-        else:
-            profile = profile_column(cases.typed([name])[name], variable, name)
-        return Described(cases.study.pk, name, variable, profile)
 
-    rests_on = [name, given if variable.formula else given.get(name), is_case_id, is_patient_id]
+def described(cases: Cases[Draft], name: str) -> VariableOverview:
+    variable = cases.dictionary[name]
+    stated = cases.draft.stated_variables
+    if variable.formula is not None:
+        return cases.remember("derived", [name, stated], lambda: _derived(cases, name), keep=len(cases.dictionary))
+    case_id, patient_id = cases.layout.id_columns(cases.tables, cases.draft)
+    is_outcome = name in _outcome_columns(cases)
+
+    def work() -> VariableOverview:
+        cells = cases.cells[name]
+        reading = cases.reading(name)
+        profile = profile_column(
+            cells, variable, name, is_case_id=name == case_id, is_patient_id=name == patient_id, reading=reading
+        )
+        questions = []
+        if name not in cases.ids:
+            own = stated.get(name, Variable())
+            problems = column_problems(cells, own, variable, name, reading=reading, is_outcome=is_outcome)
+            questions = questions_in(problems)
+        return VariableOverview(cases.study.pk, name, variable, profile, tuple(questions))
+
+    rests_on = [name, stated.get(name), name == case_id, name == patient_id, is_outcome]
     return cases.remember("described", rests_on, work, keep=2 * len(cases.dictionary))
+
+
+def _outcome_columns(cases: Cases[Draft]) -> set[str]:
+    part = uploads_of(cases.study)
+    return cases.remember("outcome", cases.draft.task, lambda: part.outcome_columns(cases.tables, cases.draft))
+
+
+def _derived(cases: Cases[Draft], name: str) -> VariableOverview:
+    variable = cases.dictionary[name]
+    if variable.type is not None:
+        profile = profile_column(cases.typed([name])[name], variable, name)
+        return VariableOverview(cases.study.pk, name, variable, profile)
+    own = [one for one in formula_problems(cases.dictionary) if one.where == f"variables.{name}.formula"]
+    fault = own[0].message if own else "It uses a derived variable that does not work."
+    return VariableOverview(cases.study.pk, name, variable, None, fault=fault)
 
 
 @dataclass(frozen=True)
 class Attention:
-    variables: list[Described]  # first those that stop a run
-    constant: list[Described]
+    questions: list[Question]  # about the columns in use, or about all until there is a task
+    asked_later: list[VariableOverview]  # the other columns with a question
+    variables: list[VariableOverview]  # those with values to look at; first those that stop a run
+    constant: list[VariableOverview]
 
 
-def attention(cases: Cases) -> Attention:
+def attention(cases: Cases[Draft]) -> Attention:
     def work() -> Attention:
         every = [described(cases, name) for name in cases.dictionary]
-        blocking = [one for one in every if one.stops_a_run]
-        doubted = [one for one in every if one.doubts and not one.stops_a_run]
-        constant = [one for one in every if one.profile and one.profile.constant and not one.stops_a_run]
-        return Attention(blocking + doubted, constant)
+        predictors = sources(uploads_of(cases.study).predictor_columns(cases.draft), cases.dictionary)
+        used = {*predictors, *_outcome_columns(cases)}
+        asked = [one for one in every if one.questions]
+        now = [one for one in asked if one.name in used or not used][:COLUMNS_ASKED]
+        doubted = [one for one in every if one.doubts or one.fault]
+        return Attention(
+            questions=[question for one in now for question in one.questions],
+            asked_later=[one for one in asked if one.name not in {other.name for other in now}],
+            variables=sorted(doubted, key=lambda one: not one.stops_a_run),
+            constant=[one for one in every if one.profile and one.profile.constant and not one.stops_a_run],
+        )
 
-    ids = cases.layout.id_columns(cases.tables, cases.draft)
-    return cases.remember("attention", [cases.mapping.get("variables"), ids], work)
+    return cases.remember("attention", [cases.draft.stated_variables, cases.draft.task, cases.ids], work)

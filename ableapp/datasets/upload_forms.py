@@ -1,28 +1,12 @@
 import re
-from typing import Any
 
 from django import forms
+from django.http import HttpRequest, QueryDict
 
 from ableapp.files import ReadOptions
-from ableapp.studies.kinds import Mapping
-from ableapp.web.forms import Form, pairs
+from ableapp.web.forms import Form
 from kb.errors import Refusal
 
-# What each answer to a column's question is called, by the setting that it goes to.
-ANSWERS = {
-    "decimal": [
-        (",", "A decimal comma: 1,234 is a little over 1"),
-        (".", "Thousands: 1,234 is over a thousand"),
-    ],
-    "date_order": [("dmy", "Day first: 03/04 is 3 April"), ("mdy", "Month first: 03/04 is 4 March")],
-}
-PERSONAL = {
-    "name": "looks like names",
-    "address": "looks like addresses",
-    "phone": "looks like phone numbers",
-    "email": "looks like e-mail addresses",
-    "marked": "REDCap marks it as identifying",
-}
 
 
 class _Files(forms.FileInput):
@@ -40,10 +24,14 @@ class UploadForm(Form):
         widget=forms.FileInput,
     )
 
-    def __init__(self, data: Any, files: Any, *, several: bool) -> None:
-        super().__init__(data, files)
+    def __init__(self, request: HttpRequest | None, *, several: bool) -> None:
+        if request and request.method == "POST":
+            super().__init__(request.POST, request.FILES)
+        else:
+            super().__init__()
         if several:
-            self.fields["files"].label, self.fields["files"].widget = "The files, all at once", _Files()
+            self.fields["files"].label = "The files, all at once"
+            self.fields["files"].widget = _Files()
 
 
 class LayoutForm(Form):
@@ -66,13 +54,14 @@ class LayoutForm(Form):
         strip=True,
     )
 
-    def __init__(self, data: Any, options: Mapping, sheets: list[str], position: int) -> None:
+    def __init__(self, data: QueryDict | None, options: ReadOptions, sheets: list[str], position: int) -> None:
         self.options = options
-        skipped = ", ".join(map(str, options.get("skip_rows", ())))
-        initial = options | {"skip_rows": skipped, "no_header": options.get("header") is False}
+        initial = options.model_dump(include={"sheet", "delimiter", "header_row"})
+        initial["skip_rows"] = ", ".join(map(str, options.skip_rows))
+        initial["no_header"] = options.header is False
         super().__init__(data, initial=initial, auto_id=f"file{position}_%s")
         if len(sheets) > 1:
-            self.fields["sheet"].choices = pairs(sheets)  # type: ignore[attr-defined]
+            self.offer("sheet", {sheet: sheet for sheet in sheets})
         else:
             del self.fields["sheet"]
         if sheets:
@@ -82,15 +71,14 @@ class LayoutForm(Form):
         if not self.is_valid():
             raise Refusal(" ".join(str(error) for errors in self.errors.values() for error in errors))
         given = self.cleaned_data
-        if given.get("sheet") and given["sheet"] != self.options.get(
-            "sheet"
-        ):  # the rest was said of another sheet
-            return ReadOptions(member=self.options.get("member"), sheet=given["sheet"])
+        if given.get("sheet") and given["sheet"] != self.options.sheet:
+            return ReadOptions(member=self.options.member, sheet=given["sheet"])  # the rest was of another
+        no_header = given["no_header"]
         chosen = {
             "delimiter": given.get("delimiter") or None,
-            "header": False if given["no_header"] else None,
-            "header_row": None if given["no_header"] else given["header_row"],
+            "header": False if no_header else None,
+            "header_row": None if no_header else given["header_row"],
             "skip_rows": [number for text in re.findall(r"\d+", given["skip_rows"]) if (number := int(text))],
-            "names": self.options.get("names", ()) if given["no_header"] and "header" in self.options else (),
+            "names": self.options.names if no_header and self.options.header is False else (),
         }
-        return ReadOptions.model_validate(self.options | chosen)
+        return ReadOptions.model_validate(self.options.model_dump() | chosen)

@@ -1,11 +1,12 @@
 from django.urls import include, path
 
-from ableapp.datasets.views import corrections, uploads, variables
+from ableapp.datasets.views import answers, corrections, uploads, variables
 
 of_a_study = [
     path("data/", variables.data, name="data"),
     path("data/variable/", variables.variable, name="variable"),
     path("data/variable/settle/", variables.settle, name="settle"),
+    path("data/answers/", answers.answer, name="answer"),
     path("data/derive/", variables.derive, name="derive"),
     path("data/export/", variables.export, name="export"),
     path("data/versions/", corrections.versions, name="versions"),

@@ -24,6 +24,7 @@ def column_problems(
     *,
     rows: pd.Index | None = None,
     reading: ColumnReading | None = None,
+    is_outcome: bool = False,
 ) -> list[Problem]:
     """The open questions, and the few faults that no answer mends. A clean column has none.
 
@@ -35,7 +36,8 @@ def column_problems(
     reading = reading or read_column(cells, variable, name)
     problems: list[Problem] = [reading.question.problem()] if reading.question else []
     problems += unreadable_problems(cells, reading.odd, variable, name, cells.index if rows is None else rows)
-    if not reading.question:
+    has_sides = is_outcome and variable.type == "category"  # the task says what each of its levels means
+    if not (reading.question or has_sides):
         problems += [one.problem() for one in _about_values(cells, reading.values, stated, variable, name)]
     return problems
 

@@ -21,10 +21,9 @@ def cell_problems(
         if name not in table or name in roles.ids.values():
             continue
         cells = table[name][~sealed] if sealed.any() else table[name]
-        for problem in column_problems(cells, roles.known[name], dictionary[name], name, rows=table.index):
-            is_about_a_level = isinstance(problem, OpenQuestion) and problem.question.kind == "unknown_level"
-            if not (is_about_a_level and name in roles.outcome):  # the outcome's levels are put on a side
-                yield problem
+        yield from column_problems(
+            cells, roles.known[name], dictionary[name], name, rows=table.index, is_outcome=name in roles.outcome
+        )
 
 
 def cell_notes(table: pd.DataFrame, sealed: np.ndarray, roles: Roles) -> Iterator[str]:

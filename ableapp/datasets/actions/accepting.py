@@ -1,13 +1,14 @@
 """Turning a previewed upload into a data version, or into a validation."""
 
-from collections.abc import Collection
-from collections.abc import Mapping as ByName
+from collections.abc import Collection, Mapping, Sequence
 from copy import copy
+from dataclasses import dataclass
 
 from django.db import transaction
 
 from ableapp.access.models import User
 from ableapp.datasets import conventions, corrections, previews
+from ableapp.datasets.actions.answers import store_answers
 from ableapp.datasets.actions.corrections import adopt_corrections
 from ableapp.datasets.actions.uploads import begin_upload_change, close
 from ableapp.datasets.models import Correction, Upload
@@ -18,14 +19,26 @@ from ableapp.studies.actions.drafts import change_item
 from ableapp.studies.actions.validations import validate_on
 from ableapp.studies.actions.versions import adopt_version
 from ableapp.studies.cases import Cases
-from ableapp.studies.kinds import Mapping
+from ableapp.datasets.values import Preview
 from ableapp.studies.models import DataVersion, Validation
 from ableapp.studies.tables import Tables
 from ableapp.studies.values import Stored
-from kb.dictionary import Variable
+from kb.dictionary import Dictionary
+from kb.doubts import Settings
 from kb.errors import Refusal
 
-Columns = ByName[str, Collection[str]]  # by table
+Columns = Mapping[str, Collection[str]]  # by table
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    """How a previewed upload is to be kept."""
+
+    dropped: Columns
+    carry: Collection[int] | None  # the ids of corrections; None for all that still apply
+    declared: Dictionary  # what the file says of the columns that are kept
+    changes: Mapping[str, Settings]  # to variables that the draft describes already
+    answers: Sequence[Settings]
 
 
 def accept_upload(
@@ -34,37 +47,34 @@ def accept_upload(
     by: User,
     drop: Columns | None = None,
     carry: Collection[int] | None = None,
-    settings: ByName[str, Mapping] | None = None,
+    answers: Sequence[Settings] = (),
     keep_codes: Collection[str] = (),
 ) -> DataVersion | Validation:
     """Keep the upload without the columns in `drop`, and delete its files.
 
     `carry` holds the ids of the corrections to carry over; by default, all that still apply.
-    `settings` answers the columns' questions, such as `{"seen": {"date_order": "dmy"}}`.
+    `answers` holds the `sets` of answers to the columns' questions.
     Where file and study disagree on what a code means, the file is believed, except in `keep_codes`.
     """
     preview = _ready(upload, by)
     dropped = {
-        file["table"]: [
-            one["name"] for one in shown["columns"] if one["name"] in (drop or {}).get(file["table"], ())
-        ]
-        for file, shown in zip(upload.files, preview["files"], strict=True)
+        file.table: [one.name for one in file.columns if one.name in (drop or {}).get(file.table, ())]
+        for file in preview.files
     }
-    main = preview["main"]
-    shown = preview["files"][[file["table"] for file in upload.files].index(main)]
-    declared = {name: entry for name, entry in shown["declared"].items() if name not in dropped[main]}
-    if upload.iteration is None:
-        stated = previews.mapping_of(upload).get("variables", {})
-        changes = {
-            name: conventions.dictionary_changes(entry, stated.get(name, {}), keep_codes=name in keep_codes)
-            for name, entry in declared.items()
-        }
-        return _as_version(
-            upload, preview | {"declared": declared}, dropped, carry, changes | dict(settings or {}), by
-        )
-    new, stated = _staged(preview["stored"], dropped), upload.iteration.completed.get("variables", {})
-    new[main] = conventions.in_the_studys_terms(new[main], declared, stated, keep_codes)
+    main = preview.main_file
+    declared = {name: one for name, one in main.declared.items() if name not in dropped[main.table]}
     iteration = upload.iteration
+    if iteration is None:
+        stated = previews.draft_of(upload).stated_variables
+        changes = {
+            name: conventions.dictionary_changes(one, stated[name], keep_codes=name in keep_codes)
+            for name, one in declared.items()
+            if name in stated
+        }
+        return _as_version(upload, preview, Acceptance(dropped, carry, declared, changes, answers), by)
+    new = _staged(preview.stored, dropped)
+    stated = iteration.definition.stated_variables
+    new[main.table] = conventions.in_the_studys_terms(new[main.table], declared, stated, keep_codes)
     Cases.as_run(iteration)  # if it cannot be fitted again, say so while the upload is still open
     with transaction.atomic():  # first, so that of two requests only one validates
         begin_upload_change(upload, by)
@@ -72,15 +82,15 @@ def accept_upload(
     return validate_on(iteration=iteration, new=new, source=upload.source, by=by)
 
 
-def _ready(upload: Upload, by: User) -> Mapping:
+def _ready(upload: Upload, by: User) -> Preview:
     preview = previews.open_preview(upload, by=by)
     if preview is None:
         raise Refusal("This upload is not waiting to be kept: it is still being read, or it is closed.")
-    if preview.get("stale"):
+    if preview == "stale":
         raise Refusal("The study has changed since this preview was made.", "Have the files checked again.")
-    if not preview["ready"]:
-        asked = [question["text"] for file in preview["files"] for question in file["questions"]]
-        raise Refusal(preview["blocked"] or f"A question about the file is still open. {asked[0]}")
+    if not preview.ready:
+        asked = [question.text for file in preview.files for question in file.questions]
+        raise Refusal(preview.blocked or f"A question about the file is still open. {asked[0]}")
     return preview
 
 
@@ -112,84 +122,75 @@ def _kept(folder: str, stored: Stored, dropped: Columns) -> Stored:
     return stored | whole | tables.store(folder, narrowed)
 
 
-def _carried(
-    upload: Upload, preview: Mapping, carry: Collection[int] | None, new: Tables
-) -> list[Correction]:
-    offers = preview["changes"]["corrections"] if preview["changes"] else []
-    chosen = [
-        offer["id"]
-        for offer in offers
-        if (
-            offer["state"] == "applies"
-            if carry is None
-            else offer["id"] in carry and offer["state"] != "gone"
-        )
-    ]
-    cells, copies = new[preview["main"]], []
-    for earlier in corrections.of_study(upload.study).filter(
-        pk__in=[*chosen, *preview["sealed_corrections"]]
-    ):
+def _carried(upload: Upload, preview: Preview, carry: Collection[int] | None, new: Tables) -> list[Correction]:
+    offers = preview.changes.corrections if preview.changes else []
+    if carry is None:
+        chosen = [offer.id for offer in offers if offer.state == "applies"]
+    else:
+        chosen = [offer.id for offer in offers if offer.id in carry and offer.state != "gone"]
+    cells = new[preview.main_file.table]
+    copies = []
+    for earlier in corrections.of_study(upload.study).filter(pk__in=[*chosen, *preview.sealed_corrections]):
         if not earlier.column or earlier.column in cells:
             again = copy(earlier)
-            again.pk, again.carried = None, True
+            again.pk = None
+            again.carried = True
             again.before = cells.at[again.key, again.column] if again.column else ""
             copies.append(again)
     return copies
 
 
-def _note(upload: Upload, preview: Mapping, carried: list[Correction], outcome: set[str]) -> tuple[str, bool]:
+def _note(upload: Upload, preview: Preview, carried: list[Correction], outcome: set[str]) -> tuple[str, bool]:
     """The version's note, and whether an outcome differs from that of the version before."""
-    note, changes = f"Uploaded {upload.source}", preview["changes"]
+    note = f"Uploaded {upload.source}"
+    changes = preview.changes
     if not changes:
         return f"{note}.", False
-    note += ": cases added {added:,}, removed {removed:,}, changed {changed:,}.".format(**changes)
+    note += f": cases added {changes.added:,}, removed {changes.removed:,}, changed {changes.changed:,}."
     kept = {(one.key, one.column) for one in carried}
     lapsed = [
         offer
-        for offer in changes["corrections"]
-        if offer["state"] in ("applies", "differs") and (offer["key"], offer["column"]) not in kept
+        for offer in changes.corrections
+        if offer.state in ("applies", "differs") and (offer.key, offer.column) not in kept
     ]
-    note += f" Corrections not carried over: {len(lapsed):,}." if lapsed else ""
-    return note, bool(changes["outcomes_changed"]) or any(offer["column"] in outcome for offer in lapsed)
+    if lapsed:
+        note += f" Corrections not carried over: {len(lapsed):,}."
+    return note, bool(changes.outcomes_changed) or any(offer.column in outcome for offer in lapsed)
 
 
-def _as_version(
-    upload: Upload,
-    preview: Mapping,
-    dropped: Columns,
-    carry: Collection[int] | None,
-    settings: ByName[str, Mapping],
-    by: User,
-) -> DataVersion:
-    study, drafted, staged = upload.study, previews.draft_of(upload), upload.staged
+def _as_version(upload: Upload, preview: Preview, acceptance: Acceptance, by: User) -> DataVersion:
+    study = upload.study
+    drafted = previews.draft_of(upload)
+    staged = upload.staged
     with storage.new_folder(study.pk, "data") as folder:
-        stored = _kept(folder, preview["stored"], dropped)
+        stored = _kept(folder, preview.stored, acceptance.dropped)
         new = tables.load(stored)
-        carried = _carried(upload, preview, carry, new)
-        corrected = (
-            corrections.stored_with(f"{folder}/corrected", stored, study, drafted, carried) if carried else {}
-        )
-        note, changes_outcome = _note(
-            upload, preview, carried, uploads_of(study).outcome_columns(new, drafted)
-        )
+        carried = _carried(upload, preview, acceptance.carry, new)
+        corrected = {}
+        if carried:
+            corrected = corrections.stored_with(f"{folder}/corrected", stored, study, drafted, carried)
+        outcome = uploads_of(study).outcome_columns(new, drafted)
+        note, changes_outcome = _note(upload, preview, carried, outcome)
         with transaction.atomic():
             begin_upload_change(upload, by)
-            if upload.staged != staged or preview["basis"] != previews.basis(upload):
+            if upload.staged != staged or preview.basis != previews.basis(upload):
                 raise Refusal("The upload or the study changed just now.", "Look at the preview again.")
             version = adopt_version(
                 study=study,
                 stored=stored,
                 parent=study.data,
                 note=note,
-                declared={name: Variable(**entry) for name, entry in preview["declared"].items()},
+                declared=acceptance.declared,
                 changes_outcome=changes_outcome,
                 by=by,
             )
-            for name, changes in settings.items() if has_dictionary(study) else ():
-                if changes and name in new[preview["main"]]:
-                    change_item(study=study, section="variables", key=name, changes=changes, by=by)
+            for name, changes in acceptance.changes.items() if has_dictionary(study) else ():
+                if changes and name in new[preview.main_file.table]:
+                    change_item(study=study, section="variables", key=name, changes=dict(changes), by=by)
+            if acceptance.answers:
+                store_answers(study=study, answers=acceptance.answers, by=by)
             if carried:
                 note = "Earlier corrections and exclusions were carried over."
                 version = adopt_corrections(study, version, corrected, carried, note, by)
-            _finish(upload, dropped)
+            _finish(upload, acceptance.dropped)
     return version

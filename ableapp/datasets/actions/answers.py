@@ -6,7 +6,7 @@ from django.db import transaction
 
 from ableapp.access.models import User
 from ableapp.studies import draft
-from ableapp.studies.actions.drafts import save_item
+from ableapp.studies.actions.drafts import Edit, edit_draft
 from ableapp.studies.layout import Shape, layout_of
 from ableapp.studies.models import Study
 from ableapp.studies.permissions import Can, begin_change
@@ -18,15 +18,13 @@ from kb.errors import Refusal
 def store_answers(*, study: Study, answers: Iterable[Settings], by: User) -> None:
     """Lay each answer's `sets` over the draft, all or none."""
     begin_change(by, Can.EDIT, study)
-    by_item: dict[tuple[str, str], list[Settings]] = {}
+    values: dict[tuple[str, str], Settings] = {}
     for sets in answers:
         for section, key, changes in _by_item(study, sets):
-            by_item.setdefault((section, key), []).append(changes)
-    for (section, key), every_change in by_item.items():
-        value = draft.item(study, section, key).value
-        for changes in every_change:
-            value = merged(value, changes)
-        save_item(study=study, section=section, key=key, value=value, revision=None, by=by)
+            present = values.get((section, key), draft.item(study, section, key).value)
+            values[section, key] = merged(present, changes)
+    edits = [Edit(section, key, dict(value)) for (section, key), value in values.items()]
+    edit_draft(study=study, edits=edits, by=by)
 
 
 def _by_item(study: Study, sets: Settings) -> Iterator[tuple[str, str, Settings]]:

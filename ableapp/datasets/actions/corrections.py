@@ -13,8 +13,9 @@ from ableapp.studies.cases import Cases, open_cases
 from ableapp.studies.models import DataVersion, Study
 from ableapp.studies.permissions import Can, require
 from ableapp.studies.values import Stored
-from kb.dictionary import read_column
-from kb.errors import Refusal
+from kb.dictionary.entering import as_cell
+from kb.errors import Refusal, refusing_at
+from learners.definition import Draft
 
 
 def adopt_corrections(
@@ -37,7 +38,8 @@ def adopt_corrections(
 
 
 def _make(cases: Cases, correction: Correction, note: str, changes_outcome: bool = False) -> DataVersion:
-    study, by = cases.study, correction.author
+    study = cases.study
+    by = correction.author
     if not correction.reason.strip():
         raise Refusal("Give a reason.", "It is kept with the change.", where="reason")
     export = corrections.latest_export(study)
@@ -60,23 +62,11 @@ def open_case(study: Study, key: int, *, by: User) -> Cases:
     return cases
 
 
-def _check_value(cases: Cases, key: int, column: str, value: str) -> None:
-    variable = cases.dictionary[column]
-    if question := cases.reading(column).question:  # or this one value would decide it for all
+def _as_cell(cases: Cases[Draft], column: str, value: str) -> str:
+    if question := cases.reading(column).question:  # or typed values would come to decide it for all
         raise Refusal(question.text, "Answer that on the data page first.", where="value")
-    cell = cases.cells.loc[[key], column]
-    cell.loc[key] = value
-    reading = read_column(cell, variable, column)
-    if len(reading.odd) and variable.type == "category":
-        fix = "Choose one of them, or add the level to the variable first."
-        raise Refusal(f"“{value}” is not one of the levels of “{column}”.", fix, where="value")
-    if len(reading.odd) or reading.question:
-        examples = {"number": f"12{variable.decimal or '.'}5", "date": "2024-03-31"}
-        example = examples.get(variable.type or "", "it stands in the records")
-        raise Refusal(f"“{value}” cannot be read for certain.", f"Write it as {example}.", where="value")
-    if len(reading.implausible):
-        fix = "Check the value, or widen the range first."
-        raise Refusal(f"{value} is outside the plausible range of “{column}”.", fix, where="value")
+    with refusing_at("value"):
+        return as_cell(value, cases.dictionary[column], column)
 
 
 def correct_value(*, study: Study, key: int, column: str, value: str, reason: str, by: User) -> DataVersion:
@@ -84,9 +74,9 @@ def correct_value(*, study: Study, key: int, column: str, value: str, reason: st
     if column not in cases.cells:
         raise Refusal(f"The table has no column “{column}”.", where="column")
     before = cases.cells.at[key, column]
+    value = _as_cell(cases, column, value)
     if value == before:
         raise Refusal("The case has this value already.", where="value")
-    _check_value(cases, key, column, value)
     is_outcome = column in corrections.outcome_columns(cases)
     note = f"Corrected {'the outcome ' if is_outcome else ''}“{column}” of case {key}."
     correction = Correction(key=key, column=column, before=before, after=value, reason=reason, author=by)

@@ -1,6 +1,5 @@
 """An upload until it is accepted: receiving, reading, answering, and deleting its files."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
@@ -162,8 +161,8 @@ def _stage(upload: Upload, attempt: running.Attempt) -> None:
     attempt.progress(0.8, "Preparing the preview")
     inside = upload.folder.removeprefix(f"{storage.study_folder(upload.study_id)}/")
     with storage.new_folder(upload.study_id, inside) as staged:
-        preview["stored"] = tables.store(staged, everything)
-        storage.write(staged, previews.FILE, json.dumps(preview).encode())
+        preview = preview.model_copy(update={"stored": tables.store(staged, everything)})
+        storage.write(staged, previews.FILE, preview.model_dump_json(exclude_unset=True).encode())
         with attempt.finishing():
             Upload.objects.filter(pk=upload.pk).update(staged=staged, files=upload.files)
     if upload.staged:

@@ -1,7 +1,7 @@
 from dataclasses import asdict
 from functools import partial
-from typing import Any
 
+from django.db.models import QuerySet
 from django.http import Http404
 from rest_framework import serializers
 
@@ -23,9 +23,12 @@ from ableapp.studies.api.base import (
 )
 from ableapp.studies.cases import open_cases
 from ableapp.studies.draft_checks import check_types
-from ableapp.studies.kinds import Mapping
 from ableapp.studies.models import DataVersion, DraftItem
 from ableapp.studies.permissions import Can
+from ableapp.datasets.models import Correction
+from kb.dictionary import Variable
+from learners.definition import parse_part
+from learners.definition.schema import Plain
 
 
 class VersionSerializer(AuthoredSerializer):
@@ -76,7 +79,7 @@ class NewValue(Justified):
 
 class Versions(StudyEndpoint):
     @operation(lists=VersionSerializer)
-    def get(self) -> Any:
+    def get(self) -> QuerySet[DataVersion]:
         """List the data versions; the last is the current one"""
         return self.study.versions.select_related("author")
 
@@ -92,7 +95,7 @@ class CaseRows(StudyEndpoint):
 
 class Variables(StudyEndpoint):
     @operation(lists=VariableSerializer)
-    def get(self) -> list[Mapping]:
+    def get(self) -> list[Plain]:
         """List the data dictionary"""
         if not has_dictionary(self.study):
             raise Http404
@@ -111,18 +114,23 @@ class Variables(StudyEndpoint):
         ]
 
     @operation(takes=NewVariable, gives=ItemSerializer, status=201)
-    def post(self, name: str, value: Mapping) -> DraftItem:
+    def post(self, name: str, value: Plain) -> DraftItem:
         """Add a derived variable, whose value has a `formula`"""
-        check_types(self.study, {"variables": {name: value}})
-        variables.add_derived(study=self.study, name=name, value=value, by=self.by)
+        variable = self.parsed(name, value)
+        variables.add_derived(study=self.study, name=name, variable=variable, by=self.by)
         return draft.item(self.study, "variables", name)
 
     @operation(takes=VariableChange, gives=ItemSerializer)
-    def put(self, name: str, value: Mapping, revision: int | None) -> DraftItem:
+    def put(self, name: str, value: Plain, revision: int | None) -> DraftItem:
         """Replace what the draft says of a variable"""
-        check_types(self.study, {"variables": {name: value}})
-        variables.save_variable(study=self.study, name=name, value=value, revision=revision, by=self.by)
+        variable = self.parsed(name, value)
+        variables.save_variable(study=self.study, name=name, variable=variable, revision=revision, by=self.by)
         return draft.item(self.study, "variables", name)
+
+    def parsed(self, name: str, value: Plain) -> Variable:
+        check_types(self.study, {"variables": {name: value}})
+        given = {key: entry for key, entry in value.items() if entry not in (None, "", [], {})}
+        return parse_part(Variable, given, f"variables.{name}")
 
     @operation(query=VariableName)
     def delete(self, name: str) -> None:
@@ -132,16 +140,16 @@ class Variables(StudyEndpoint):
 
 class Corrections(StudyEndpoint):
     @operation(lists=CorrectionSerializer)
-    def get(self) -> Any:
+    def get(self) -> list[Correction]:
         """List the corrections"""
         return corrections.visible(open_cases(self.study, by=self.by, why="data versions"))
 
 
 class CorrectCase(StudyEndpoint):
     @operation(takes=NewValue, gives=VersionSerializer, status=201)
-    def post(self, **given: Any) -> DataVersion:
+    def post(self, key: int, column: str, value: str, reason: str) -> DataVersion:
         """Correct one value"""
-        return correcting.correct_value(study=self.study, by=self.by, **given)
+        return correcting.correct_value(study=self.study, key=key, column=column, value=value, reason=reason, by=self.by)
 
 
 class ExcludeCase(StudyEndpoint):

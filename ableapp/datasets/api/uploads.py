@@ -1,5 +1,7 @@
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+from django.core.files import File
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
@@ -15,15 +17,20 @@ from ableapp.studies.api.base import JobSerializer, StudyEndpoint, of_study
 from ableapp.studies.api.iterations import finished
 from ableapp.studies.api.validation import ValidationSerializer
 from ableapp.studies.draft_checks import check_types
-from ableapp.studies.kinds import Mapping
+from ableapp.datasets.reading import options_of
+from ableapp.datasets.values import Preview
+from ableapp.jobs.models import Job
+from ableapp.studies.models import DataVersion, Validation
+from learners.definition.schema import Plain
 from ableapp.studies.permissions import Can
 from kb.doubts import Answer
 from kb.errors import Problem, Refusal, nearest
 from learners.definition import parse_part
 
 
-def _texts(**options: Any) -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(trim_whitespace=False), **options)
+def _texts(help_text: str | None = None, *, required: bool = True) -> serializers.ListField:
+    child = serializers.CharField(trim_whitespace=False)
+    return serializers.ListField(child=child, help_text=help_text, required=required)
 
 
 class NewUpload(Input):
@@ -32,7 +39,7 @@ class NewUpload(Input):
     iteration = serializers.IntegerField(required=False, help_text="To validate this one, not to add data.")
 
 
-class Reading(Input):
+class ReadingOptions(Input):
     position = serializers.IntegerField(min_value=0, default=0, help_text="Which of the upload's files.")
     sets = serializers.DictField(default={}, help_text="An answer's `sets`, or other keys of `[reading]`.")
 
@@ -81,15 +88,15 @@ class AcceptedSerializer(serializers.Serializer):
     validation = ValidationSerializer(allow_null=True)
 
 
-def _drop_problems(preview: Mapping, drop: dict[str, list[str]] | None) -> list[Problem]:
+def _drop_problems(preview: Preview, drop: dict[str, list[str]] | None) -> list[Problem]:
     """Neither silence nor a misspelling may store the patients' names."""
-    columns = {file["table"]: {one["name"]: one for one in file["columns"]} for file in preview["files"]}
+    columns = {file.table: [column.name for column in file.columns] for file in preview.files}
     if drop is None:
         fix = 'List it under "drop", or send "drop": {} to store every column.'
         return [
-            Problem(f'The column "{name}" of "{preview["main"]}" may identify patients.', fix, "drop")
-            for name, one in columns[preview["main"]].items()
-            if one["personal"]
+            Problem(f'The column "{column.name}" of "{preview.main}" may identify patients.', fix, "drop")
+            for column in preview.main_file.columns
+            if column.personal
         ]
     return [
         Problem(f'There is no table "{table}".', nearest(table, columns), "drop")
@@ -101,36 +108,40 @@ def _drop_problems(preview: Mapping, drop: dict[str, list[str]] | None) -> list[
     ]
 
 
+@dataclass(frozen=True)
+class UploadState:
+    id: int
+    job: Job
+    is_accepted: bool
+    is_stale: bool
+    preview: Plain | None
+
+
 class _Upload(StudyEndpoint):
     needs = {"get": Can.EDIT}
 
     def upload(self, upload_id: int) -> Upload:
         return get_object_or_404(self.study.uploads.select_related("job"), pk=upload_id)
 
-    def described(self, upload: Upload) -> Mapping:
-        preview = open_preview(upload, by=self.by)
-        is_stale = bool(preview and preview.get("stale"))
-        if preview and not is_stale:
-            preview["files"] = [
-                one | shown for one, shown in zip(upload.files, preview["files"], strict=True)
-            ]
-        state = {"id": upload.pk, "job": upload.job, "is_accepted": upload.is_accepted}
-        return state | {"is_stale": is_stale, "preview": None if is_stale else preview}
+    def described(self, upload: Upload) -> UploadState:
+        found = open_preview(upload, by=self.by)
+        preview = found.model_dump(mode="json") | {"ready": found.ready} if isinstance(found, Preview) else None
+        return UploadState(upload.pk, upload.job, upload.is_accepted, found == "stale", preview)
 
 
 class Uploads(TakesFiles, _Upload):
     @operation(takes=NewUpload, gives=UploadSerializer, status=202)
-    def post(self, iteration: int | None = None, **files: Any) -> Mapping:
+    def post(self, files: list[File], redcap: File | None = None, iteration: int | None = None) -> UploadState:
         """Upload files, to be read and previewed"""
         validated = None if iteration is None else finished(self.study, iteration)
         return self.described(
-            actions.start_upload(study=self.study, iteration=validated, by=self.by, **files)
+            actions.start_upload(study=self.study, files=files, redcap=redcap, iteration=validated, by=self.by)
         )
 
 
 class OneUpload(_Upload):
     @operation(gives=UploadSerializer)
-    def get(self, upload_id: int) -> Mapping:
+    def get(self, upload_id: int) -> UploadState:
         """Read its progress, its questions and its preview"""
         return self.described(self.upload(upload_id))
 
@@ -141,14 +152,14 @@ class OneUpload(_Upload):
 
 
 class ReadUpload(_Upload):
-    @operation(takes=Reading, gives=UploadSerializer, status=202)
-    def post(self, upload_id: int, position: int, sets: Mapping) -> Mapping:
+    @operation(takes=ReadingOptions, gives=UploadSerializer, status=202)
+    def post(self, upload_id: int, position: int, sets: Plain) -> UploadState:
         """Answer a question of the reader, and read the files again"""
         upload = self.upload(upload_id)
         if position >= len(upload.files):
             raise Refusal("The upload has no file at this position.", "The first is 0.", where="position")
         answer = Answer("", parse_part(ReadOptions, sets, "sets").model_dump(mode="json", exclude_unset=True))
-        options = ReadOptions(**upload.files[position]["options"]).answered(answer)
+        options = options_of(upload.files[position]).answered(answer)
         return self.described(
             actions.read_again(upload=upload, position=position, options=options, by=self.by)
         )
@@ -156,13 +167,21 @@ class ReadUpload(_Upload):
 
 class AcceptUpload(_Upload):
     @operation(takes=Choices, gives=AcceptedSerializer, status=201)
-    def post(self, upload_id: int, **choices: Any) -> Mapping:
+    def post(
+        self,
+        upload_id: int,
+        drop: dict[str, list[str]] | None = None,
+        carry: list[int] | None = None,
+        settings: Plain | None = None,
+        keep_codes: Sequence[str] = (),
+    ) -> dict[str, DataVersion | Validation]:
         """Keep it, as a new data version or a validation"""
         upload = self.upload(upload_id)
-        if (preview := self.described(upload)["preview"]) and preview["ready"]:
-            Refusal.raise_if_any(_drop_problems(preview, choices.get("drop")))
-        check_types(self.study, {"variables": choices.get("settings")})
-        kept = accept_upload(upload=upload, by=self.by, **choices)
+        preview = open_preview(upload, by=self.by)
+        if isinstance(preview, Preview) and preview.ready:
+            Refusal.raise_if_any(_drop_problems(preview, drop))
+        answers = [{"variables": settings}] if settings else []
+        kept = accept_upload(upload=upload, drop=drop, carry=carry, answers=answers, keep_codes=keep_codes, by=self.by)
         return {"validation" if upload.iteration_id else "version": kept}
 
 

@@ -9,8 +9,8 @@ from ableapp.datasets import profiles
 from ableapp.datasets.actions import variables as actions
 from ableapp.datasets.forms import ColumnForm, DerivedForm, few_values
 from ableapp.datasets.protocol import has_dictionary
-from ableapp.datasets.upload_forms import ANSWERS
-from ableapp.datasets.views.uploads import upload_context
+from ableapp.datasets.answering import AnswersForm
+from ableapp.datasets.views.uploads import Chooser
 from ableapp.files import write_csv
 from ableapp.studies import draft
 from ableapp.studies.cases import Cases, open_cases
@@ -20,10 +20,12 @@ from ableapp.studies.pages import study_page
 from ableapp.studies.permissions import Can
 from ableapp.web.forms import posted
 from ableapp.web.responses import download, page_of
-from kb.conditions import Formula, quote
+from kb.conditions import Formula, quote, sources
+from learners.definition import Draft
 
 # Past either, the page comes first and the look through every column follows.
-AT_ONCE_CELLS, AT_ONCE_COLUMNS = 500_000, 100
+AT_ONCE_CELLS = 500_000
+AT_ONCE_COLUMNS = 100
 
 
 @study_page()
@@ -31,12 +33,13 @@ def data(request: Request, study: Study) -> HttpResponse:
     if not has_dictionary(study):
         return redirect(kind_of(study).links.draft_pages(study)[0][1])
     if study.data is None:
-        return render(request, "datasets/data_empty.html", upload_context(study))
+        return render(request, "datasets/data_empty.html", {"chooser": Chooser.of(study)})
     cases = open_cases(study, by=request.user, why="data page")
-    context = {"cases": cases, "answers": ANSWERS}
+    context: dict[str, object] = {"cases": cases}
     small = cases.cells.size <= AT_ONCE_CELLS and len(cases.cells.columns) <= AT_ONCE_COLUMNS
     if small or request.htmx or "attention" in request.GET:
-        context["attention"] = profiles.attention(cases)
+        attention = profiles.attention(cases)
+        context |= {"attention": attention, "answers": AnswersForm(None, attention.questions)}
     if request.htmx:
         return render(request, "datasets/attention.html", context)
     sought = request.GET.get("find", "").strip()
@@ -48,12 +51,12 @@ def data(request: Request, study: Study) -> HttpResponse:
         "page": page,
         "sought": sought,
         "variables": [profiles.described(cases, name) for name in page],
-        "waiting": upload_context(study)["waiting"],
+        "chooser": Chooser.of(study),
     }
     return render(request, "datasets/data.html", context)
 
 
-def _opened(request: Request, study: Study) -> Cases:
+def _opened(request: Request, study: Study) -> Cases[Draft]:
     if not has_dictionary(study):
         raise Http404
     return open_cases(study, by=request.user, why="data dictionary")
@@ -61,13 +64,17 @@ def _opened(request: Request, study: Study) -> Cases:
 
 @study_page(post=Can.EDIT)
 def variable(request: Request, study: Study) -> HttpResponse:
-    cases, name = _opened(request, study), request.GET.get("name", "")
+    cases = _opened(request, study)
+    name = request.GET.get("name", "")
     if name not in cases.dictionary:
         raise Http404
     if "remove" in request.POST:
         actions.remove_derived(study=study, name=name, by=request.user)
         return redirect("datasets:data", study.pk)
-    one, item = profiles.described(cases, name), draft.item(study, "variables", name)
+    one = profiles.described(cases, name)
+    item = draft.item(study, "variables", name)
+    if one.variable.formula and not item.revision:  # a part of a list or a pair, which is described there
+        return redirect(profiles.variable_url(study.pk, sources([name], cases.dictionary)[0]))
     formula = one.variable.formula
     form = (
         DerivedForm(posted(request), item)
@@ -78,7 +85,7 @@ def variable(request: Request, study: Study) -> HttpResponse:
         with form.showing_refusals():
             revision = form.cleaned_data["revision"]
             broken = actions.save_variable(
-                study=study, name=name, value=form.value(), revision=revision, by=request.user
+                study=study, name=name, variable=form.variable(), revision=revision, by=request.user
             )
             messages.success(request, f"“{name}” is saved. The next run will read it this way.")
             for sentence in broken:
@@ -86,7 +93,7 @@ def variable(request: Request, study: Study) -> HttpResponse:
             return redirect(one.url)
     names = list(cases.dictionary)
     following = names[names.index(name) + 1 :][:1]
-    context = {"one": one, "form": form, "answers": ANSWERS, "following": following and following[0]}
+    context = {"one": one, "form": form, "answers": AnswersForm(None, one.questions), "following": following and following[0]}
     if formula and one.profile:
         context["words"] = Formula.parse(formula).words(cases.dictionary)
     return render(request, "datasets/variable.html", context)
@@ -99,31 +106,24 @@ def derive(request: Request, study: Study) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusals():
             name = form.cleaned_data["name"]
-            actions.add_derived(study=study, name=name, value=form.value(), by=request.user)
+            actions.add_derived(study=study, name=name, variable=form.variable(), by=request.user)
             messages.success(
                 request, f"“{name}” is added. For the model to learn from it, tick it in the task."
             )
-            return redirect(profiles.described(_opened(request, study), name).url)
+            return redirect(profiles.variable_url(study.pk, name))
     numbers = [quote(name) for name, one in cases.dictionary.items() if one.type in ("number", "date")]
     return render(request, "datasets/derive.html", {"form": form, "numbers": numbers})
 
 
 @study_page(get=None, post=Can.EDIT)
 def settle(request: Request, study: Study) -> HttpResponse:
-    name, sent = (
-        request.GET.get("name", ""),
-        {key: request.POST[key].replace("\0", "") for key in request.POST},
-    )
-    if "answer" in sent:
-        actions.answer_question(study=study, name=name, answer=sent["answer"], by=request.user)
-    else:
-        instead = None if "missing" in sent else sent.get("instead", "")
-        actions.settle_cells(
-            study=study, name=name, text=sent.get("text", ""), instead=instead, by=request.user
-        )
+    name = request.GET.get("name", "")
+    sent = {key: request.POST[key].replace("\0", "") for key in request.POST}
+    instead = None if "missing" in sent else sent.get("instead", "")
+    actions.settle_cells(study=study, name=name, text=sent.get("text", ""), instead=instead, by=request.user)
     messages.success(request, f"Settled for “{name}”. You can change it again on that variable's page.")
     if sent.get("from") == "variable":
-        return redirect(profiles.described(_opened(request, study), name).url)
+        return redirect(profiles.variable_url(study.pk, name))
     return redirect("datasets:data", study.pk)
 
 

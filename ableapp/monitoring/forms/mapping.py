@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from django import forms
 from django.http import QueryDict
 
-from ableapp.datasets.upload_forms import ANSWERS
+from ableapp.datasets.forms import DATE_ORDERS
 from ableapp.monitoring.forms.grids import PartsForm, Row, choice, text
 from ableapp.monitoring.records import MonitoringCases
 from ableapp.web.forms import pairs
@@ -64,7 +64,7 @@ class ColumnsForm(PartsForm[MonitoringDraft]):
     parts = ("columns", "date_order")
     date_order = forms.ChoiceField(
         label="In a date such as 03/04/2024",
-        choices=[("", "Find out"), *ANSWERS["date_order"]],
+        choices=list(DATE_ORDERS.items()),
         required=False,
     )
 

@@ -18,6 +18,7 @@ from ableapp.studies.parts.drafting import Preset, Step
 from ableapp.studies.permissions import Can
 from ableapp.web.forms import posted
 from ableapp.web.responses import go, page_of
+from kb.doubts import OpenQuestion, questions_in
 from kb.errors import Refusal
 
 
@@ -38,6 +39,8 @@ def _remedies(study: Study, refusal: Refusal) -> list[Remedy]:
     step_of = {section: step for step in steps for section in step.covers}
     remedies = []
     for problem in refusal.problems:
+        if isinstance(problem, OpenQuestion):
+            continue  # the page asks it
         section, _, rest = problem.where.partition(".")
         position = rest.partition(".")[0]
         rule = drafted.advice[int(position)].name if section == "advice" and position.isdecimal() else ""
@@ -69,6 +72,7 @@ def run(request: Request, study: Study) -> HttpResponse:
         context["newly_sealed"] = sealed_since(study.head) if study.head and study.head.headline else 0
     except Refusal as refusal:
         context["problems"] = _remedies(study, refusal)
+        context["questions"] = questions_in(refusal.problems)
     return render(request, "studies/run.html", context)
 
 

@@ -1,0 +1,126 @@
+"""What a preview holds. It is kept as JSON beside the upload, and the API serves most of it."""
+
+from typing import Literal, NamedTuple, NotRequired, TypedDict
+
+from pydantic import JsonValue
+
+from ableapp.studies.values import Stored
+from kb.dictionary import Variable
+from kb.dictionary.personal import Personal
+from kb.dictionary.variable import VariableType
+from kb.doubts import Question
+from kb.frozen import Result
+
+
+class ReceivedFile(TypedDict):
+    """An entry of `Upload.files`."""
+
+    name: str
+    table: str
+    path: str
+    options: dict[str, JsonValue]  # those of `ReadOptions` with which it was last read
+    trying: NotRequired[dict[str, JsonValue]]  # those to read it with next, if they work
+
+
+class Recoding(NamedTuple):
+    """A code to which a file gives another meaning than the study does."""
+
+    code: str
+    in_file: str
+    in_study: str
+
+
+class ColumnPreview(Result):
+    name: str
+    type: VariableType | None
+    personal: Personal | Literal["marked"] | None
+    question: Question | None  # about its decimal mark, or the order in its dates
+    recoded: list[Recoding]
+
+
+class FilePreview(Result):
+    name: str
+    table: str
+    refused: str  # why the last options were not taken up
+    notes: list[str]
+    sheets: list[str]
+    rows: int
+    hidden: int  # rows that are not shown, since they are or may be sealed
+    questions: list[Question]
+    declared: dict[str, Variable]  # what the file itself says of its columns
+    head: list[list[str]]
+    columns: list[ColumnPreview]
+    dropped_before: list[str]
+
+    @property
+    def needs_names(self) -> bool:
+        return any(not question.answers for question in self.questions)
+
+
+class ChangedCell(Result):
+    key: int
+    column: str
+    before: str
+    after: str
+    outcome: bool
+
+
+class NewValue(Result):
+    column: str
+    value: str
+    cases: int
+    seals: bool  # cases are sealed by its column
+
+
+class CorrectionOffer(Result):
+    """An earlier correction, which `applies` to the new export, is `mended` or `gone` there, or `differs`."""
+
+    id: int
+    key: int
+    column: str
+    after: str
+    reason: str
+    now: str  # what the new export says
+    state: Literal["applies", "mended", "gone", "differs"]
+
+
+class Changes(Result):
+    """From the last export to the new one. Sealed cases are neither counted nor listed."""
+
+    added: int
+    removed: int
+    changed: int
+    returned: int  # of the added cases, those that an earlier export had
+    outcomes_changed: int
+    added_keys: list[int]
+    removed_keys: list[int]
+    cells: list[ChangedCell]
+    cells_changed: int
+    columns_added: list[str]
+    columns_removed: list[str]
+    tables_removed: list[str]
+    new_outcomes: list[NewValue]
+    new_levels: list[NewValue]
+    case_id: str | None
+    has_sealed: bool
+    mostly_removed: bool
+    corrections: list[CorrectionOffer]
+
+
+class Preview(Result):
+    basis: str  # see `previews.basis`
+    files: list[FilePreview]
+    blocked: str  # why it cannot be kept, although no question is open
+    main: str | None = None  # the table with a row for each case; None until the upload is ready
+    misfits: list[str] = []
+    changes: Changes | None = None
+    sealed_corrections: tuple[int, ...] = ()  # carried over unseen
+    stored: Stored = {}
+
+    @property
+    def ready(self) -> bool:
+        return self.main is not None
+
+    @property
+    def main_file(self) -> FilePreview:
+        return next(file for file in self.files if file.table == self.main)
