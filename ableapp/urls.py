@@ -19,6 +19,7 @@ API = (
     "studies.api.studies",
     "datasets.api.uploads",
     "datasets.api.data",
+    "datasets.api.questions",
     "studies.api.draft",
     "studies.api.advice",
     "monitoring.api",

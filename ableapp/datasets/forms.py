@@ -131,7 +131,9 @@ class ColumnForm(DescriptionForm):
     date_order = forms.ChoiceField(label="Dates have", required=False)
     forget = forms.BooleanField(label="Forget these answers, and ask again", required=False)
 
-    def __init__(self, data: QueryDict | None, item: DraftItem, variable: Variable, seen: list[str] | None) -> None:
+    def __init__(
+        self, data: QueryDict | None, item: DraftItem, variable: Variable, seen: list[str] | None
+    ) -> None:
         """`seen` holds the column's distinct cells, or is None if they are too many to be codes."""
         stored = item.value.get("codes", {})
         codes = sorted({*stored, *(seen or ())}, key=natural_order)
@@ -162,7 +164,9 @@ class ColumnForm(DescriptionForm):
             yield f"Numbers in {unit} are multiplied by {factor:g}."
         if other := stated.other_unit:
             side = f"below {other.below:g}" if other.above is None else f"above {other.above:g}"
-            yield f"Numbers {side} are " + (f"multiplied by {other.times:g}." if other.times else f"in {other.unit}.")
+            yield f"Numbers {side} are " + (
+                f"multiplied by {other.times:g}." if other.times else f"in {other.unit}."
+            )
         if stated.one_unit:
             yield "All numbers are in the same unit."
         if stated.latest_year:

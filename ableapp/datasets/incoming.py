@@ -10,9 +10,9 @@ import pandas as pd
 from ableapp.datasets import corrections
 from ableapp.datasets.models import Correction
 from ableapp.datasets.protocol import uploads_of
+from ableapp.datasets.values import ChangedCell, Changes, CorrectionOffer, NewValue
 from ableapp.studies import sealing, tables
 from ableapp.studies.actions.versions import next_key
-from ableapp.datasets.values import ChangedCell, Changes, CorrectionOffer, NewValue
 from ableapp.studies.layout import layout_of
 from ableapp.studies.models import DataVersion, Study
 from ableapp.studies.tables import Tables
@@ -159,7 +159,9 @@ def _changes(study: Study, match: Match, draft: Draft, sealed: pd.Index, *, has_
     )
 
 
-def _new_values(old: pd.DataFrame, new: pd.DataFrame, columns: set[str], sealed_by: set[str]) -> list[NewValue]:
+def _new_values(
+    old: pd.DataFrame, new: pd.DataFrame, columns: set[str], sealed_by: set[str]
+) -> list[NewValue]:
     """Task, rules and seals name values, so another spelling of one would pass them by."""
     return [
         NewValue(column=column, value=value, cases=cases, seals=column in sealed_by)

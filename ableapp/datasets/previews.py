@@ -17,6 +17,7 @@ from ableapp.datasets.values import ColumnPreview, FilePreview, Preview
 from ableapp.files import Table
 from ableapp.studies import draft, permissions, sealing, storage, tables
 from ableapp.studies.layout import layout_of
+from ableapp.studies.models import Study
 from ableapp.studies.permissions import Can
 from ableapp.studies.tables import Tables
 from kb.dictionary import Variable, infer_dictionary, overlaid, read_column
@@ -59,6 +60,9 @@ def build(upload: Upload, progress: Progress) -> tuple[Preview, Tables]:
     drafted = draft_of(upload)
     rests_on = basis(upload)
     read = _read_all(upload, progress)
+    if has_dictionary(study):
+        for table, _ in read:
+            table.respell(_names_in(drafted, study))
     earlier = study.uploads.filter(dropped__isnull=False, iteration=None).last()
     dropped = earlier.dropped if earlier else {}
     new = _joined(upload, [table for table, _ in read], dropped)
@@ -106,6 +110,13 @@ def build(upload: Upload, progress: Progress) -> tuple[Preview, Tables]:
         changes=arrival.changes,
         sealed_corrections=arrival.sealed_corrections,
     ), arrival.everything
+
+
+def _names_in(drafted: Draft, study: Study) -> list[str]:
+    """The columns that the draft names. A header that differs only in case is the same column."""
+    ids = layout_of(study).id_columns({}, drafted)
+    described = [name for name, variable in drafted.stated_variables.items() if not variable.formula]
+    return [*described, *uploads_of(study).predictor_columns(drafted), *filter(None, ids)]
 
 
 def _read_all(upload: Upload, progress: Progress) -> list[tuple[Table, str]]:
@@ -164,7 +175,7 @@ def _columns(table: Table, cells: pd.DataFrame, drafted: Draft, *, asks: bool) -
     personal = personal_columns(table.cells)
 
     def question(name: str) -> Question | None:
-        """Cells elsewhere may settle what the sample leaves open, so a doubt is checked on the whole column."""
+        """Other cells may settle what the sample leaves open, so a doubt is checked on them all."""
         if not (asks and read_column(sample[name], dictionary[name], name).question):
             return None
         return read_column(cells[name], given.get(name, Variable()), name).question

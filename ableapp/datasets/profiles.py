@@ -6,14 +6,14 @@ from urllib.parse import urlencode
 
 from django.urls import reverse
 
+from ableapp.datasets.protocol import uploads_of
 from ableapp.studies.cases import Cases
 from kb.conditions import formula_problems, sources
 from kb.dictionary import Variable
 from kb.dictionary.asking import column_problems
+from kb.dictionary.profile import Profile, Suspect, profile_column
 from kb.doubts import Question, questions_in
 from learners.definition import Draft
-from ableapp.datasets.protocol import uploads_of
-from kb.dictionary.profile import Profile, Suspect, profile_column
 
 LEVELS_SHOWN = 6
 COLUMNS_ASKED = 20  # on the data page at once
@@ -58,13 +58,19 @@ class VariableOverview:
         )
 
     @property
+    def unreadable(self) -> list[Suspect]:
+        return [one for one in self.doubts if one.reason == "unreadable"]
+
+    @property
     def stops_a_run(self) -> bool:
         """If a run uses it."""
-        return not self.profile or bool(self.questions) or any(one.reason == "unreadable" for one in self.doubts)
+        return (
+            not self.profile or bool(self.questions) or bool(self.unreadable)
+        )
 
     @property
     def doubts(self) -> list[Suspect]:
-        """Values outside the plausible range are settled. While a question is open, the rest may be its doing."""
+        """Implausible values are settled. While a question is open, it may explain the unusual ones."""
         suspects = self.profile.suspects if self.profile else ()
         if self.questions:
             return [one for one in suspects if one.reason == "unreadable"]
@@ -79,7 +85,9 @@ def described(cases: Cases[Draft], name: str) -> VariableOverview:
     variable = cases.dictionary[name]
     stated = cases.draft.stated_variables
     if variable.formula is not None:
-        return cases.remember("derived", [name, stated], lambda: _derived(cases, name), keep=len(cases.dictionary))
+        return cases.remember(
+            "derived", [name, stated], lambda: _derived(cases, name), keep=len(cases.dictionary)
+        )
     case_id, patient_id = cases.layout.id_columns(cases.tables, cases.draft)
     is_outcome = name in _outcome_columns(cases)
 
@@ -87,7 +95,12 @@ def described(cases: Cases[Draft], name: str) -> VariableOverview:
         cells = cases.cells[name]
         reading = cases.reading(name)
         profile = profile_column(
-            cells, variable, name, is_case_id=name == case_id, is_patient_id=name == patient_id, reading=reading
+            cells,
+            variable,
+            name,
+            is_case_id=name == case_id,
+            is_patient_id=name == patient_id,
+            reading=reading,
         )
         questions = []
         if name not in cases.ids:
@@ -102,7 +115,9 @@ def described(cases: Cases[Draft], name: str) -> VariableOverview:
 
 def _outcome_columns(cases: Cases[Draft]) -> set[str]:
     part = uploads_of(cases.study)
-    return cases.remember("outcome", cases.draft.task, lambda: part.outcome_columns(cases.tables, cases.draft))
+    return cases.remember(
+        "outcome", cases.draft.task, lambda: part.outcome_columns(cases.tables, cases.draft)
+    )
 
 
 def _derived(cases: Cases[Draft], name: str) -> VariableOverview:

@@ -8,7 +8,6 @@ from ableapp.web.forms import Form
 from kb.errors import Refusal
 
 
-
 class _Files(forms.FileInput):
     allow_multiple_selected = True
 
@@ -54,7 +53,9 @@ class LayoutForm(Form):
         strip=True,
     )
 
-    def __init__(self, data: QueryDict | None, options: ReadOptions, sheets: list[str], position: int) -> None:
+    def __init__(
+        self, data: QueryDict | None, options: ReadOptions, sheets: list[str], position: int
+    ) -> None:
         self.options = options
         initial = options.model_dump(include={"sheet", "delimiter", "header_row"})
         initial["skip_rows"] = ", ".join(map(str, options.skip_rows))

@@ -68,7 +68,13 @@ class Profile:
 
 
 def profile_column(
-    cells: pd.Series, variable: Variable, name: str, *, is_case_id: bool = False, is_patient_id: bool = False, reading: ColumnReading | None = None
+    cells: pd.Series,
+    variable: Variable,
+    name: str,
+    *,
+    is_case_id: bool = False,
+    is_patient_id: bool = False,
+    reading: ColumnReading | None = None,
 ) -> Profile:
     variable = variable if variable.type else infer_variable(cells, variable)
     reading = reading or read_column(cells, variable, name)

@@ -8,7 +8,6 @@ import pandas as pd
 from kb.dictionary import Dictionary
 from kb.dictionary.asking import column_problems
 from kb.dictionary.notes import notes_on
-from kb.doubts import OpenQuestion
 from kb.errors import Problem
 from learners.cohort.roles import Roles
 
@@ -22,7 +21,12 @@ def cell_problems(
             continue
         cells = table[name][~sealed] if sealed.any() else table[name]
         yield from column_problems(
-            cells, roles.known[name], dictionary[name], name, rows=table.index, is_outcome=name in roles.outcome
+            cells,
+            roles.known[name],
+            dictionary[name],
+            name,
+            rows=table.index,
+            is_outcome=name in roles.outcome,
         )
 
 

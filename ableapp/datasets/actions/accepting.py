@@ -13,13 +13,13 @@ from ableapp.datasets.actions.corrections import adopt_corrections
 from ableapp.datasets.actions.uploads import begin_upload_change, close
 from ableapp.datasets.models import Correction, Upload
 from ableapp.datasets.protocol import has_dictionary, uploads_of
+from ableapp.datasets.values import Preview
 from ableapp.files import from_parquet
 from ableapp.studies import storage, tables
 from ableapp.studies.actions.drafts import change_item
 from ableapp.studies.actions.validations import validate_on
 from ableapp.studies.actions.versions import adopt_version
 from ableapp.studies.cases import Cases
-from ableapp.datasets.values import Preview
 from ableapp.studies.models import DataVersion, Validation
 from ableapp.studies.tables import Tables
 from ableapp.studies.values import Stored
@@ -122,7 +122,9 @@ def _kept(folder: str, stored: Stored, dropped: Columns) -> Stored:
     return stored | whole | tables.store(folder, narrowed)
 
 
-def _carried(upload: Upload, preview: Preview, carry: Collection[int] | None, new: Tables) -> list[Correction]:
+def _carried(
+    upload: Upload, preview: Preview, carry: Collection[int] | None, new: Tables
+) -> list[Correction]:
     offers = preview.changes.corrections if preview.changes else []
     if carry is None:
         chosen = [offer.id for offer in offers if offer.state == "applies"]

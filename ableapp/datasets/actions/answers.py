@@ -8,7 +8,7 @@ from ableapp.access.models import User
 from ableapp.studies import draft
 from ableapp.studies.actions.drafts import Edit, edit_draft
 from ableapp.studies.layout import Shape, layout_of
-from ableapp.studies.models import Study
+from ableapp.studies.models import DraftItem, Study
 from ableapp.studies.permissions import Can, begin_change
 from kb.doubts import Settings, merged
 from kb.errors import Refusal
@@ -18,13 +18,20 @@ from kb.errors import Refusal
 def store_answers(*, study: Study, answers: Iterable[Settings], by: User) -> None:
     """Lay each answer's `sets` over the draft, all or none."""
     begin_change(by, Can.EDIT, study)
+    edit_draft(study=study, edits=edits_for(study, answers), by=by)
+
+
+def edits_for(study: Study, answers: Iterable[Settings]) -> list[Edit]:
+    """Each is refused as a conflict if its item changes before it is made."""
+    items: dict[tuple[str, str], DraftItem] = {}
     values: dict[tuple[str, str], Settings] = {}
     for sets in answers:
         for section, key, changes in _by_item(study, sets):
-            present = values.get((section, key), draft.item(study, section, key).value)
-            values[section, key] = merged(present, changes)
-    edits = [Edit(section, key, dict(value)) for (section, key), value in values.items()]
-    edit_draft(study=study, edits=edits, by=by)
+            place = section, key
+            if place not in items:
+                items[place] = draft.item(study, section, key)
+            values[place] = merged(values.get(place, items[place].value), changes)
+    return [Edit(*place, dict(value), items[place].revision) for place, value in values.items()]
 
 
 def _by_item(study: Study, sets: Settings) -> Iterator[tuple[str, str, Settings]]:

@@ -48,7 +48,9 @@ def _store(study: Study, name: str, variable: Variable, revision: int | None, by
     save_item(study=study, section="variables", key=name, value=value, revision=revision, by=by)
 
 
-def save_variable(*, study: Study, name: str, variable: Variable, revision: int | None, by: User) -> list[str]:
+def save_variable(
+    *, study: Study, name: str, variable: Variable, revision: int | None, by: User
+) -> list[str]:
     """Replace what the draft says of a column or a derived variable. Returns what no longer fits it."""
     cases = _cases(study, by, name)
     _check_formula(cases, name, variable)
@@ -103,5 +105,7 @@ def settle_cells(*, study: Study, name: str, text: str, instead: str | None, by:
         raise Refusal("Say what to read instead.", "Go back and write a value.")
     else:
         is_new_level = variable.type == "category"
-        sets = {"replace": {text: instead.strip() if is_new_level else as_cell(instead.strip(), variable, name)}}
+        sets = {
+            "replace": {text: instead.strip() if is_new_level else as_cell(instead.strip(), variable, name)}
+        }
     store_answers(study=study, answers=[{"variables": {name: dict(sets)}}], by=by)

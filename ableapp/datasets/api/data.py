@@ -10,6 +10,7 @@ from ableapp.access.api.parsing import Input
 from ableapp.datasets import corrections, profiles
 from ableapp.datasets.actions import corrections as correcting
 from ableapp.datasets.actions import variables
+from ableapp.datasets.models import Correction
 from ableapp.datasets.protocol import has_dictionary
 from ableapp.studies import draft
 from ableapp.studies.api.base import (
@@ -25,7 +26,6 @@ from ableapp.studies.cases import open_cases
 from ableapp.studies.draft_checks import check_types
 from ableapp.studies.models import DataVersion, DraftItem
 from ableapp.studies.permissions import Can
-from ableapp.datasets.models import Correction
 from kb.dictionary import Variable
 from learners.definition import parse_part
 from learners.definition.schema import Plain
@@ -149,7 +149,9 @@ class CorrectCase(StudyEndpoint):
     @operation(takes=NewValue, gives=VersionSerializer, status=201)
     def post(self, key: int, column: str, value: str, reason: str) -> DataVersion:
         """Correct one value"""
-        return correcting.correct_value(study=self.study, key=key, column=column, value=value, reason=reason, by=self.by)
+        return correcting.correct_value(
+            study=self.study, key=key, column=column, value=value, reason=reason, by=self.by
+        )
 
 
 class ExcludeCase(StudyEndpoint):

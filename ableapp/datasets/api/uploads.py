@@ -12,20 +12,19 @@ from ableapp.datasets.actions.accepting import accept_upload
 from ableapp.datasets.api.data import VersionSerializer
 from ableapp.datasets.models import Upload
 from ableapp.datasets.previews import open_preview
+from ableapp.datasets.reading import options_of
+from ableapp.datasets.values import Preview
 from ableapp.files import ReadOptions
+from ableapp.jobs.models import Job
 from ableapp.studies.api.base import JobSerializer, StudyEndpoint, of_study
 from ableapp.studies.api.iterations import finished
 from ableapp.studies.api.validation import ValidationSerializer
-from ableapp.studies.draft_checks import check_types
-from ableapp.datasets.reading import options_of
-from ableapp.datasets.values import Preview
-from ableapp.jobs.models import Job
 from ableapp.studies.models import DataVersion, Validation
-from learners.definition.schema import Plain
 from ableapp.studies.permissions import Can
 from kb.doubts import Answer
 from kb.errors import Problem, Refusal, nearest
 from learners.definition import parse_part
+from learners.definition.schema import Plain
 
 
 def _texts(help_text: str | None = None, *, required: bool = True) -> serializers.ListField:
@@ -125,17 +124,23 @@ class _Upload(StudyEndpoint):
 
     def described(self, upload: Upload) -> UploadState:
         found = open_preview(upload, by=self.by)
-        preview = found.model_dump(mode="json") | {"ready": found.ready} if isinstance(found, Preview) else None
+        preview = (
+            found.model_dump(mode="json") | {"ready": found.ready} if isinstance(found, Preview) else None
+        )
         return UploadState(upload.pk, upload.job, upload.is_accepted, found == "stale", preview)
 
 
 class Uploads(TakesFiles, _Upload):
     @operation(takes=NewUpload, gives=UploadSerializer, status=202)
-    def post(self, files: list[File], redcap: File | None = None, iteration: int | None = None) -> UploadState:
+    def post(
+        self, files: list[File], redcap: File | None = None, iteration: int | None = None
+    ) -> UploadState:
         """Upload files, to be read and previewed"""
         validated = None if iteration is None else finished(self.study, iteration)
         return self.described(
-            actions.start_upload(study=self.study, files=files, redcap=redcap, iteration=validated, by=self.by)
+            actions.start_upload(
+                study=self.study, files=files, redcap=redcap, iteration=validated, by=self.by
+            )
         )
 
 
@@ -181,7 +186,9 @@ class AcceptUpload(_Upload):
         if isinstance(preview, Preview) and preview.ready:
             Refusal.raise_if_any(_drop_problems(preview, drop))
         answers = [{"variables": settings}] if settings else []
-        kept = accept_upload(upload=upload, drop=drop, carry=carry, answers=answers, keep_codes=keep_codes, by=self.by)
+        kept = accept_upload(
+            upload=upload, drop=drop, carry=carry, answers=answers, keep_codes=keep_codes, by=self.by
+        )
         return {"validation" if upload.iteration_id else "version": kept}
 
 

@@ -38,7 +38,9 @@ class Chooser:
     waiting: QuerySet[Upload]
 
     @classmethod
-    def of(cls, study: Study, iteration: Iteration | None = None, request: Request | None = None) -> "Chooser":
+    def of(
+        cls, study: Study, iteration: Iteration | None = None, request: Request | None = None
+    ) -> "Chooser":
         part = uploads_of(study)
         if iteration:
             url = reverse("datasets:validate", args=[study.pk, iteration.number])
@@ -155,7 +157,9 @@ def read_again(request: Request, study: Study, upload_id: int, position: int) ->
     if found is not None:
         options = None
         if isinstance(found, Preview) and position < len(upload.files):
-            options = _options(request.POST, options_of(upload.files[position]), found.files[position], position)
+            options = _options(
+                request.POST, options_of(upload.files[position]), found.files[position], position
+            )
         actions.read_again(upload=upload, position=position, options=options, by=request.user)
     return redirect(upload)
 

@@ -7,9 +7,9 @@ from django.shortcuts import redirect, render
 from ableapp.access.requests import Request
 from ableapp.datasets import profiles
 from ableapp.datasets.actions import variables as actions
+from ableapp.datasets.answering import AnswersForm
 from ableapp.datasets.forms import ColumnForm, DerivedForm, few_values
 from ableapp.datasets.protocol import has_dictionary
-from ableapp.datasets.answering import AnswersForm
 from ableapp.datasets.views.uploads import Chooser
 from ableapp.files import write_csv
 from ableapp.studies import draft
@@ -93,7 +93,12 @@ def variable(request: Request, study: Study) -> HttpResponse:
             return redirect(one.url)
     names = list(cases.dictionary)
     following = names[names.index(name) + 1 :][:1]
-    context = {"one": one, "form": form, "answers": AnswersForm(None, one.questions), "following": following and following[0]}
+    context = {
+        "one": one,
+        "form": form,
+        "answers": AnswersForm(None, one.questions),
+        "following": following and following[0],
+    }
     if formula and one.profile:
         context["words"] = Formula.parse(formula).words(cases.dictionary)
     return render(request, "datasets/variable.html", context)

@@ -1,6 +1,7 @@
 """The form on which the task is written: the outcome, the variables and the cases."""
 
 import re
+from collections.abc import Iterable
 
 from django import forms
 from django.http import QueryDict
@@ -12,6 +13,9 @@ from ableapp.studies.cases import Cases
 from ableapp.studies.forms import ItemForm, condition_field
 from ableapp.studies.models import DraftItem
 from ableapp.web.forms import pairs, ticks
+from kb.dictionary import Variable
+from kb.dictionary.questions.nature import small_numbers_question
+from kb.doubts import Question
 from kb.errors import Refusal
 from learners.definition.prediction import PredictionDraft
 from learners.definition.schema import Plain
@@ -91,7 +95,12 @@ class TaskForm(ItemForm):
         dictionary = cases.dictionary
         written = {WRITTEN: "No single column: I will write a condition"}
         self.offer("outcome_column", dict(pairs(dictionary, "Choose a column…")) | written)
-        usable = {name: one.label or name for name, one in dictionary.items() if one.type != "text"}
+        own = {*cases.cells, *cases.draft.variables, *self.saved.variables}  # a list stands for its parts
+        usable = {
+            name: one.label or name
+            for name, one in dictionary.items()
+            if name in own and (one.type != "text" or one.is_compound)
+        }
         self.offer("variables", usable)
         self.offer("subgroups", usable)
         self.offer("case_id", dict(pairs(cases.cells, "None: number the rows")))
@@ -126,6 +135,16 @@ class TaskForm(ItemForm):
         if set(task["variables"]) == set(self.saved.variables):
             task["variables"] = list(self.saved.variables)  # their order is no change
         return task
+
+
+def codes_or_amounts(cases: Cases[PredictionDraft], ticked: Iterable[str]) -> list[Question]:
+    """About each ticked column that holds only a few small whole numbers."""
+    questions = (
+        small_numbers_question(cases.reading(name).values, cases.draft.variables.get(name, Variable()), name)
+        for name in ticked
+        if name in cases.cells
+    )
+    return list(filter(None, questions))
 
 
 def _usual_ids(cases: Cases[PredictionDraft]) -> dict[str, str]:

@@ -8,7 +8,10 @@ from ableapp.access.requests import Request
 from ableapp.prediction import presets, words
 from ableapp.prediction.doors import DOORS
 from ableapp.prediction.forms.parameters import ParametersForm, SweepForm, WeightForm
-from ableapp.prediction.forms.task import TaskForm
+from ableapp.prediction.forms.task import TaskForm, codes_or_amounts
+from ableapp.datasets.answering import AnswersForm
+from ableapp.datasets.actions.answers import edits_for
+from ableapp.studies.actions.drafts import Edit, edit_draft
 from ableapp.studies import draft
 from ableapp.studies.actions.drafts import change_item, remove_item, save_item
 from ableapp.studies.actions.iterations import start_batch
@@ -28,15 +31,21 @@ def task(request: Request, study: Study) -> HttpResponse:
     cases = DOORS.cases(study, by=request.user, why="task")
     column = (posted(request) or request.GET).get("outcome_column")
     form = TaskForm(posted(request), item, cases, column)
+    if request.htmx and request.htmx.target == "kinds":
+        kinds = AnswersForm(None, codes_or_amounts(cases, request.GET.getlist("variables")))
+        kinds.initial = request.GET.dict()
+        return render(request, "prediction/task.html#kinds", {"kinds": kinds})
     if request.htmx:
         return render(request, "prediction/task.html#sides", {"form": form})
-    if form.is_valid():
+    kinds = AnswersForm(posted(request), codes_or_amounts(cases, form["variables"].value() or ()))
+    if form.is_valid() and kinds.is_valid():
         with form.showing_refusals():
-            revision = form.cleaned_data["revision"]
-            save_item(study=study, section="task", value=form.value(), revision=revision, by=request.user)
+            saved = Edit("task", "", form.value(), form.cleaned_data["revision"])
+            answered = edits_for(study, [answer.sets for answer in kinds.chosen])
+            edit_draft(study=study, edits=[saved, *answered], by=request.user)
             messages.success(request, "The task is saved.")
             return redirect(study)
-    return render(request, "prediction/task.html", {"form": form})
+    return render(request, "prediction/task.html", {"form": form, "kinds": kinds})
 
 
 def _meaning(form: ParametersForm, drafted: PredictionDraft) -> str:

@@ -35,6 +35,16 @@ def answer(client, upload, **data):
     return text(client.post(url("read_again", upload.study, upload.pk, 0), data, follow=True))
 
 
+def choosing(form, *labels):
+    """What a browser sends for the answers with these labels, and for those that are preselected."""
+    data = {field.name: field.value() or "" for field in form}
+    for asked in form.asked():
+        for option in asked.options:
+            if option.answer.label in labels:
+                data[asked.field.name] = option.answer.key
+    return data
+
+
 def uploaded(study, content, **choices):
     upload = start_upload(study=study, files=[as_file(content)], by=study.author)
     factories.run_jobs()

@@ -6,7 +6,9 @@ from kb.dictionary import Variable, read_column
 
 
 def read(cells, declared, stated, keep_codes=()):
-    table = in_the_studys_terms(pd.DataFrame({"x": cells}), {"x": declared}, {"x": stated}, keep_codes)
+    table = in_the_studys_terms(
+        pd.DataFrame({"x": cells}), {"x": Variable(**declared)}, {"x": Variable(**stated)}, keep_codes
+    )
     return read_column(table["x"], Variable(**stated), "x").values.tolist()
 
 
@@ -23,7 +25,9 @@ def test_a_validation_tables_codes_keep_their_meaning():
 
 
 def test_listed_levels_follow_the_files_codes():
-    stated = {"codes": {"1": "low", "2": "high"}, "levels": ["high", "low"]}
-    changes = dictionary_changes({"codes": {"1": "Low", "2": "mid", "3": "top"}}, stated, keep_codes=False)
+    stated = Variable(codes={"1": "low", "2": "high"}, levels=("high", "low"))
+    changes = dictionary_changes(
+        Variable(codes={"1": "Low", "2": "mid", "3": "top"}), stated, keep_codes=False
+    )
     assert changes == {"codes": {"1": "low", "2": "mid", "3": "top"}, "levels": ["low", "mid", "top"]}
-    assert dictionary_changes({"codes": stated["codes"]}, stated, keep_codes=False) == {}
+    assert dictionary_changes(Variable(codes=stated.codes), stated, keep_codes=False) == {}

@@ -7,6 +7,7 @@ from ableapp.studies import tables
 from ableapp.studies.actions.drafts import change_item
 from ableapp.studies.kinds import kind_of
 from kb.errors import Refusal
+from kb.dictionary import Variable
 from tests import factories
 from tests.ableapp.datasets.helpers import stored, text, url
 
@@ -39,7 +40,7 @@ def test_a_corrected_outcome_raises_the_alert_in_the_history(client, study):
 
 
 def test_a_column_behind_a_derived_outcome_counts_as_the_outcome(study):
-    add_derived(study=study, name="large", value={"formula": "size > 20"}, by=study.author)
+    add_derived(study=study, name="large", variable=Variable(formula="size > 20"), by=study.author)
     change_item(
         study=study,
         section="task",
@@ -59,7 +60,7 @@ def test_a_column_behind_a_derived_outcome_counts_as_the_outcome(study):
     ],
 )
 def test_a_correction_that_would_be_misread_is_refused(study, column, value, words):
-    save_variable(study=study, name="age", value={"plausible": [18, 110]}, revision=None, by=study.author)
+    save_variable(study=study, name="age", variable=Variable(plausible=[18, 110]), revision=None, by=study.author)
     with pytest.raises(Refusal, match=words):
         correct(study, 1, column, value)
     assert study.versions.count() == 1

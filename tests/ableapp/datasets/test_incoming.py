@@ -13,6 +13,7 @@ from ableapp.studies.actions.drafts import change_item
 from ableapp.studies.actions.validations import seal_cases
 from ableapp.studies.cases import open_cases
 from kb.errors import Refusal
+from kb.dictionary import Variable
 from tests import factories
 from tests.ableapp.datasets.helpers import send, stored, text, uploaded, url
 
@@ -32,7 +33,7 @@ def correct(study, key, column, value):
 
 
 def test_cases_keep_their_keys_and_the_dictionary_stays(client, study):
-    save_variable(study=study, name="size", value={"unit": "mm"}, revision=None, by=study.author)
+    save_variable(study=study, name="size", variable=Variable(unit="mm"), revision=None, by=study.author)
     before = stored(study)["id"]
     upload, page = send(client, study, next_month())
     assert "2 cases added, 1 removed and 1 changed" in page and "<td>101</td>" in page
@@ -57,9 +58,9 @@ def test_corrections_are_offered_by_what_the_export_now_says(client, study):
     cells = factories.masses()
     cells.loc[3, "age"] = "99"
     upload, _ = send(client, study, next_month(cells))
-    offers = previews.open_preview(upload, by=study.author)["changes"]["corrections"]
+    offers = previews.open_preview(upload, by=study.author).changes.corrections
     states = {1: "gone", 3: "differs", 4: "mended", 5: "applies", 6: "applies"}
-    assert {offer["key"]: offer["state"] for offer in offers} == states
+    assert {offer.key: offer.state for offer in offers} == states
     ticked = re.findall(r'name="carry" value="(\d+)" checked', text(client.get(upload.get_absolute_url())))
     client.post(upload.get_absolute_url(), {"carry": ticked})
     assert (
@@ -181,7 +182,7 @@ def test_an_export_that_respells_the_sealed_value_is_refused(client, sealed):
     new = next_month().replace({"south": "South Clinic"})
     assert "New cases like them would not be sealed" in send(client, sealed, new)[1]
     value = {"replace": {"South Clinic": "south"}}
-    save_variable(study=sealed, name="hospital", value=value, revision=None, by=sealed.author)
+    save_variable(study=sealed, name="hospital", variable=Variable(**value), revision=None, by=sealed.author)
     assert "2 cases added" in send(client, sealed, new)[1]
 
 

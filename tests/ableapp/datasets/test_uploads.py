@@ -18,7 +18,7 @@ from ableapp.studies.kinds import kind_of
 from kb import limits
 from kb.errors import Refusal
 from tests import factories
-from tests.ableapp.datasets.helpers import answer, as_file, send, stored, text, url
+from tests.ableapp.datasets.helpers import answer, as_file, choosing, send, stored, text, url
 
 
 @pytest.fixture
@@ -176,7 +176,8 @@ def test_a_mistaken_setting_does_not_lose_the_upload(client, empty):
 def test_ambiguous_columns_are_asked_about(client, empty):
     upload, page = send(client, empty, 'seen,count\n03/04/2020,"1,234"\n05/06/2020,"2,345"\n')
     assert "day or the month first" in page and "decimal comma" in page
-    client.post(upload.get_absolute_url(), {"answer-0-0": "mdy", "answer-0-1": "."})
+    form = client.get(upload.get_absolute_url()).context["answers"]
+    client.post(upload.get_absolute_url(), choosing(form, "month first", "thousands"))
     assert draft.mapping(empty)["variables"] == {"seen": {"date_order": "mdy"}, "count": {"decimal": "."}}
 
 

@@ -10,8 +10,9 @@ from ableapp.studies import draft
 from ableapp.studies.actions.advice import save_rule
 from ableapp.studies.cases import open_cases
 from kb.errors import Refusal
+from kb.dictionary import Variable
 from tests import factories
-from tests.ableapp.datasets.helpers import text, url
+from tests.ableapp.datasets.helpers import choosing, text, url
 
 
 @pytest.fixture
@@ -47,7 +48,8 @@ def test_what_needs_attention_comes_first(client, untidy):
     assert "“455” is far from all other values. Case 15" in attention
     assert "“H00020” is the id of more than one case" in attention
     assert "Nothing can be learned from site" in attention
-    assert attention.index("day or the month first") < attention.index("455")
+    assert attention.index("“<5”") < attention.index("455")
+    assert "there are also questions about seen." in attention
 
 
 def test_odd_cells_and_questions_are_settled_from_the_data_page(client, untidy):
@@ -55,7 +57,8 @@ def test_odd_cells_and_questions_are_settled_from_the_data_page(client, untidy):
     assert client.post(f"{settle}?name=size", {"text": "<5", "instead": "tiny"}).status_code == 400
     client.post(f"{settle}?name=size", {"text": "<5", "instead": "2.5"})
     client.post(f"{settle}?name=age", {"text": "455", "missing": ""})
-    client.post(f"{settle}?name=seen", {"answer": "mdy"})
+    form = client.get(url("variable", untidy) + "?name=seen").context["answers"]
+    client.post(url("answer", untidy), choosing(form, "month first"))
     assert values(untidy, "size")[5] == 2.5 and values(untidy, "age").isna().sum() == 1
     assert str(values(untidy, "seen")[1].date()) == "2020-03-04"
     assert "Settle before" not in text(client.get(url("data", untidy)))
@@ -88,7 +91,7 @@ def test_a_blank_can_mean_absent(client, study):
 
 
 def test_a_save_over_a_colleagues_change_loses_neither(client, study):
-    save_variable(study=study, name="age", value={"label": "Theirs"}, revision=0, by=study.author)
+    save_variable(study=study, name="age", variable=Variable(label="Theirs"), revision=0, by=study.author)
     page = edit(client, study, "age", label="Mine", revision=0)
     assert "Theirs" in page and 'value="Mine"' in page
     assert draft.mapping(study)["variables"]["age"] == {"label": "Theirs"}
@@ -128,13 +131,13 @@ def test_a_derived_variable_is_added_used_and_removed(client, study):
 
 
 def test_a_formula_that_no_longer_works_is_pointed_out(client, study):
-    add_derived(study=study, name="ratio", value={"formula": "size / age"}, by=study.author)
-    add_derived(study=study, name="old", value={"formula": "age >= 65"}, by=study.author)
-    save_variable(study=study, name="size", value={"type": "text"}, revision=None, by=study.author)
+    add_derived(study=study, name="ratio", variable=Variable(formula="size / age"), by=study.author)
+    add_derived(study=study, name="old", variable=Variable(formula="age >= 65"), by=study.author)
+    save_variable(study=study, name="size", variable=Variable(type="text"), revision=None, by=study.author)
     assert "The formula does not work" in text(client.get(url("data", study)))
     assert client.get(url("variable", study) + "?name=ratio").status_code == 200
     with pytest.raises(Refusal, match="cannot have a formula"):
-        save_variable(study=study, name="age", value={"formula": "1"}, revision=None, by=study.author)
+        save_variable(study=study, name="age", variable=Variable(formula="1"), revision=None, by=study.author)
 
 
 def test_a_wide_table_is_paged_and_searched_in_a_fixed_number_of_queries(client, study, monkeypatch):

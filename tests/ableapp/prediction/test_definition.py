@@ -4,6 +4,7 @@ from ableapp.datasets.actions.variables import save_variable
 from ableapp.studies import draft
 from ableapp.studies.actions.drafts import change_item
 from kb.errors import Refusal
+from kb.dictionary import Variable
 from tests import factories
 from tests.ableapp.datasets.helpers import uploaded
 
@@ -134,7 +135,7 @@ def test_renamed_outcome_levels_are_there_to_be_placed_again(client, owner):
     cells["result"] = cells["result"].map({"malignant": "1", "benign": "2"})
     study = factories.prediction_study(owner, cells, factories.definition(outcome="result is yes"))
     codes = {"codes": {"1": "cancer", "2": "harmless"}}
-    save_variable(study=study, name="result", value=codes, revision=None, by=owner)
+    save_variable(study=study, name="result", variable=Variable(**codes), revision=None, by=owner)
     form = client.get(f"/studies/{study.pk}/task/").context["form"]
     assert {value.text: value.side for value in form.values} == {"cancer": None, "harmless": None}
 
