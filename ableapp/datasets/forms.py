@@ -105,7 +105,7 @@ class DerivedForm(DescriptionForm):
 
     def __init__(self, data: QueryDict | None, item: DraftItem) -> None:
         super().__init__(data, item)
-        if item.key:
+        if item.revision:
             del self.fields["name"]
 
     def value(self) -> Plain:

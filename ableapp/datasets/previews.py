@@ -20,6 +20,7 @@ from ableapp.studies.layout import layout_of
 from ableapp.studies.models import Study
 from ableapp.studies.permissions import Can
 from ableapp.studies.tables import Tables
+from ableapp.studies.values import Stored
 from kb.dictionary import Variable, infer_dictionary, overlaid, read_column
 from kb.dictionary.personal import personal_columns
 from kb.doubts import Question
@@ -27,7 +28,8 @@ from kb.errors import Refusal
 from learners.definition import Draft
 from learners.progress import Progress
 
-FILE = "preview.json"
+_PREVIEW_FILE = "preview.json"
+_TABLES_FILE = "tables.json"
 ROWS = 8
 SAMPLE = 2000
 
@@ -47,11 +49,21 @@ def open_preview(upload: Upload, *, by: User) -> Preview | Literal["stale"] | No
     permissions.require(by, Can.EDIT, upload.study)
     if not (upload.folder and upload.job.is_done):
         return None
-    stored = json.loads(storage.read(f"{upload.staged}/{FILE}"))
+    stored = json.loads(storage.read(f"{upload.staged}/{_PREVIEW_FILE}"))
     if stored["basis"] != basis(upload):
         return "stale"
     audit.record_view("viewed cases", by=by, study=upload.study, target=f"upload {upload.pk}")
     return Preview.model_validate(stored)
+
+
+def stage(folder: str, preview: Preview, everything: Tables) -> None:
+    storage.write(folder, _TABLES_FILE, json.dumps(tables.store(folder, everything)).encode())
+    storage.write(folder, _PREVIEW_FILE, preview.model_dump_json(exclude_unset=True).encode())
+
+
+def staged_tables(upload: Upload) -> Stored:
+    stored: Stored = json.loads(storage.read(f"{upload.staged}/{_TABLES_FILE}"))
+    return stored
 
 
 def build(upload: Upload, progress: Progress) -> tuple[Preview, Tables]:

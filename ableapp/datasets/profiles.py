@@ -64,9 +64,7 @@ class VariableOverview:
     @property
     def stops_a_run(self) -> bool:
         """If a run uses it."""
-        return (
-            not self.profile or bool(self.questions) or bool(self.unreadable)
-        )
+        return not self.profile or bool(self.questions) or bool(self.unreadable)
 
     @property
     def doubts(self) -> list[Suspect]:

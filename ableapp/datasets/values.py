@@ -4,7 +4,6 @@ from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from pydantic import JsonValue
 
-from ableapp.studies.values import Stored
 from kb.dictionary import Variable
 from kb.dictionary.personal import Personal
 from kb.dictionary.variable import VariableType
@@ -115,7 +114,6 @@ class Preview(Result):
     misfits: list[str] = []
     changes: Changes | None = None
     sealed_corrections: tuple[int, ...] = ()  # carried over unseen
-    stored: Stored = {}
 
     @property
     def ready(self) -> bool:

@@ -159,7 +159,7 @@ def _check_widths(
         raise Refusal(
             f"Row {long[0]} has {found[long[0]]} cells where {expected} are expected.",
             f'A cell that contains "{grid.delimiter}" needs quotation marks round it, and each column needs '
-            "a name. Correct the file, or leave the row out (`skip_rows`).",
+            "a name. Correct that row.",
         )
     if header_row:
         named = int(np.flatnonzero(filled(grid.cells.loc[header_row]))[-1]) + 1

@@ -72,7 +72,7 @@ def accept_upload(
             if name in stated
         }
         return _as_version(upload, preview, Acceptance(dropped, carry, declared, changes, answers), by)
-    new = _staged(preview.stored, dropped)
+    new = _staged(previews.staged_tables(upload), dropped)
     stated = iteration.definition.stated_variables
     new[main.table] = conventions.in_the_studys_terms(new[main.table], declared, stated, keep_codes)
     Cases.as_run(iteration)  # if it cannot be fitted again, say so while the upload is still open
@@ -165,7 +165,7 @@ def _as_version(upload: Upload, preview: Preview, acceptance: Acceptance, by: Us
     drafted = previews.draft_of(upload)
     staged = upload.staged
     with storage.new_folder(study.pk, "data") as folder:
-        stored = _kept(folder, preview.stored, acceptance.dropped)
+        stored = _kept(folder, previews.staged_tables(upload), acceptance.dropped)
         new = tables.load(stored)
         carried = _carried(upload, preview, acceptance.carry, new)
         corrected = {}

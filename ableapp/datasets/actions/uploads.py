@@ -19,7 +19,7 @@ from ableapp.datasets.protocol import uploads_of
 from ableapp.files import ReadOptions
 from ableapp.jobs import queue, running
 from ableapp.jobs.models import Job
-from ableapp.studies import storage, tables
+from ableapp.studies import storage
 from ableapp.studies.models import Iteration, Study
 from ableapp.studies.permissions import Can, begin_change, require
 from kb import limits
@@ -161,8 +161,7 @@ def _stage(upload: Upload, attempt: running.Attempt) -> None:
     attempt.progress(0.8, "Preparing the preview")
     inside = upload.folder.removeprefix(f"{storage.study_folder(upload.study_id)}/")
     with storage.new_folder(upload.study_id, inside) as staged:
-        preview = preview.model_copy(update={"stored": tables.store(staged, everything)})
-        storage.write(staged, previews.FILE, preview.model_dump_json(exclude_unset=True).encode())
+        previews.stage(staged, preview, everything)
         with attempt.finishing():
             Upload.objects.filter(pk=upload.pk).update(staged=staged, files=upload.files)
     if upload.staged:

@@ -15,6 +15,7 @@ from ableapp.studies.models import DataVersion, DraftItem, Study
 from ableapp.studies.parts.drafting import AdviceCases, DraftingPart, Preset, Step, advice_step
 from kb.conditions import Condition, sources
 from kb.dictionary import Dictionary, Variable
+from kb.dictionary.faults import dictionary_faults
 from kb.errors import Problem, Refusal, placed
 from learners.cohort.roles import Roles
 from learners.definition import Change, Statement
@@ -81,6 +82,7 @@ class PredictionDrafting(DraftingPart[PredictionDraft, PredictionDefinition]):
         return False
 
     def faults(self, draft: PredictionDraft) -> Iterable[Problem]:
+        yield from dictionary_faults(draft.variables)
         if words.has_costs(draft.parameters):
             yield from draft.parameters.problems()
         if draft.task.outcome:

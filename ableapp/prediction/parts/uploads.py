@@ -51,7 +51,7 @@ class PredictionUploads(UploadsPart[PredictionDraft]):
             if name not in stated
         ]
         conditions = list(_conditions(draft))
-        has_formulas = any(variable.formula for variable in stated.values())
+        has_formulas = any(variable.formula or variable.is_compound for variable in stated.values())
         read = None if has_formulas else _columns_behind((text for _, text in conditions), stated)
         inferred = infer_dictionary(tables["cases"], stated, ids=ids, columns=read)
         dictionary = complete_formulas(stated | inferred)

@@ -5,15 +5,14 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from ableapp.access.requests import Request
+from ableapp.datasets.actions.answers import edits_for
+from ableapp.datasets.answering import AnswersForm
 from ableapp.prediction import presets, words
 from ableapp.prediction.doors import DOORS
 from ableapp.prediction.forms.parameters import ParametersForm, SweepForm, WeightForm
 from ableapp.prediction.forms.task import TaskForm, codes_or_amounts
-from ableapp.datasets.answering import AnswersForm
-from ableapp.datasets.actions.answers import edits_for
-from ableapp.studies.actions.drafts import Edit, edit_draft
 from ableapp.studies import draft
-from ableapp.studies.actions.drafts import change_item, remove_item, save_item
+from ableapp.studies.actions.drafts import Edit, change_item, edit_draft, remove_item, save_item
 from ableapp.studies.actions.iterations import start_batch
 from ableapp.studies.models import Study
 from ableapp.studies.pages import study_page

@@ -6,8 +6,8 @@ from ableapp.datasets.actions.variables import add_derived, save_variable
 from ableapp.studies import tables
 from ableapp.studies.actions.drafts import change_item
 from ableapp.studies.kinds import kind_of
-from kb.errors import Refusal
 from kb.dictionary import Variable
+from kb.errors import Refusal
 from tests import factories
 from tests.ableapp.datasets.helpers import stored, text, url
 
@@ -60,7 +60,9 @@ def test_a_column_behind_a_derived_outcome_counts_as_the_outcome(study):
     ],
 )
 def test_a_correction_that_would_be_misread_is_refused(study, column, value, words):
-    save_variable(study=study, name="age", variable=Variable(plausible=[18, 110]), revision=None, by=study.author)
+    save_variable(
+        study=study, name="age", variable=Variable(plausible=[18, 110]), revision=None, by=study.author
+    )
     with pytest.raises(Refusal, match=words):
         correct(study, 1, column, value)
     assert study.versions.count() == 1

@@ -12,8 +12,8 @@ from ableapp.studies import draft
 from ableapp.studies.actions.drafts import change_item
 from ableapp.studies.actions.validations import seal_cases
 from ableapp.studies.cases import open_cases
-from kb.errors import Refusal
 from kb.dictionary import Variable
+from kb.errors import Refusal
 from tests import factories
 from tests.ableapp.datasets.helpers import send, stored, text, uploaded, url
 

@@ -49,7 +49,7 @@ def test_an_answer_without_its_value_is_asked_again(client, owner):
 
 
 def test_the_api_lists_questions_and_takes_their_answers(owner, coded):
-    api = Script(owner).on(coded)
+    api = Script(owner, coded)
     [problem] = api("POST", "/iterations", {}, status=400)["problems"]
     assert '`missing = ["-1"]`' in problem["fix"] and problem["question"]["kind"] == "far_code"
     for _ in range(2):
@@ -60,7 +60,9 @@ def test_the_api_lists_questions_and_takes_their_answers(owner, coded):
 
 
 def test_an_answer_can_be_forgotten(client, coded):
-    client.post(url("answer", coded), choosing(client.get(url("data", coded)).context["answers"], "a real value"))
+    client.post(
+        url("answer", coded), choosing(client.get(url("data", coded)).context["answers"], "a real value")
+    )
     place = url("variable", coded) + "?name=age"
     assert "These mean what they say: -1." in client.get(place).text
     client.post(place, {"revision": draft.item(coded, "variables", "age").revision, "forget": "on"})
@@ -70,10 +72,15 @@ def test_an_answer_can_be_forgotten(client, coded):
 def test_the_task_form_asks_whether_small_numbers_are_codes(client, owner):
     study = factories.prediction_study(owner, factories.masses().assign(grade=["1", "2", "3"] * 40))
     place = f"/studies/{study.pk}/task/"
-    page = client.get(place, {"variables": ["age", "grade"]}, headers={"hx-request": "true", "hx-target": "kinds"})
+    page = client.get(
+        place, {"variables": ["age", "grade"]}, headers={"hx-request": "true", "hx-target": "kinds"}
+    )
     form = client.get(place).context["form"]
     sent = {field.name: field.value() for field in form if field.value() is not None}
-    client.post(place, sent | {"variables": ["age", "margin", "size", "grade"]} | choosing(page.context["kinds"], "codes"))
+    client.post(
+        place,
+        sent | {"variables": ["age", "margin", "size", "grade"]} | choosing(page.context["kinds"], "codes"),
+    )
     assert draft.of(study).variables["grade"].type == "category"
 
 

@@ -9,8 +9,8 @@ from ableapp.datasets.views import variables as views
 from ableapp.studies import draft
 from ableapp.studies.actions.advice import save_rule
 from ableapp.studies.cases import open_cases
-from kb.errors import Refusal
 from kb.dictionary import Variable
+from kb.errors import Refusal
 from tests import factories
 from tests.ableapp.datasets.helpers import choosing, text, url
 
@@ -178,11 +178,11 @@ def test_saving_a_variable_says_which_rules_no_longer_fit(client, study):
     assert "Mend this before the next run. The rule “Small”" in page and "Spiculated" not in page
 
 
-def test_words_among_a_few_numbers_may_be_a_category(client, owner, untidy):
+def test_words_among_a_few_numbers_may_be_a_category(client, owner):
     study = factories.prediction_study(owner, factories.masses().assign(again=["0", "1", "pending"] * 40))
-    page = text(client.get(url("data", study)))
-    assert "“pending”</strong> cannot be read as a number" in page and "change the type to Category" in page
-    assert "change the type" not in text(client.get(url("data", untidy)))
+    page = text(client.get(url("variable", study) + "?name=again"))
+    assert "“pending”</strong> cannot be read as a number" in page
+    assert "These are categories, not measurements" in page
 
 
 def test_dates_are_said_to_start_on_the_first_of_them(client, owner):

@@ -3,8 +3,8 @@ import pytest
 from ableapp.datasets.actions.variables import save_variable
 from ableapp.studies import draft
 from ableapp.studies.actions.drafts import change_item
-from kb.errors import Refusal
 from kb.dictionary import Variable
+from kb.errors import Refusal
 from tests import factories
 from tests.ableapp.datasets.helpers import uploaded
 
