@@ -94,10 +94,6 @@ class Cases(Generic[D_co]):
     def as_defined_by(self, draft: D) -> "Cases[D]":
         return Cases(self.study, self.version, draft, self.seal_files, read_by=self._read_by)
 
-    @cached_property
-    def mapping(self) -> dict[str, Any]:
-        return self.draft.model_dump(mode="json", by_alias=True, exclude_unset=True)
-
     def remember(self, what: str, depends_on: object, work: Callable[[], T], keep: int = 4) -> T:
         """Cache work on these cases in this process. `depends_on` is whatever else it also rests on."""
         key = to_json(depends_on, fallback=str)

@@ -12,7 +12,8 @@ from ableapp.studies.models import DataVersion, Iteration
 from ableapp.studies.results import for_counting
 from ableapp.studies.values import ChangeInWords, Figure, Flag
 from ableapp.web import charts
-from learners.definition import Definition, differences
+from learners.definition import Definition
+from learners.definition.changes import differences
 
 
 class Fate(Enum):

@@ -23,12 +23,6 @@ from ableapp.studies.parts.uploads import UploadsPart
 from learners.definition import KINDS, Definition, Draft
 from learners.evaluation import Summary
 
-Mapping = dict[str, Any]
-
-
-def plain(value: Any) -> Mapping:
-    return value.model_dump(mode="json", by_alias=True, exclude_unset=True)
-
 
 @dataclass(frozen=True)
 class Kind(Generic[D, F, S]):

@@ -174,13 +174,13 @@ class Iteration(Authored):
     reason = models.TextField(blank=True)
     request_key = models.CharField(max_length=100, default=new_key)  # a repeated request starts nothing new
     data = models.ForeignKey(DataVersion, models.CASCADE, related_name="iterations")
-    mapping = models.JSONField()  # the definition as its authors wrote it
+    mapping: object = models.JSONField()  # read it as `written`
     items: list[Row] = typed_json(list[Row])  # the draft's rows, which keep each rule's identity
     changes: list[ChangeInWords] = typed_json(list[ChangeInWords], default=list)  # from the parent
     job = models.OneToOneField(Job, models.PROTECT, related_name="iteration")
 
-    completed = models.JSONField(null=True)  # the definition with everything that was inferred
-    summary = models.JSONField(null=True)
+    completed: object = models.JSONField(null=True)  # read it as `definition`
+    summary: object = models.JSONField(null=True)  # read it as `result`
     headline: Headline | None = typed_json(Headline, null=True)
     sealed = models.PositiveIntegerField(default=0)  # cases that were kept from it
     seal_files = models.JSONField(null=True)  # the seals that kept them
@@ -204,11 +204,13 @@ class Iteration(Authored):
     @cached_property
     def written(self) -> Definition:
         """As its authors wrote it, with the rule that sealed cases."""
+        assert isinstance(self.mapping, dict)
         return parse_definition(self.mapping)
 
     @cached_property
     def definition(self) -> Definition:
         """As it was evaluated, on cases from which the sealed ones were already gone."""
+        assert isinstance(self.completed, dict), "the iteration has not finished"
         return parse_definition(self.completed)
 
     @cached_property
@@ -244,7 +246,7 @@ class Validation(Authored):
     source = models.CharField(max_length=200)
     seen = models.PositiveIntegerField(default=0)
     job = models.OneToOneField(Job, models.PROTECT, related_name="validation")
-    summary = models.JSONField(null=True)
+    summary: object = models.JSONField(null=True)  # read it as `result`
     headline: Headline | None = typed_json(Headline, null=True)
 
     objects = ValidationQuerySet.as_manager()

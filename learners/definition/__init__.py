@@ -1,7 +1,6 @@
-"""The one schema of a study: its checks, its file and the difference of two."""
+"""The one schema of a study: its draft, its checks and its file."""
 
 from learners.definition.base import Definition, Draft, Rule, SealRule, Statement
-from learners.definition.changes import Change, differences
 from learners.definition.file import StudyFile, dump_study_file, load_study_file
 from learners.definition.kinds import KINDS
 from learners.definition.parts import parse_part
@@ -9,7 +8,6 @@ from learners.definition.schema import check_section, parse_definition, parse_dr
 
 __all__ = [
     "KINDS",
-    "Change",
     "Definition",
     "Draft",
     "Rule",
@@ -17,7 +15,6 @@ __all__ = [
     "Statement",
     "StudyFile",
     "check_section",
-    "differences",
     "dump_study_file",
     "load_study_file",
     "parse_definition",

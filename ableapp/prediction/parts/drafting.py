@@ -18,7 +18,8 @@ from kb.dictionary import Dictionary, Variable
 from kb.dictionary.faults import dictionary_faults
 from kb.errors import Problem, Refusal, placed
 from learners.cohort.roles import Roles
-from learners.definition import Change, Statement
+from learners.definition import Statement
+from learners.definition.changes import Change
 from learners.definition.prediction import Advice, PredictionDefinition, PredictionDraft, Safeguard
 from learners.prediction.check import check
 from learners.words.advice import safeguard_decision

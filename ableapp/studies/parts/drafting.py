@@ -16,8 +16,9 @@ from ableapp.studies.models import DataVersion, DraftItem, Study
 from ableapp.studies.parts.base import D, F
 from kb.dictionary import Dictionary
 from kb.errors import Problem
-from learners.definition import Change, Draft, Statement
+from learners.definition import Draft, Statement
 from learners.definition.base import STATEMENT_SECTIONS
+from learners.definition.changes import Change
 
 NAMED_RULES = 5
 

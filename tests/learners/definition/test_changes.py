@@ -1,6 +1,7 @@
 import pytest
 
-from learners.definition import differences, parse_definition
+from learners.definition import parse_definition
+from learners.definition.changes import differences
 from tests.learners.studies import RULES, study
 
 LARGE, ROUND = RULES

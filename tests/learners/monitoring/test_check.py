@@ -1,7 +1,8 @@
 import pytest
 
 from ableapp.demo.ward import simulate_ward
-from learners.definition import differences, dump_study_file, load_study_file
+from learners.definition import dump_study_file, load_study_file
+from learners.definition.changes import differences
 from learners.monitoring.study.check import check, parsed
 
 TABLES = simulate_ward(2, minutes=400)

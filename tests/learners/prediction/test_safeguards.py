@@ -5,7 +5,8 @@ import pytest
 
 import learners
 from kb.errors import Refusal
-from learners.definition import differences, parse_definition
+from learners.definition import parse_definition
+from learners.definition.changes import differences
 from learners.prediction.check import check
 from learners.prediction.scores import arm_acts
 from learners.prediction.text import describe
