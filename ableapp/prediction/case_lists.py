@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ableapp.prediction.doors import PredictionHeldOut
-from ableapp.prediction.parts.links import PredictionLinks
+from ableapp.studies.kinds import kind_of
 from kb.conditions import Condition
 from kb.errors import Refusal
 from learners import contradictions
@@ -133,7 +133,7 @@ class CaseLists:
                 act=decision.act,
                 key=key,
                 case_id=self.held_out.scores.at[key, "case_id"] if has_ids else "",
-                url=PredictionLinks().case_url(iteration.study, key, iteration),
+                url=kind_of(iteration.study).links.case_url(iteration.study, key, iteration),
                 values=own_values,
             )
             for key, decision, own_values in zip(keys, decisions, values, strict=True)

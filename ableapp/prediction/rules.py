@@ -1,7 +1,7 @@
 """An iteration's rules as its pages show them."""
 
 from ableapp.prediction.doors import PredictionResults
-from ableapp.prediction.parts.links import PredictionLinks
+from ableapp.studies.kinds import kind_of
 from learners.prediction.summary import AdviceResult
 
 
@@ -19,6 +19,6 @@ def linked_rules(results: PredictionResults) -> list[LinkedRule]:
     linked = []
     for result in results.summary.advice:
         key = keys[result.name]
-        url = PredictionLinks().rule_url(iteration, key)
+        url = kind_of(iteration.study).links.rule_url(iteration, key)
         linked.append(LinkedRule(**dict(result), key=key, url=url, author=iteration.rules[key].author))
     return linked
