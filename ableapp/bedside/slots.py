@@ -8,6 +8,7 @@ from ableapp.bedside.models import Mark
 from ableapp.web.templatetags.layout import fills
 
 if TYPE_CHECKING:
+    from ableapp.bedside.gaps import ShownGap
     from ableapp.bedside.marks import Agreement
 
 
@@ -29,6 +30,13 @@ def release(context: Context) -> dict[str, "Agreement"] | None:
     from ableapp.bedside.queries import unsealed_marks
 
     return {"agreement": agreement(unsealed_marks(context["study"]).filter(ward__release=context["release"]))}
+
+
+@fills("knowledge", "bedside/slots.html#knowledge")
+def knowledge(context: Context) -> dict[str, list["ShownGap"]]:
+    from ableapp.bedside.gaps import gaps_of  # as above
+
+    return {"gaps": gaps_of(context["study"])}
 
 
 @fills("case", "bedside/slots.html#case")

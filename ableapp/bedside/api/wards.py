@@ -10,6 +10,7 @@ from ableapp.bedside import board, queries
 from ableapp.bedside.actions import beds, feed, joining, wards
 from ableapp.bedside.api.boards import BoardSerializer
 from ableapp.bedside.entries import FeedBatch, read_batch
+from ableapp.bedside.gaps import ShownGap, gaps_of
 from ableapp.bedside.models import Ward
 from ableapp.bedside.receipts import Receipt
 from ableapp.releases.queries import release_numbered
@@ -74,6 +75,12 @@ class FeedReceiptSerializer(serializers.Serializer):
 
 class JoinedSerializer(serializers.Serializer):
     version = serializers.IntegerField(source="number")
+
+
+class GapSerializer(serializers.Serializer):
+    drug = serializers.CharField()
+    vital = serializers.CharField()
+    doses = serializers.CharField(help_text='Such as "at any dose" or "below 5 mcg/kg/min".')
 
 
 class WardEndpoint(StudyEndpoint):
@@ -146,7 +153,15 @@ class Join(WardEndpoint):
         return joining.join_study(ward=self.ward(number), by=self.by)
 
 
+class KnowledgeGaps(WardEndpoint):
+    @operation(lists=GapSerializer)
+    def get(self) -> list[ShownGap]:
+        """List where the draft's knowledge base says nothing of a drug and a vital sign with a target"""
+        return gaps_of(self.study)
+
+
 urlpatterns = [
+    of_study("knowledge/gaps", KnowledgeGaps),
     of_study("wards", Wards),
     of_study("wards/<int:number>", Board),
     of_study("wards/<int:number>/feed", Feed),

@@ -10,6 +10,7 @@ from learners.training.model import Model
 
 MOST_REASONS = 5
 _TRUTHS = {1: "holds", 0: "does not hold", -1: "cannot be told"}
+_A_TREND = "is weighed"
 Cell = float | str | None
 
 
@@ -41,18 +42,20 @@ def reasons(model: Model, state: pd.DataFrame, way: str, against: str) -> list[l
     """For each state, the findings that move the model most. A positive `pull` speaks for `way`."""
     explanation = model.explain(state)
     pulls = np.hstack([explanation.variables, explanation.rules])
-    values = state[list(model.variables)].to_numpy(object)
-    truths = model.truths(state).to_numpy()
-    variables = len(model.variables)
+    names = [*explanation.variables, *explanation.rules]
+    variables = len(explanation.variables.columns)
+    values = state[names[:variables]].to_numpy(object)
+    truths = model.truths(state).to_dict("list")
     found = []
     for row, pull in enumerate(pulls):
         strongest = np.argsort(-np.abs(pull), kind="stable")[: min(MOST_REASONS, np.count_nonzero(pull))]
         listed = []
         for at in strongest:
+            name = str(names[at])
             if at < variables:
-                finding = _of_variable(model.variables[at], plain(values[row, at]), model.dictionary)
+                finding = _of_variable(name, plain(values[row, at]), model.dictionary)
             else:
-                finding = _of_rule(list(model.rules)[at - variables], int(truths[row, at - variables]))
+                finding = _of_advice(name, _TRUTHS[truths[name][row]] if name in truths else _A_TREND)
             listed.append(_reason(finding, float(pull[at]), way, against))
         found.append(listed)
     return found
@@ -72,8 +75,7 @@ def _of_variable(name: str, value: Cell, dictionary: Dictionary) -> Finding:
     return Finding(name=name, label=label, value=value, unit=unit, is_rule=False, statement=statement)
 
 
-def _of_rule(name: str, truth: int) -> Finding:
-    value = _TRUTHS[truth]
+def _of_advice(name: str, value: str) -> Finding:
     statement = f'The advice "{name}" {value}'
     return Finding(name=name, label=name, value=value, unit="", is_rule=True, statement=statement)
 

@@ -7,11 +7,22 @@ from benchmarks.inference import FIGURE_7
 from kb import Condition, Refusal
 from kb.effects import Knowledge, Reasoner, check, expected_effects, oppositions, with_file
 from kb.effects.context import context
+from kb.effects.coverage import gaps, unmoved_by
 from kb.effects.model import KnowledgeRule
 from kb.effects.program import contents
 from kb.effects.revision import revise
+from kb.records import DRUGS
 
 STARTER = Knowledge()
+BY_WEIGHT = {"direction": "up", "unit": "mcg/kg/min"}
+BANDED = Knowledge(
+    effects=[
+        {"substance": "noradrenaline", "vital": "map", "direction": "up"},
+        {"substance": "dobutamine", "vital": "hr", "low": 1, "high": 30} | BY_WEIGHT,
+        {"substance": "dopamine", "vital": "hr", "low": 3} | BY_WEIGHT,
+        {"substance": "dopamine", "vital": "map", "low": 5} | BY_WEIGHT,
+    ]
+)
 STAYS = pd.DataFrame(
     {"age": [80, 50, None], "weight_kg": [80, None, 60], "sex": ["F", "M", None]}, index=[3, 7, 9]
 )
@@ -70,7 +81,35 @@ def test_each_kind_of_change(before, after, direction, rule):
     ],
 )
 def test_dose_bands(row, columns, vitals):
-    assert set(moves(changes(row, **columns))) == {(vital, "up") for vital in vitals}
+    assert set(moves(changes(row, **columns), BANDED)) == {(vital, "up") for vital in vitals}
+
+
+def test_the_starter_has_a_word_on_pressure_and_heart_rate_for_every_known_drug_and_dose():
+    assert gaps(STARTER, [*DRUGS, "Levophed"], ["map", "sap", "hr"]) == []
+    assert set(moves(changes(("dobutamine", 40, 50)))) == {(vital, "up") for vital in ("hr", *PRESSURES)}
+
+
+def test_gaps_name_the_doses_that_no_row_covers():
+    found = gaps(BANDED, ["dobutamine", "dopamine"], ["hr", "sap"])
+    assert [(gap.drug, gap.vital, gap.doses) for gap in found] == [
+        ("dobutamine", "hr", "below 1 mcg/kg/min"),
+        ("dobutamine", "hr", "from 30 mcg/kg/min"),
+        ("dobutamine", "sap", "at any dose"),
+        ("dopamine", "hr", "below 3 mcg/kg/min"),
+        ("dopamine", "sap", "below 5 mcg/kg/min"),
+    ]
+
+
+def test_no_effect_is_a_word_and_no_row_is_silence():
+    assert unmoved_by(STARTER, "Levophed", "hr")
+    assert not any(
+        unmoved_by(STARTER, *pair) for pair in [("adrenaline", "hr"), ("levophed", "cvp"), ("x", "hr")]
+    )
+    none = {"substance": "dopamine", "vital": "map", "direction": "none"}
+    [opposed] = oppositions(Knowledge(effects=[*BANDED.effects, none]))
+    assert opposed.what == "The tables say both that dopamine moves map and that it does not."
+    [fault] = check(Knowledge(effects=[none | {"low": 1, "unit": "mg/h"}]))
+    assert fault.where == "knowledge.effects.0.low"
 
 
 def test_drugs_changed_together_add_or_oppose():
