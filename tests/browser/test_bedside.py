@@ -25,7 +25,7 @@ def test_a_replayed_recommendation_is_proved_and_disputed(new_page, look, server
     wait_for(lambda: page.reload() and page.wait_for_timeout(500) is None and replay.count(), 300)
     replay.click()
     expect(page.get_by_text("not a medical device")).to_be_visible()
-    expect(page.locator(".bed .drugs")).to_have_count(8, timeout=120_000)
+    expect(page.locator(".bed .vitals:has(.vital)")).to_have_count(8, timeout=120_000)
     board = page.url
 
     page.get_by_role("main").get_by_role("link", name="Bedside").click()
@@ -58,9 +58,9 @@ def test_a_replayed_recommendation_is_proved_and_disputed(new_page, look, server
     page.get_by_role("heading", level=1).get_by_role("link").click()
     look(page, "bed")
     page.get_by_role("link", name="the board").click()
-    page.get_by_role("link", name="Marks and past stays").click()
+    page.get_by_role("link", name="Marks", exact=True).click()
     expect(page.get_by_text("I would give fluid first.")).to_be_visible()
-    look(page, "ward")
+    look(page, "marks")
 
     page.goto(board)
     expect(page.locator(".drugs").first).to_be_visible()

@@ -24,6 +24,7 @@ from learners.monitoring.learning.policy import Policy, Proposal
 from learners.monitoring.state.values import is_running, is_unread, state_at
 
 Moments = Mapping[int, int]  # for each stay, the first minute that is not yet known
+_CONFIRMING = 3  # minutes after an implausible reading: as after a jump, the third sound one counts
 
 
 class Suggestion(Result):
@@ -86,6 +87,7 @@ def form_opinions(watch: Watch, records: Records, moments: Moments) -> dict[int,
     sudden = _marked(decisions.sudden(policy, state))
     overdosed = _marked(decisions.overdosed(policy, state))
     is_child = decisions.is_child(policy, state).tolist()
+    strays = last_values(records.implausible, moments)
     running = _running(records, moments)
     boluses = _last_boluses(records, moments)
     columns = policy.spec.vital_columns
@@ -96,13 +98,15 @@ def form_opinions(watch: Watch, records: Records, moments: Moments) -> dict[int,
     for row, (stay, cells) in enumerate(zip(moments, state.to_dict("records"), strict=True)):
         values = {str(name): plain(cell) for name, cell in cells.items()}
         absent = [name for name in policy.definition.task.variables if values[name] is None]
+        just_now = [last.vital for last in strays[stay] if moments[stay] - last.minute <= _CONFIRMING]
+        unconfirmed = [vital for vital in just_now if vital in read]
         opinions[stay] = Opinion(
             minute=moments[stay],
             state=values,
             read_at={last.vital: last.minute for last in heard[stay] if last.vital in read},
             stale=tuple(name for name in policy.required if values[name] is None),
             missing=tuple(name for name in absent if name not in policy.required),
-            sudden=sudden[row],
+            sudden=tuple(dict.fromkeys([*sudden[row], *unconfirmed])),
             overdosed=overdosed[row],
             is_child=is_child[row],
             suggestions=tuple(own[row] for own in by_drug),

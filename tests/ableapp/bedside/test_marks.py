@@ -6,9 +6,8 @@ from scipy.stats import binomtest
 from ableapp.bedside.actions.beds import mark_recommendation
 from ableapp.bedside.models import Mark, Reading, Recommendation, Transfer
 from ableapp.jobs import queue
-from ableapp.meetings import agenda
 from ableapp.meetings.actions.meetings import open_meeting
-from ableapp.meetings.models import Meeting, Topic
+from ableapp.meetings.models import Topic
 from ableapp.studies.models import Study
 from tests import factories
 from tests.ableapp.api.helpers import script_of
@@ -32,10 +31,9 @@ def test_a_disagreement_reaches_the_next_meeting_with_a_link(owner, client):
     assert "&lt;b&gt;Fluid" in page
     comment = study.comments.get()
     assert (comment.is_open, "MRN" in comment.text, comment.text.endswith("first")) == (True, False, True)
-    items = agenda.proposal(Meeting(study=study, number=1), owner)
-    assert [item.why for item in items if item.topic == Topic.COMMENTS] == ["1 open comment"]
     slide = open_meeting(study=study, by=owner).items.get(topic=Topic.COMMENTS)
-    assert f'href="{url}"' in client.get(slide.url).text
+    assert slide.why == "1 open comment"
+    assert f'href="{url}"' in client.get(slide.url()).text
     release = study.releases.get().get_absolute_url()
     assert "<strong>0 of 1</strong>" in client.get(release).text
     client.post(url, {"agrees": "yes"})

@@ -90,7 +90,15 @@ def test_a_jump_counts_only_once_further_readings_confirm_it(ward):
         read(ward, [minute], LOW)
         assert (causes(ward), shown(ward).state.danger) == (["sudden"], "off_target")
     read(ward, [1], LOW)
-    assert answer(ward).sentence == RAISE
+    assert causes(ward) == []
+
+
+def test_one_sound_reading_does_not_end_a_run_of_implausible_ones(ward):
+    admit(ward, minutes=range(8, 20), values=CALM)
+    read(ward, range(4, 8), CALM | {"map": 15})
+    for minute, expected in ((3, ["sudden"]), (2, ["sudden"]), (1, [])):
+        read(ward, [minute], CALM)
+        assert causes(ward) == expected
 
 
 @pytest.mark.parametrize("drug", ["phenylephrine", "phenylefrin", "albumin"])

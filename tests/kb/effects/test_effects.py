@@ -171,7 +171,7 @@ def test_problems_name_their_row_or_rule():
 def test_opposing_facts_are_reported():
     knowledge = with_rule(
         "med_effect(dopamine,0,3,hr,down). med_effect(dopamine,0,6,map,down). follows(sap,map,opposite)."
-    )
+    ).model_copy(update={"effects": BANDED.effects})
     assert [problem.what for problem in oppositions(knowledge)] == [
         "At the same dose, dopamine is said both to raise and to lower map.",
         "sap is said to move both with and against map.",

@@ -36,18 +36,18 @@ def test_figure_5_from_its_counts(matrix, accuracy, commonest):
         ("noradrenaline", "noradrenaline", "up", [1, 1, 1]),
         ("noradrenaline", "noradrenaline", "down", [0, 1, 0]),
         ("noradrenaline", "noradrenaline", "keep", [0, 1, 0]),
-        ("noradrenaline", "vasopressin", "up", [1, 1, 1]),  # another drug, and the same effects
+        ("phenylephrine", "vasopressin", "up", [1, 1, 1]),  # another drug, and the same effects
         ("noradrenaline", "adrenaline", "up", [1, 0, 0]),
         ("noradrenaline", "adrenaline", "keep", [1, 1, 1]),
-        ("noradrenaline", "milrinone", "up", [-1, -1, -1]),  # the knowledge base does not know it
-        ("noradrenaline", "milrinone", "keep", [-1, -1, -1]),
-        ("milrinone", "milrinone", "up", [-1, -1, -1]),
-        ("milrinone", "noradrenaline", "keep", [-1, -1, -1]),
+        ("noradrenaline", "propofol", "up", [-1, -1, -1]),  # the knowledge base does not know it
+        ("noradrenaline", "propofol", "keep", [-1, -1, -1]),
+        ("propofol", "propofol", "up", [-1, -1, -1]),
+        ("propofol", "noradrenaline", "keep", [-1, -1, -1]),
     ],
 )
 def test_equivalence_on_pressure_heart_rate_and_all(changed, drug, recommended, expected):
     doses = pd.DataFrame({"stay": 1, "start": [0, 60], "end": [60, 200], "drug": changed, "rate": [0.1, 0.2]})
-    doses.loc[2] = [1, 300, 400, "milrinone", 0.3]
+    doses.loc[2] = [1, 300, 400, "propofol", 0.3]
     tables = {
         "stays": pd.DataFrame({"stay": [1], "weight_kg": [80]}),
         "vitals": pd.DataFrame({"stay": [1], "time": [50], "map": [60]}),

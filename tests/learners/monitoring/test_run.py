@@ -105,9 +105,9 @@ def test_stored_files_give_a_recommendations_reasons_and_effects(evaluation, war
     row = rows_of(stored.scores, "dobutamine", "intervention").nlargest(1, "score_up").iloc[0]
     first = reasons_at(stored.models[row["fold"]], row, stored.tables["state"])[0]
     assert (first.name, first.towards) == ("cvp", "up")
-    [effect] = effects_at(stored.definition, ward, row, stored.tables["state"])
-    assert (effect.vital, effect.direction) == ("hr", "up")
-    assert effect.proof.premises
+    effects = effects_at(stored.definition, ward, row, stored.tables["state"])
+    assert {(one.vital, one.direction) for one in effects} == {(v, "up") for v in ("hr", "map", "sap", "dap")}
+    assert all(one.proof.premises for one in effects)
 
 
 def test_rows_keep_their_keys_across_iterations_and_costs_move_the_answers(evaluation, ward, study):
