@@ -9,7 +9,7 @@ import pandas as pd
 import learners
 from ableapp.demo.ward import simulate_ward
 from benchmarks.harness import Row, best_of, with_seconds
-from kb.records import Records, interventions, load_records
+from kb.records import Records, interventions, load_feed, load_records
 from learners.definition.monitoring import PAPER_DRUGS
 from learners.monitoring import fit_final, recommend, state_at
 
@@ -57,7 +57,7 @@ def measure() -> Iterator[Row]:
         peer_seconds=best_of(partial(_last_readings_in_pandas, records, moments)),
     )
 
-    feed = load_records(simulate_ward(16, policy.minutes_needed, seed=1), policy.feed_settings)
+    feed = load_feed(simulate_ward(16, policy.minutes_needed, seed=1), policy.feed_settings)
     beds = dict.fromkeys(feed.stays.index.tolist(), policy.minutes_needed)
     advised = np.sum(
         [[entry["is_advice"] for entry in bed["drugs"]] for bed in recommend(policy, feed, beds)]

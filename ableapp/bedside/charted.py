@@ -13,8 +13,7 @@ from django.db.models.functions import Cast
 from ableapp.bedside.entries import PERSON
 from ableapp.bedside.models import Bolus, Stay
 from ableapp.bedside.pictures import Administration, Treatment
-from kb.records import Records, load_records
-from kb.records.vocabulary import drug_of
+from kb.records import Records, drug_of, load_feed
 from learners.monitoring.learning.policy import Policy
 
 
@@ -59,10 +58,9 @@ def _left_running(
     """The study's drugs that ran before a second admission, and have had no entry since."""
     if not earlier:
         return ()
-    drugs = policy.definition.drugs
     last_rates = {product: rate for _, product, rate, _ in earlier}
-    running = {drug_of(product, drugs) for product, rate in last_rates.items() if rate}
-    charted_since = {drug_of(product, drugs) for _, product, _, _ in own}
+    running = {drug_of(product, policy.definition) for product, rate in last_rates.items() if rate}
+    charted_since = {drug_of(product, policy.definition) for _, product, _, _ in own}
     return tuple(sorted(running.intersection(policy.spec.drugs) - charted_since))
 
 
@@ -77,8 +75,10 @@ def _without_corrected_amounts(
     if not doubtful:
         return boluses, ()
     rows = stay.doses.filter(minute__gte=min(bolus.minute for bolus in doubtful))
-    drugs = policy.definition.drugs
-    names = {product: drug_of(product, drugs) for product in rows.values_list("drug", flat=True).distinct()}
+    names = {
+        product: drug_of(product, policy.definition)
+        for product in rows.values_list("drug", flat=True).distinct()
+    }
     rates = {
         (names.get(drug), minute, second)
         for drug, minute, second in rows.values_list("drug", "minute", "second")
@@ -125,7 +125,7 @@ def _vitals(stays: Mapping[int, Charted]) -> pd.DataFrame:
 def as_records(policy: Policy, stays: Mapping[int, Charted]) -> Records:
     findings = pd.DataFrame([own.treatment.findings for own in stays.values()], index=list(stays))
     listed = findings.reindex(columns=list(PERSON)).assign(stay=list(stays))
-    records = load_records({"stays": listed} | timed_tables(stays), policy.feed_settings)
+    records = load_feed({"stays": listed} | timed_tables(stays), policy.feed_settings)
     # A few beds are too few to infer a column's type from, so the study's own types are used.
     further = {
         name: _typed(findings[name], variable.type)

@@ -7,8 +7,8 @@ from ableapp.bedside.entries import FeedBatch
 from ableapp.bedside.models import CLOCKS_DIFFER, FOR_EVER, Stay, Ward, minute_of
 from ableapp.bedside.pictures import Picture
 from ableapp.bedside.states import WardStates
+from kb.records import drug_of, vital_of
 from kb.records.units import conversion, is_amount, spelled
-from kb.records.vocabulary import drug_of, vital_of
 from learners.monitoring.bedside.trust import BOLUS_MINUTES, MISCHARTED
 from learners.monitoring.learning.policy import Policy
 
@@ -36,13 +36,13 @@ def notes_on(ward: Ward, batch: FeedBatch, outdated: int) -> list[str]:
 def _of_names(batch: FeedBatch, policy: Policy) -> Iterator[str]:
     settings = policy.feed_settings
     measured = {name for entry in batch.readings for name in entry.values}
-    unknown = [name for name in measured if vital_of(name, settings.vitals)[0] not in policy.spec.vitals]
+    unknown = [name for name in measured if vital_of(name, settings).vital not in policy.spec.vitals]
     infused = {dose.drug for dose in batch.rates}
-    unknown += [name for name in infused if drug_of(name, settings.drugs) not in policy.spec.drugs]
+    unknown += [name for name in infused if drug_of(name, settings) not in policy.spec.drugs]
     for name in sorted(unknown):
         yield f'The study does not know "{name}". It is stored, and not used.'
     for name in sorted({bolus.drug for bolus in batch.pushes}):
-        if drug_of(name, settings.drugs) not in policy.spec.drugs:
+        if drug_of(name, settings) not in policy.spec.drugs:
             held = f"Like any bolus, it holds advice back for {BOLUS_MINUTES} minutes."
             yield f'The study does not know the bolus "{name}". {held}'
 
@@ -51,7 +51,7 @@ def _of_units(batch: FeedBatch, policy: Policy) -> Iterator[str]:
     for name, unit in sorted({(dose.drug, dose.unit) for dose in batch.amounts}):
         yield f'The rate of "{name}" is in "{unit}", which has no time in it. Send a push under boluses.'
     for name, unit in sorted({(dose.drug, dose.unit) for dose in batch.rates if dose.rate}):
-        drug = drug_of(name, policy.definition.drugs)
+        drug = drug_of(name, policy.definition)
         usual = policy.spec.dictionary[drug].unit if drug in policy.spec.drugs else ""
         if usual and not conversion(spelled(unit), usual):
             yield f'The rate of "{name}" is in "{unit}", which does not convert to {usual}.'

@@ -12,7 +12,7 @@ import pandas as pd
 from ableapp.bedside.entries import PERSON, Admission, FeedBatch, Measurement, Push, Rate
 from ableapp.bedside.pictures import Administration
 from kb.records import Records, RecordSettings
-from kb.records.vocabulary import vital_of
+from kb.records.sign_units import name_for_feed
 from learners.monitoring.bedside.reasons import plain
 from learners.monitoring.state.variables import NOT_VARIABLES
 from learners.monitoring.study.sealing import only
@@ -112,7 +112,7 @@ class Recording:
         measured: dict[int, dict[str, float | None]] = defaultdict(dict)
         names: dict[tuple[str, str], str] = {}
         for minute, vital, source, value in zip(*columns, strict=True):
-            if (vital, source) not in names:  # the source tells a cuff from a line, if the release knows it
-                names[vital, source] = source if vital_of(source, settings.vitals)[0] == vital else vital
+            if (vital, source) not in names:
+                names[vital, source] = name_for_feed(vital, source, settings)
             measured[minute][names[vital, source]] = value
         return measured

@@ -8,7 +8,7 @@ from django.utils import timezone
 from ableapp.bedside.models import Stay, Ward
 from ableapp.bedside.pictures import Picture
 from ableapp.bedside.queries import is_approved, policy_of
-from kb.records.vocabulary import vital_of
+from kb.records import in_study_unit, vital_of
 from learners.definition.monitoring import Target
 from learners.monitoring.bedside.beds import Bed, Presence
 from learners.monitoring.bedside.signs import LastValue, Sampling, Watch
@@ -25,8 +25,8 @@ class WardStates:
         self.watch = Watch(policy, Sampling(interval=ward.interval, by_sign=ward.sign_intervals))
         self.is_approved = not stopped and is_approved(ward, policy)
         self.stopped = stopped
-        sources = policy.feed_settings.vitals
-        self._vital_of = cache(lambda name: vital_of(name, sources))
+        self._settings = policy.feed_settings
+        self._vital_of = cache(lambda name: vital_of(name, self._settings))
 
     def of(self, stay: Stay, picture: Picture) -> BedState:
         is_behind = stay.inferred < stay.revision
@@ -47,7 +47,8 @@ class WardStates:
         found = []
         for name, (minute, value) in stay.last_values.items():
             vital, rank = self._vital_of(name)
-            found.append(LastValue(vital, minute - stay.origin, value, rank))
+            converted = in_study_unit(name, value, self._settings)
+            found.append(LastValue(vital, minute - stay.origin, converted, rank))
         return found
 
 

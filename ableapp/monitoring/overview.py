@@ -1,14 +1,13 @@
 """What was read from a study's tables, in counts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from ableapp.monitoring import records, words
 from ableapp.monitoring.records import MonitoringCases
 from kb.patients import patient_codes
-from kb.records import Records, VitalSettings
-from kb.records.vocabulary import complete_vitals
+from kb.records import Records, VitalSettings, notes_on
 from learners.monitoring.state.variables import PRESSURE
 from learners.monitoring.summary.study import DroppedRows
 
@@ -16,7 +15,7 @@ from learners.monitoring.summary.study import DroppedRows
 @dataclass(frozen=True)
 class Measurement:
     name: str
-    settings: VitalSettings | None  # of a known vital sign
+    settings: VitalSettings
     readings: int
     stays: int
     median: float
@@ -42,6 +41,8 @@ class Overview:
     vitals: list[Measurement]  # the known vital signs first
     drugs: list[Infusion]  # the most changed first
     dropped: list[DroppedRows]
+    notes: list[str]
+    questions: int  # that are open; the counts assume their likely answers
 
     @property
     def has_pressure(self) -> bool:
@@ -62,19 +63,19 @@ def _overview(cases: MonitoringCases) -> Overview:
         readings=len(loaded.vitals),
         changes=len(changes),
         boluses=len(loaded.boluses),
-        vitals=_measurements(loaded, complete_vitals(cases.draft.vitals)),
+        vitals=_measurements(loaded),
         drugs=_infusions(loaded, changes),
-        dropped=words.dropped_in_words(dropped, words.vital_labels(cases.draft)),
+        dropped=words.dropped_in_words(dropped, {name: sign.label for name, sign in loaded.signs.items()}),
+        notes=notes_on(replace(loaded, hides_ids=True)),
+        questions=sum(term.is_open for term in loaded.terms),
     )
 
 
-def _measurements(loaded: Records, known: dict[str, VitalSettings]) -> list[Measurement]:
-    found = [
-        Measurement(str(name), known.get(str(name)), len(own), own["stay"].nunique(), own["value"].median())
+def _measurements(loaded: Records) -> list[Measurement]:
+    return [
+        Measurement(name, loaded.signs[name], len(own), own["stay"].nunique(), own["value"].median())
         for name, own in loaded.vitals.groupby("vital", observed=True)
     ]
-    places = {name: place for place, name in enumerate(known)}
-    return sorted(found, key=lambda one: places.get(one.name, len(places)))
 
 
 def _infusions(loaded: Records, changes: pd.DataFrame) -> list[Infusion]:

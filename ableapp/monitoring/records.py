@@ -1,6 +1,7 @@
 """The cases of a monitoring study as clean records, worked out once for each way of reading them."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
@@ -8,7 +9,8 @@ import pandas as pd
 from ableapp.studies.cases import Cases
 from ableapp.studies.tables import Tables
 from kb.dictionary import Variable
-from kb.records import Records, RecordSettings, interventions, load_records, native
+from kb.errors import Refusal
+from kb.records import Records, RecordSettings, Survey, interventions, native, survey
 from kb.records.columns import propose_columns
 from learners.definition.monitoring import WAYS, MonitoringDraft
 from learners.monitoring.state.values import state_at
@@ -40,15 +42,30 @@ def stays_columns(tables: Tables, draft: MonitoringDraft) -> StaysColumns:
     if database := native.recognise(tables):
         name = database.stays_name(tables)
         headers = native.headers(tables[name])
-        return StaysColumns(name, headers[database.ids[0]], headers[database.ids[-1]])
+        return StaysColumns(name, headers[database.ids.stay], headers[database.ids.patient])
     columns = propose_columns(tables, draft.columns)
     name = min(tables, key=lambda name: (columns[name].holds != "stays", len(tables[name])))
     return StaysColumns(name, columns[name].stay or None, columns[name].patient or None)
 
 
-def records_of(cases: MonitoringCases) -> Records:
+def survey_of(cases: MonitoringCases) -> Survey:
     settings = settings_of(cases.draft)
-    return cases.remember("records", settings, lambda: load_records(cases.tables, settings), keep=2)
+    return cases.remember("survey", settings, lambda: survey(cases.tables, settings), keep=2)
+
+
+def records_of(cases: MonitoringCases) -> Records:
+    """For pages: where a question is open, its likely answer is assumed."""
+    found = survey_of(cases)
+    if found.records is None:
+        Refusal.raise_if_any(found.problems)
+    assert found.records is not None
+    return found.records
+
+
+def confirmed_records(cases: MonitoringCases) -> Records:
+    """For learning: an open question is a refusal."""
+    Refusal.raise_if_any(survey_of(cases).problems)
+    return replace(records_of(cases), hides_ids=True)
 
 
 def interventions_of(cases: MonitoringCases) -> pd.DataFrame:

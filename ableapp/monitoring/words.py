@@ -8,7 +8,7 @@ from ableapp.studies.values import Figure, Headline
 from kb.conflicts.figures import Verdict
 from kb.logic import Proof
 from kb.records import RecordSettings
-from kb.records.vocabulary import complete_vitals
+from kb.records.vocabulary import OTHER_MEASUREMENTS, complete_vitals
 from learners.definition.monitoring import HISTORIES, MonitoringDraft
 from learners.monitoring.summary.study import DroppedRows, KeyFigure, MonitoringSummary
 from learners.training import registry
@@ -34,7 +34,8 @@ SEARCHED = {  # the explanation's predicates, where their names do not speak for
 
 
 def vital_labels(settings: RecordSettings) -> dict[str, str]:
-    return {name: vital.label for name, vital in complete_vitals(settings.vitals).items()}
+    signs = OTHER_MEASUREMENTS | complete_vitals(settings.vitals)
+    return {name: sign.label for name, sign in signs.items()}
 
 
 def spelt_out(text: str, labels: Mapping[str, str]) -> str:

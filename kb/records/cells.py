@@ -3,12 +3,16 @@
 Records repeat a few distinct cells millions of times, so each distinct cell is read once.
 """
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from kb.dictionary import Variable, read_column
 from kb.dictionary.dates import Order
+from kb.doubts import Answer, ask
 from kb.errors import Refusal
 
 _ANSWERS = {
@@ -16,6 +20,10 @@ _ANSWERS = {
     for answer, words in ((1.0, "1 1.0 yes y true ja j oui si sí"), (0.0, "0 0.0 no n false nein non"))
     for word in words.split()
 }
+_DATE_ORDERS = (
+    Answer("The day comes first", {"date_order": "dmy"}),
+    Answer("The month comes first", {"date_order": "mdy"}),
+)
 _TIME_OF_DAY = r"\d?\d:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?|(?:[0-2]?\d)?[0-5]\d|\d"
 
 
@@ -29,6 +37,13 @@ def distinct(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
     codes, cells = pd.factorize(column)
     texts = cells.str.strip().tolist() if cells.dtype == "str" else [_as_text(cell) for cell in cells]
     return codes, pd.Series([*texts, ""], dtype="str")  # a missing cell has the code -1: the last text
+
+
+def rows_by_code(codes: np.ndarray, count: int) -> Iterator[tuple[int, np.ndarray]]:
+    """Each of `distinct`'s positions that occurs, with its rows in their order."""
+    codes = (codes % count).astype(np.min_scalar_type(count))  # small integers sort in linear time
+    groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+    return ((code, rows) for code, rows in enumerate(groups) if len(rows))
 
 
 def names(column: pd.Series) -> pd.Series:
@@ -45,10 +60,7 @@ def answers(column: pd.Series) -> np.ndarray:
 def _read(texts: pd.Series, variable: Variable, name: object) -> pd.Series:
     reading = read_column(texts, variable, str(name))
     if reading.question and variable.type == "date":
-        fix = (
-            'Say which, where the columns are chosen. In a study file, that is `date_order = "dmy"` or "mdy".'
-        )
-        raise Refusal(reading.question.text, fix, where="date_order")
+        ask([replace(reading.question, answers=_DATE_ORDERS, likely=None, where="date_order")])
     if reading.question:
         fix = "Save its numbers with a decimal point and no thousands separator."
         raise Refusal(reading.question.text, fix, where=f'column "{name}"')
@@ -75,6 +87,15 @@ def is_time_of_day(column: pd.Series) -> bool:
     return bool((texts != "").any() and texts[texts != ""].str.fullmatch(_TIME_OF_DAY).all())
 
 
+def holds_dates(column: pd.Series) -> bool:
+    """Whether most of the first cells are written as dates."""
+    if is_numeric_dtype(column):
+        return False
+    texts = distinct(column.head(100_000))[1]
+    sample = texts[texts != ""].head(200)
+    return bool(sample.str.contains(r"\d[-/. ]\w+[-/. ]\d").sum() > len(sample) / 2)
+
+
 def on_dates(dates: pd.Series, clock: pd.Series) -> pd.Series:
     """Two columns as one. A time such as 854 is 08:54, and a date without its time is blank."""
     texts = names(clock)
@@ -91,7 +112,5 @@ def times(column: pd.Series, order: Order | None = None) -> np.ndarray:
     if is_numeric_dtype(column):
         return numbers(column)
     codes, texts = distinct(column)
-    sample = texts[texts != ""].head(200)
-    dated = sample.str.contains(r"\d[-/. ]\w+[-/. ]\d").sum() > len(sample) / 2
-    variable = Variable(type="date", date_order=order) if dated else Variable(type="number")
+    variable = Variable(type="date", date_order=order) if holds_dates(texts) else Variable(type="number")
     return _read(texts, variable, column.name).to_numpy()[codes]

@@ -1,119 +1,163 @@
 """From a study's tables to clean records."""
 
+from dataclasses import dataclass
+
 import pandas as pd
 
-from kb.errors import Refusal
-from kb.records import cells, native, products
-from kb.records.columns import Tables, checked_columns, propose_columns
-from kb.records.doses import ENTRY, INFUSION, converted, read_entries
+from kb.doubts import ask
+from kb.errors import Problem, Refusal
+from kb.records import native, products, rates
+from kb.records.clock import Clock
+from kb.records.columns import Layout, Tables, checked_columns
+from kb.records.doses import BOLUS, ENTRY, read_entries
+from kb.records.faults import mapping_faults
 from kb.records.infusions import infusions
 from kb.records.model import Dropped, Records
-from kb.records.settings import Columns, DrugSettings, RecordSettings, VitalSettings
-from kb.records.stays import Clock, read_stays
-from kb.records.vitals import read_vitals, variables
-from kb.records.vocabulary import complete_vitals, drug_of, refuse_shared_sources, vital_of
+from kb.records.settings import Columns, RecordSettings
+from kb.records.stays import read_stays
+from kb.records.terms import Interview, Term, open_questions
+from kb.records.unread import with_unread_columns
+from kb.records.vitals import read_vitals
 
 _DEFAULTS = RecordSettings()
+_ENOUGH_ROWS = 12  # to show how a hospital counts time
 
 
-def _laid_out(
-    tables: Tables, settings: RecordSettings, dropped: Dropped
-) -> tuple[Tables, str, dict[str, Columns]]:
-    if database := native.recognise(tables):
-        tables = database.translate(tables, settings, dropped)
-        return tables, *checked_columns(tables, {})
-    return tables, *checked_columns(tables, settings.columns)
+@dataclass(frozen=True)
+class Survey:
+    """A reading of the tables in which every open question has its likely answer."""
 
+    terms: tuple[Term, ...]
+    records: Records | None  # None if the tables cannot be read to the end
+    obstacles: tuple[Problem, ...] = ()  # why not
 
-def _refuse_other_ids(tables: Tables, mapping: dict[str, Columns], clock: Clock) -> None:
-    """Part of a ward may have no doses; but when no reading matches any stay, the ids differ."""
-    timed = [name for name in mapping if len(tables[name])]
-    if timed and all((clock.positions(tables[name][mapping[name].stay]) < 0).all() for name in timed):
-        raise Refusal(
-            f'No row of the table "{timed[0]}" belongs to a stay in the table of stays.',
-            "Check that both tables use the same ids, written in the same way.",
-            where=f"columns.{timed[0]}.stay",
-        )
-
-
-def _last_minutes(stays: pd.DataFrame, vitals: pd.DataFrame) -> pd.Series:
-    if stays["los_min"].notna().all():
-        return stays["los_min"]
-    return stays["los_min"].fillna(vitals.groupby("stay")["minute"].max() + 1)
-
-
-def load_stays(tables: Tables, settings: RecordSettings = _DEFAULTS) -> pd.DataFrame:
-    """`Records.stays` alone."""
-    dropped = Dropped()
-    tables, name, mapping = _laid_out(tables, settings, dropped)
-    return read_stays(name, tables[name], mapping[name], settings.date_order, dropped)[0]
+    @property
+    def problems(self) -> list[Problem]:
+        """All that stops a run."""
+        return [*(question.problem() for question in open_questions(self.terms)), *self.obstacles]
 
 
 def load_records(tables: Tables, settings: RecordSettings = _DEFAULTS) -> Records:
-    """Clean records from tables of text cells or of typed values, under any names.
+    """Clean records from tables of text cells or of typed values. An open question is a refusal.
 
     >>> stays = pd.DataFrame({"stay": ["a"], "weight": [80]})
     >>> doses = pd.DataFrame({"stay": ["a"], "time": [5], "drug": ["Levophed (mcg/min)"], "rate": [8]})
     >>> load_records({"stays": stays, "doses": doses}).doses[["drug", "rate", "unit"]].values.tolist()
     [['noradrenaline', 0.1, 'mcg/kg/min']]
     """
-    refuse_shared_sources("vitals", settings.vitals)
-    refuse_shared_sources("drugs", settings.drugs)
+    interview = Interview(settings, assumes_likely=True)
+    try:
+        records = _read(tables, interview)
+    except Refusal as refusal:
+        refusal.problems = tuple(Survey(interview.terms, None, refusal.problems).problems)
+        raise
+    ask(open_questions(records.terms))
+    return records
+
+
+def survey(tables: Tables, settings: RecordSettings = _DEFAULTS) -> Survey:
+    """What the tables hold and what is still open, for showing. Never learn from its records."""
+    interview = Interview(settings, assumes_likely=True)
+    try:
+        records = _read(tables, interview)
+    except Refusal as refusal:
+        return Survey(interview.terms, None, refusal.problems)
+    return Survey(records.terms, records)
+
+
+def load_feed(tables: Tables, settings: RecordSettings) -> Records:
+    """Records where nobody can be asked: times are minutes, and an unknown name or unit stays unknown."""
+    return _read(tables, Interview(settings, assumes_likely=False))
+
+
+def load_stays(tables: Tables, settings: RecordSettings = _DEFAULTS) -> pd.DataFrame:
+    """`Records.stays` alone."""
     dropped = Dropped()
-    tables, stays_name, mapping = _laid_out(tables, settings, dropped)
-    stays, clock = read_stays(
-        stays_name, tables[stays_name], mapping[stays_name], settings.date_order, dropped
+    tables, layout = _laid_out(tables, Interview(settings, assumes_likely=False), dropped)
+    return read_stays(layout.stays, tables[layout.stays], layout.columns[layout.stays], settings, dropped)
+
+
+def _laid_out(tables: Tables, interview: Interview, dropped: Dropped) -> tuple[Tables, Layout]:
+    """The tables, with a database's own files rewritten in the plain layout, and their columns."""
+    if database := native.recognise(tables):
+        interview.is_database = True
+        tables = database.translate(tables, interview.settings, dropped)
+        return tables, checked_columns(tables, {})
+    layout = checked_columns(tables, interview.settings.columns)
+    if interview.assumes_likely:
+        for name, columns in layout.columns.items():
+            layout.columns[name] = with_unread_columns(name, tables[name], columns, interview)
+    return tables, layout
+
+
+def _clock(stays: pd.DataFrame, timed: list[pd.DataFrame], interview: Interview) -> Clock:
+    has_admissions = "admitted" in stays and stays["admitted"].dtype.kind == "M"
+    return Clock(
+        ids=pd.Index(stays["stay_id"]),
+        keys=stays.index.to_numpy(),
+        admitted=stays["admitted"].to_numpy() if has_admissions else None,
+        lengths=stays["los_min"].to_numpy(),
+        interview=interview,
+        shows_habits=interview.assumes_likely and sum(map(len, timed)) >= _ENOUGH_ROWS,
     )
-    measured = {name: columns for name, columns in mapping.items() if columns.holds == "vitals"}
-    vitals, implausible = read_vitals(tables, measured, settings.vitals, clock, dropped)
-    if vitals.empty:
-        _refuse_other_ids(tables, measured, clock)
-    parts = [
-        read_entries(name, tables[name], columns, settings.drugs, clock, dropped)
-        for name, columns in mapping.items()
-        if columns.holds in ("doses", "boluses")
-    ]
-    entries = pd.concat(parts or [pd.DataFrame(columns=list(INFUSION)).astype(INFUSION)], ignore_index=True)
-    pushed = entries["rate"].isna()
-    rates = converted(products.with_units(entries[~pushed], dropped), stays["weight_kg"], settings.drugs)
-    rates = products.changed_over(products.told_apart(rates), dropped)
-    doses = infusions(rates, settings.hold_minutes, _last_minutes(stays, vitals), dropped)
-    boluses = entries.loc[pushed, list(ENTRY)].astype({"drug": "category"})
-    boluses = boluses.sort_values(["stay", "minute", "drug"], ignore_index=True)
-    return Records(stays, vitals, doses, boluses, implausible, dropped.frame())
 
 
-def propose_mapping(tables: Tables, settings: RecordSettings = _DEFAULTS) -> RecordSettings:
-    """The mapping that loading would use, written out so that a form can show it.
-
-    Every variable and drug name in the tables appears in some `from`. A column that could not be told is
-    None. MIMIC-IV's and eICU's own files have no columns to map.
-    """
-    database = native.recognise(tables)
-    if database:
-        tables = database.translate(tables, settings, Dropped())
-    mapping = propose_columns(tables, {} if database else settings.columns)
-    sources: dict[str, dict[str, int]] = {name: {} for name in settings.vitals}
-    names: dict[str, set[str]] = {name: set(own.sources) for name, own in settings.drugs.items()}
-    for name, columns in mapping.items():
-        table = tables[name]
-        if columns.holds == "vitals" and (not columns.variable or columns.variable in table):
-            for variable in variables(table, columns):
-                vital, rank = vital_of(variable, settings.vitals)
-                sources.setdefault(vital, {})[variable] = rank
-        elif columns.drug in table:
-            for text in set(cells.distinct(table[columns.drug])[1]) - {""}:
-                names.setdefault(drug_of(text, settings.drugs), set()).add(text)
-    usual = complete_vitals(settings.vitals)
-    vitals = {
-        vital: usual.get(vital, VitalSettings()).model_copy(
-            update={"sources": tuple(sorted(ranks, key=ranks.__getitem__))} if ranks else {}
+def _refuse_other_ids(tables: Tables, mapping: dict[str, Columns], clock: Clock) -> None:
+    """Part of a ward may have no doses; but when no reading matches any stay, the ids differ."""
+    filled = [name for name in mapping if len(tables[name])]
+    if filled and all((clock.positions(tables[name][mapping[name].stay]) < 0).all() for name in filled):
+        raise Refusal(
+            f'No row of the table "{filled[0]}" belongs to a stay in the table of stays.',
+            "Check that both tables use the same ids, written in the same way.",
+            where=f"columns.{filled[0]}.stay",
         )
-        for vital, ranks in sources.items()
-    }
-    drugs = {
-        drug: settings.drugs.get(drug, DrugSettings()).model_copy(update={"sources": tuple(sorted(texts))})
-        for drug, texts in sorted(names.items())
-    }
-    columns_shown = {} if database else mapping
-    return settings.model_copy(update={"vitals": vitals, "drugs": drugs, "columns": columns_shown})
+
+
+def _last_minutes(stays: pd.DataFrame, readings: pd.DataFrame) -> pd.Series:
+    """Each stay's discharge or, without one, the minute after its last reading."""
+    if stays["los_min"].notna().all():
+        return stays["los_min"]
+    return stays["los_min"].fillna(readings.groupby("stay")["minute"].max() + 1)
+
+
+def _doses(
+    entries: pd.DataFrame, stays: pd.DataFrame, interview: Interview, dropped: Dropped
+) -> pd.DataFrame:
+    entries = entries.sort_values("minute", kind="stable")
+    entries = rates.converted(entries, stays["weight_kg"], interview.settings)
+    entries = rates.without_implausible(entries, interview, dropped)
+    entries = products.changed_over(products.told_apart(entries), interview, dropped)
+    return infusions(entries, stays, interview, dropped)
+
+
+def _read(tables: Tables, interview: Interview) -> Records:
+    settings = interview.settings
+    Refusal.raise_if_any(mapping_faults(settings))
+    dropped = Dropped()
+    tables, (stays_name, mapping) = _laid_out(tables, interview, dropped)
+    stays = read_stays(stays_name, tables[stays_name], mapping[stays_name], settings, dropped)
+    clock = _clock(stays, [table for name, table in tables.items() if name != stays_name], interview)
+
+    measured = {name: columns for name, columns in mapping.items() if columns.holds == "vitals"}
+    vitals = read_vitals(tables, measured, clock, dropped)
+    if vitals.readings.empty:
+        _refuse_other_ids(tables, measured, clock)
+
+    given = {name: columns for name, columns in mapping.items() if columns.holds in ("doses", "boluses")}
+    parts = [read_entries(name, tables[name], columns, clock, dropped) for name, columns in given.items()]
+    entries = pd.concat(parts or [pd.DataFrame(columns=list(ENTRY)).astype(ENTRY)], ignore_index=True)
+    is_bolus = entries["rate"].isna()
+    boluses = entries.loc[is_bolus, list(BOLUS)].astype({"drug": "category"})
+    boluses = boluses.sort_values(["stay", "minute", "drug"], ignore_index=True)
+    with_ends = stays.assign(last_minute=_last_minutes(stays, vitals.readings))
+    doses = _doses(entries[~is_bolus], with_ends, interview, dropped)
+    return Records(
+        stays,
+        vitals.readings,
+        doses,
+        boluses,
+        vitals.implausible,
+        dropped.frame(),
+        vitals.signs,
+        interview.terms,
+    )

@@ -1,11 +1,14 @@
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import overload
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+
+from kb.records.settings import VitalSettings
+from kb.records.terms import Term
 
 LONGEST_MINUTES = 5_000_000  # nine and a half years from admission
 
@@ -23,6 +26,8 @@ class Records:
     boluses: stay, minute, drug, amount, unit
     implausible: stay, minute, vital, value: the readings that were dropped as such, sorted as `vitals`
     dropped: table, reason, count
+    signs: the label and the unit of each measurement in `vitals`
+    terms: every name, unit, word and habit that was met, and what it was taken to mean
     """
 
     stays: pd.DataFrame
@@ -31,6 +36,9 @@ class Records:
     boluses: pd.DataFrame
     implausible: pd.DataFrame
     dropped: pd.DataFrame
+    signs: Mapping[str, VitalSettings] = field(default_factory=dict)
+    terms: tuple[Term, ...] = ()
+    hides_ids: bool = False  # notes then name a stay by its key, since they may leave the hospital
 
 
 class Dropped:

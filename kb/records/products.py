@@ -1,6 +1,5 @@
 """One drug under several names: syringes of different strength, and one that takes over from another."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,91 +7,91 @@ import pandas as pd
 
 from kb.records import units
 from kb.records.model import Dropped
+from kb.records.settings import Charting
+from kb.records.terms import Choice, Interview, Term
 
 CHANGE_OVER = 30  # minutes in which an old syringe is wound down beside the new one
-_NUMBER = r"(?<![\d.,])(\d+(?:[.,]\d+)*)"
-_AMOUNT = re.compile(rf"{_NUMBER} ?([^\W\d]+)")
-_VOLUME = re.compile(rf"(?:{_NUMBER} ?|/ ?)ml\b")
-_UNCLEAR = re.compile(r"(?<![\d.,])[1-9]\d{0,2}[.,'’\s]\d{3}|\d[.,]\d+[.,]\d|kg")
-_UNIT_IN_NAME = r"\s*\([^\d()]*\)$"
-
-
-def _strength(name: str) -> tuple[float, str] | None:
-    """(0.1, "mg/h") for each ml/h of "noradrenalin 5 mg/50 ml".
-
-    None for several amounts or volumes, as of an ampoule and its dilution, a number such as 1.000, or
-    an amount by weight.
-    """
-    name = re.sub(_UNIT_IN_NAME, "", name)
-    amounts = [(size, units.spelled(f"{unit}/h")) for size, unit in _AMOUNT.findall(name)]
-    amounts, volumes = [one for one in amounts if units.is_dose_rate(one[1])], _VOLUME.findall(name)
-    if len(amounts) != 1 or len(volumes) != 1 or _UNCLEAR.search(name):
-        return None
-    amount, volume = (float((text or "1").replace(",", ".")) for text in (amounts[0][0], *volumes))
-    return (amount / volume, amounts[0][1]) if amount and volume else None
-
-
-def with_units(entries: pd.DataFrame, dropped: Dropped) -> pd.DataFrame:
-    """A blank unit is that of the product's entry before; ml/h is converted if the name gives a strength."""
-    entries = entries.sort_values("minute", kind="stable")
-    given = entries["unit"].mask(entries["unit"] == units.UNKNOWN)
-    unit = given.groupby([entries["stay"], entries["product"]]).ffill()
-    assumed = given.isna() & unit.notna() & (entries["rate"] > 0)
-    dropped.note_rows("no unit, so that of the entry before is used", entries, assumed)
-    entries = entries.assign(unit=unit.fillna(units.UNKNOWN))
-    for product, rows in entries[entries["unit"] == "ml/h"].groupby("product").groups.items():
-        if strength := _strength(str(product)):
-            entries.loc[rows, "rate"] *= strength[0]
-            entries.loc[rows, "unit"] = strength[1]
-    return entries
+_CHOICES = (
+    Choice("overlap", "The old syringe ends, and the new one runs on"),
+    Choice("one_pump", "Both names are one pump", "each entry sets the drug's rate"),
+)
 
 
 def told_apart(entries: pd.DataFrame) -> pd.DataFrame:
     """Two products' ml/h may hold different amounts, so a stay's second product gets the unit ml/h (2)."""
-    volumes = entries[(entries["unit"] == "ml/h") & (entries["rate"] > 0)]
-    first = volumes.drop_duplicates(["stay", "drug", "product"])
-    numbered = first.assign(number=first.groupby(["stay", "drug"]).cumcount() + 1)
-    later = volumes.reset_index().merge(numbered[numbered["number"] > 1], on=["stay", "drug", "product"])
-    entries.loc[later["index"], "unit"] = [f"ml/h ({number})" for number in later["number"]]
+    pumped = entries[(entries["unit"] == units.VOLUME_RATE) & (entries["rate"] > 0)]
+    if pumped.empty:
+        return entries
+    product = ["stay", "drug", "product"]
+    firsts = pumped.drop_duplicates(product)
+    numbered = firsts.assign(number=firsts.groupby(["stay", "drug"]).cumcount() + 1)
+    later = pumped.reset_index().merge(numbered[numbered["number"] > 1], on=product)
+    entries.loc[later["index"], "unit"] = [f"{units.VOLUME_RATE} ({number})" for number in later["number"]]
     return entries
 
 
-def changed_over(entries: pd.DataFrame, dropped: Dropped) -> pd.DataFrame:
+def changed_over(entries: pd.DataFrame, interview: Interview, dropped: Dropped) -> pd.DataFrame:
     """Once another product has taken over, winding the old one down and stopping it change nothing."""
     charted = entries[entries["end"].isna()]
-    charted = charted.assign(product=charted["product"].str.replace(_UNIT_IN_NAME, "", regex=True))
-    several = charted.groupby(["stay", "drug"])["product"].transform("nunique") > 1
-    lines = charted[several].assign(stop=lambda rows: rows["rate"] == 0)
-    taken_over: dict[int, int] = {}
-    for _, line in lines.sort_values(["minute", "stop"], kind="stable").groupby(["stay", "drug"]):
-        taken_over.update(_taken_over(line))
-    dropped.note_rows(
-        "an old syringe, wound down while another runs on", entries, entries.index.isin(taken_over)
-    )
+    has_several = charted.groupby(["stay", "drug"])["product"].transform("nunique") > 1
+    charted = charted[has_several].assign(is_stop=lambda rows: rows["rate"] == 0)
+    standing_for: dict[int, int] = {}
+    for _, line in charted.sort_values(["minute", "is_stop"], kind="stable").groupby(["stay", "drug"]):
+        standing_for.update(_taken_over(line))
+    old_rows = []
+    for table, rows in entries.loc[list(standing_for)].groupby("table"):
+        if interview.meaning(_syringes_term(table, rows, interview)) != "one_pump":
+            old_rows += rows.index.tolist()
+    is_old = entries.index.isin(old_rows)
+    dropped.note_rows("an old syringe, wound down while another runs on", entries, is_old)
+    standing = entries.loc[[standing_for[row] for row in old_rows]]
     for column in ("rate", "unit", "comparable"):
-        entries.loc[list(taken_over), column] = np.array(entries.loc[list(taken_over.values()), column])
+        entries.loc[old_rows, column] = np.array(standing[column])
     return entries
+
+
+def _syringes_term(table: str, rows: pd.DataFrame, interview: Interview) -> Term:
+    return Term(
+        "table",
+        f"{table}: a stop or a lower rate after another syringe began",
+        f'In the table "{table}", {rows["drug"].iloc[0]} is stopped or lowered under one name or strength '
+        "after it began under another. What does that mean?",
+        ("charting", table, "syringes"),
+        _CHOICES,
+        len(rows),
+        answered=interview.settings.charting.get(table, Charting()).syringes,
+        known="overlap" if interview.is_database else None,
+        likely="overlap",
+    )
 
 
 def _taken_over(line: pd.DataFrame) -> Iterator[tuple[int, int]]:
-    """Each of one drug's entries that is an old syringe's, with the entry that stands in its place.
+    """Each of one drug's entries that may be an old syringe's, with the entry that stands in its place.
 
-    Two names may also be one pump. So after the usual change-over, a stop is the old syringe's only if that
-    was being wound down, or if the names give strengths.
+    After the usual time for a change-over, a stop is the old syringe's only if that was being wound down, or
+    if both products have a strength of their own.
     """
-    rates: dict[str, float] = {}  # the last of each product that has run
-    old: set[str] = set()
-    current, since, standing = "", 0, 0
+    last_rates: dict[str, float] = {}  # of each product that has run
+    winding_down: set[str] = set()
+    with_strength = set(line.loc[line["has_strength"], "product"])
+    current = ""
+    current_since = 0
+    current_row = 0
     for row, minute, product, rate in line[["minute", "product", "rate"]].itertuples():
-        is_other = bool(current) and product != current and product in rates and rate <= rates[product]
-        lately, unchanged = minute - since <= CHANGE_OVER, product in old and rate in (0, rates[product])
-        if is_other and (lately or unchanged or (not rate and _strength(product) and _strength(current))):
-            old.add(product)
-            yield row, standing
+        is_earlier_product = current not in ("", product) and product in last_rates
+        is_soon = minute - current_since <= CHANGE_OVER
+        goes_on_ending = product in winding_down and rate in (0, last_rates[product])
+        is_own_stop = rate == 0 and {product, current} <= with_strength
+        if is_earlier_product and rate <= last_rates[product] and (is_soon or goes_on_ending or is_own_stop):
+            winding_down.add(product)
+            yield row, current_row
         elif rate:
-            old.discard(product)
-            current, since, standing = product, since if product == current else minute, row
+            winding_down.discard(product)
+            if product != current:
+                current = product
+                current_since = minute
+            current_row = row
         else:
             current = ""
-        if rate or product in rates:
-            rates[product] = rate
+        if rate or product in last_rates:
+            last_rates[product] = rate

@@ -1,4 +1,4 @@
-"""How a study's tables are read: the `[vitals]`, `[drugs]` and `[columns]` of its file."""
+"""The records' mapping: the keys of a study file that say how its tables are read."""
 
 from typing import Literal
 
@@ -7,6 +7,9 @@ from pydantic import ConfigDict, Field, field_validator
 from kb.frozen import Frozen
 
 Role = Literal["stays", "vitals", "doses", "boluses"]
+Action = Literal["start", "rate", "stop", "bolus", "ignore"]
+TimeUnit = Literal["minutes", "hours", "days", "seconds", "clock"]
+IGNORE = "ignore"  # as the meaning of a name, a unit or a word: leave its rows out
 
 
 class _Named(Frozen):
@@ -35,6 +38,39 @@ class VitalSettings(_Named):
 class DrugSettings(_Named):
     """One drug: its names in the file, and the unit to which its rates are converted."""
 
+    highest: float | None = Field(default=None, gt=0)  # plausible rate, in that unit
+
+
+class _Written(Frozen):
+    """The answers about one name, as the tables write it."""
+
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    meaning: str | None = Field(default=None, alias="is", min_length=1)
+    unit: str | None = None  # where the table states none
+    units: dict[str, str] = {}  # what each of the table's own spellings means
+
+
+class Measurement(_Written):
+    """`meaning` is a vital sign, one of its usual names such as `nibp_mean`, or a name of the study's own."""
+
+
+class Product(_Written):
+    """`meaning` is a drug. A concentration is written as "4 mg/50 mL", or is "unknown"."""
+
+    concentration: str | None = None  # where the table states none
+    concentrations: dict[str, str] = {}  # what each of the table's own spellings means
+
+
+class Charting(Frozen):
+    """The habits of one table."""
+
+    time_unit: TimeUnit | None = None  # of times that are bare numbers
+    weight_unit: Literal["kg", "lb"] | None = None
+    rates: Literal["changes", "repeated"] | None = None  # whether an unchanged rate is charted again
+    syringes: Literal["overlap", "one_pump"] | None = None  # of a drug that is charted under two names
+    actions: dict[str, Action] = {}  # by the table's word
+
 
 class Columns(Frozen):
     """What a table holds and which column is which. Unset is proposed from the table; "" means none."""
@@ -58,7 +94,8 @@ class Columns(Frozen):
     end_known: str | None = None
     drug: str | None = None
     rate: str | None = None
-    action: str | None = None  # "Stopped" in it ends a charted rate
+    action: str | None = None  # what was done, such as "Stopped"
+    concentration: str | None = None
     amount: str | None = None
     unit: str | None = None
 
@@ -71,6 +108,9 @@ class RecordSettings(Frozen):
     vitals: dict[str, VitalSettings] = {}
     drugs: dict[str, DrugSettings] = {}
     columns: dict[str, Columns] = {}  # by the table's name
-    # How long a charted rate stands, unrenewed. Unset, it follows each table's habit.
+    measurements: dict[str, Measurement] = {}  # by the name in the tables
+    products: dict[str, Product] = {}  # by the name in the tables
+    charting: dict[str, Charting] = {}  # by the table's name
+    # How long a charted rate stands, unrenewed, in every table. It overrides their `rates`.
     hold_minutes: int | None = Field(default=None, ge=1, le=525_600)
     date_order: Literal["dmy", "mdy"] | None = None  # for times such as 03/04/2024 that leave it open

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,49 +11,61 @@ import pandas as pd
 from kb import limits
 from kb.errors import Refusal
 from kb.records import cells
-from kb.records.columns import Tables
+from kb.records.clock import Clock
+from kb.records.columns import Tables, unit_in_header
 from kb.records.model import Dropped, moment, starts_group
-from kb.records.settings import Columns, VitalSettings
-from kb.records.stays import Clock, misplaced
-from kb.records.vocabulary import complete_vitals, plain, vital_of
-from kb.records.written import measurements, names_in
+from kb.records.settings import IGNORE, Columns, VitalSettings
+from kb.records.sign_units import Series, in_one_unit
+from kb.records.terms import Interview, typical_values
+from kb.records.vital_names import name_term, source_of, split_unit
+from kb.records.vocabulary import complete_vitals, plain, vital_settings
+from kb.records.written import parts_of
 
-_NOT_MEASUREMENTS = {"patient", "patient_id", "subject_id", "id", "unit", ""}
-_NONE = pd.DataFrame(columns=["stay", "minute", "vital", "value"]).astype(
+_NOT_MEASUREMENTS = {"patient", "patient_id", "subject_id", "mrn", "id", "unit", ""}
+_NO_STRAYS = pd.DataFrame(columns=["stay", "minute", "vital", "value"]).astype(
     {"stay": "int32", "minute": "int32", "vital": "str", "value": float}
 )
 
 
-class _Source(NamedTuple):
-    """The readings of one variable of one table."""
+class Vitals(NamedTuple):
+    """The parts of `Records` that come from the measurements."""
 
-    table: str
-    variable: str
+    readings: pd.DataFrame
+    implausible: pd.DataFrame
+    signs: dict[str, VitalSettings]
+
+
+class _Readings(NamedTuple):
     stay: np.ndarray
     minute: np.ndarray
     value: np.ndarray
+    source: np.ndarray  # as codes
 
 
-def _measured(table: pd.DataFrame, columns: Columns) -> list[str]:
+class _Cells(NamedTuple):
+    """The rows of a column that hold one variable in one unit."""
+
+    variable: str
+    unit: str
+    column: pd.Series
+    rows: np.ndarray
+    values: np.ndarray  # of the whole column
+
+
+def measured_columns(table: pd.DataFrame, columns: Columns) -> list[str]:
+    """The columns of a wide table that hold measurements."""
     taken = columns.named().values()
     return [name for name in table if name not in taken and plain(name) not in _NOT_MEASUREMENTS]
-
-
-def variables(table: pd.DataFrame, columns: Columns) -> list[str]:
-    """The names of what a table measures."""
-    if not columns.variable:
-        return [name for column in _measured(table, columns) for name in names_in(str(column), table[column])]
-    named = cells.names(table[columns.variable])
-    found = table.get(columns.value, named).groupby(named.to_numpy())
-    return [name for variable, own in found if variable for name in names_in(str(variable), own)]
 
 
 def _refuse_too_many(tables: Tables, mapping: Mapping[str, Columns]) -> None:
     readings = 0
     for name, columns in mapping.items():
         table = tables[name]
-        wide = [] if columns.variable else _measured(table, columns)
-        readings += sum(int((~cells.blank(table[column])).sum()) for column in wide) if wide else len(table)
+        if columns.variable:
+            readings += len(table)
+        else:
+            readings += sum(int((~cells.blank(table[one])).sum()) for one in measured_columns(table, columns))
     if readings > limits.READINGS:
         raise Refusal(
             f"The records hold {readings:,} readings, and the limit is {limits.READINGS:,}.",
@@ -61,110 +74,163 @@ def _refuse_too_many(tables: Tables, mapping: Mapping[str, Columns]) -> None:
         )
 
 
-def _sources(
-    name: str, table: pd.DataFrame, columns: Columns, clock: Clock, dropped: Dropped
-) -> Iterator[_Source]:
-    positions, minutes = clock.place(name, table, columns)
-    placed = dropped.sift(name, misplaced(positions, minutes))
-    stay, minute = clock.keys[positions], np.nan_to_num(minutes, copy=False).astype(np.int32)
+def _wide(table: pd.DataFrame, columns: Columns, placed: np.ndarray) -> Iterator[_Cells]:
+    for header in measured_columns(table, columns):
+        column = table[header]
+        unit = split_unit(str(header)).unit
+        yield _Cells(str(header), unit, column, placed & ~cells.blank(column), cells.numbers(column))
 
-    def read(variable: str, rows: np.ndarray, column: pd.Series, values: np.ndarray) -> Iterator[_Source]:
-        own = _Source(name, variable, stay[rows], minute[rows], values[rows])
-        if not np.isnan(own.value).any():
-            yield own
-            return
-        for part, at, found in measurements(name, variable, column, rows, own.value, dropped):
-            yield _Source(name, part, own.stay[at], own.minute[at], found)
 
-    if not columns.variable:
-        for column in _measured(table, columns):
-            rows = placed & ~cells.blank(table[column])
-            yield from read(str(column), rows, table[column], cells.numbers(table[column]))
-        return
-    codes, texts = cells.distinct(table[columns.variable])
-    if len(texts) > limits.COLUMNS + 1:
+def _long(
+    name: str, table: pd.DataFrame, columns: Columns, placed: np.ndarray, dropped: Dropped
+) -> Iterator[_Cells]:
+    codes, variables = cells.distinct(table[columns.variable])
+    if len(variables) > limits.COLUMNS + 1:
         raise Refusal(
             f'The column "{columns.variable}" names more than {limits.COLUMNS:,} different measurements.',
             "Choose the column that says what was measured, or keep only the measurements that are needed.",
             where=f"columns.{name}.variable",
         )
-    codes = (codes % len(texts)).astype(np.min_scalar_type(len(texts)))  # small integers sort in linear time
-    placed &= dropped.sift(name, {"no variable named": placed & (texts == "").to_numpy()[codes]})
-    values = cells.numbers(table[columns.value])
-    groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
-    for variable, group in zip(texts, groups, strict=False):
-        yield from read(variable, group[placed[group]], table[columns.value], values)
+    unnamed = (variables == "").to_numpy()[codes]
+    placed = placed & dropped.sift(name, {"no variable named": placed & unnamed})
+    column = table[columns.value]
+    values = cells.numbers(column)
+    unit_codes, units = cells.distinct(table[columns.unit]) if columns.unit else (None, pd.Series([""]))
+    for code, rows in cells.rows_by_code(codes, len(variables)):
+        rows = rows[placed[rows]]
+        in_names = split_unit(variables[code]).unit or unit_in_header(columns.value)
+        if unit_codes is None:
+            yield _Cells(variables[code], in_names, column, rows, values)
+            continue
+        for unit_code, places in cells.rows_by_code(unit_codes[rows], len(units)):
+            yield _Cells(variables[code], units[unit_code] or in_names, column, rows[places], values)
+
+
+def _series(
+    name: str, table: pd.DataFrame, columns: Columns, clock: Clock, dropped: Dropped
+) -> Iterator[Series]:
+    """A table's readings that are numbers, by name and unit."""
+    placed = clock.place(name, table, columns)
+    sound = dropped.sift(name, placed.faults())
+    stay = clock.keys[placed.positions]
+    minute = np.nan_to_num(placed.minutes, copy=False).astype(np.int32)
+    groups = _long(name, table, columns, sound, dropped) if columns.variable else _wide(table, columns, sound)
+    for variable, unit, column, rows, values in groups:
+        series = Series(name, variable, unit, stay[rows], minute[rows], values[rows])
+        if not np.isnan(series.value).any():
+            yield series
+            continue
+        for part in parts_of(name, variable, column, rows, series.value, dropped):
+            is_number = dropped.sift(name, {f"{part.variable}: not a number": np.isnan(part.values)})
+            own = series.only(part.places[is_number])
+            yield replace(own, variable=part.variable, value=part.values[is_number])
+
+
+def _by_vital(
+    every_series: Iterator[Series], interview: Interview, dropped: Dropped
+) -> dict[str, list[Series]]:
+    """The series of each measurement, the preferred source first."""
+    settings = interview.settings
+    ranked: defaultdict[str, list[tuple[int, Series]]] = defaultdict(list)
+    for series in every_series:
+        if not len(series.value):
+            continue
+        typical = f"{typical_values(series.value)} {series.unit}".strip()
+        term = name_term(series.variable, len(series.value), typical, settings, is_own=interview.is_database)
+        meaning = interview.meaning(term)
+        if meaning == IGNORE:
+            dropped.note(series.table, f"{series.variable}: left out", np.ones(len(series.value)))
+            continue
+        source = source_of(series.variable, meaning, settings)
+        ranked[source.vital].append((source.rank, series))
+    usual = [vital for vital in complete_vitals(settings.vitals) if vital in ranked]
+    return {
+        vital: [series for _, series in sorted(ranked[vital], key=lambda one: (one[0], one[1].variable))]
+        for vital in usual + sorted(set(ranked) - set(usual))
+    }
 
 
 def _plausible(
-    source: _Source, vital: str, settings: VitalSettings, dropped: Dropped
-) -> tuple[_Source, pd.DataFrame]:
+    series: Series, vital: str, sign: VitalSettings, dropped: Dropped
+) -> tuple[Series, pd.DataFrame]:
     """The sound readings, and the implausible ones."""
-    low, high = settings.plausible or (-np.inf, np.inf)
-    value = source.value
-    outside = (value < low) | (value > high)
-    faults = {
-        f"{source.variable}: not a number": np.isnan(value),
-        f"{vital}: implausible (outside {low:g} to {high:g})": outside,
-    }
-    sound = dropped.sift(source.table, faults)
-    stray = {"stay": source.stay[outside], "minute": source.minute[outside], "vital": vital}
-    return (
-        source._replace(stay=source.stay[sound], minute=source.minute[sound], value=value[sound]),
-        pd.DataFrame(stray | {"value": value[outside]}) if outside.any() else _NONE,
+    low, high = sign.plausible or (-np.inf, np.inf)
+    outside = (series.value < low) | (series.value > high)
+    if not outside.any():
+        return series, _NO_STRAYS
+    dropped.note(series.table, f"{vital}: implausible (outside {low:g} to {high:g})", outside)
+    stray = series.only(outside)
+    strays = pd.DataFrame({"stay": stray.stay, "minute": stray.minute, "vital": vital, "value": stray.value})
+    return series.only(~outside), strays
+
+
+def _one_a_minute(vital: str, sources: list[Series], codes: list[int], dropped: Dropped) -> _Readings:
+    """In a minute the preferred source wins, and then its last entry."""
+    worst_first = sources[::-1]
+    readings = _Readings(
+        stay=np.concatenate([source.stay for source in worst_first]),
+        minute=np.concatenate([source.minute for source in worst_first]),
+        value=np.concatenate([source.value for source in worst_first]),
+        source=np.repeat(np.array(codes[::-1], np.int32), [len(source.stay) for source in worst_first]),
     )
-
-
-def _one_a_minute(vital: str, sources: list[_Source], codes: list[int], dropped: Dropped) -> list[np.ndarray]:
-    """Stay, minute, value and source. In a minute the preferred source wins, and then its last entry."""
-    sources, codes = sources[::-1], codes[::-1]
-    stay, minute, value = (np.concatenate(part) for part in zip(*(s[2:] for s in sources), strict=True))
-    code = np.repeat(np.array(codes, dtype=np.int32), [len(source.stay) for source in sources])
-    when = moment(stay, minute)
+    when = moment(readings.stay, readings.minute)
     if (when[1:] > when[:-1]).all():
-        return [stay, minute, value, code]
+        return readings
     order = np.argsort(when, kind="stable")
     beaten = np.append(~starts_group(when[order])[1:], False)
-    repeated = np.append(~starts_group(code[order])[1:], False) & beaten
-    faults = {f"{vital}: duplicate": repeated, f"{vital}: a preferred source has that minute": beaten}
-    rows = order[dropped.sift(sources[-1].table, faults)]
-    return [stay[rows], minute[rows], value[rows], code[rows]]
-
-
-def read_vitals(
-    tables: Tables,
-    mapping: Mapping[str, Columns],
-    chosen: Mapping[str, VitalSettings],
-    clock: Clock,
-    dropped: Dropped,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """`Records.vitals` and `Records.implausible`. The categories of `source` are in order of preference."""
-    _refuse_too_many(tables, mapping)
-    settings = complete_vitals(chosen)
-    found: defaultdict[str, list[tuple[int, _Source]]] = defaultdict(list)
-    strays = [_NONE]
-    for name, columns in mapping.items():
-        for source in _sources(name, tables[name], columns, clock, dropped):
-            vital, rank = vital_of(source.variable, chosen)
-            source, stray = _plausible(source, vital, settings.get(vital, VitalSettings()), dropped)
-            strays += [stray] * (not stray.empty)
-            if len(source.value):
-                found[vital].append((rank, source))
-    vitals = [vital for vital in settings if vital in found] + sorted(set(found) - set(settings))
-    labels: dict[str, int] = {}
-    parts = [[np.empty(0, dtype=dtype) for dtype in (np.int32, np.int32, float, np.int32)]]
-    for vital in vitals:
-        sources = [source for _, source in sorted(found.pop(vital), key=lambda s: (s[0], s[1].variable))]
-        codes = [labels.setdefault(plain(source.variable), len(labels)) for source in sources]
-        parts.append(_one_a_minute(vital, sources, codes, dropped))
-    sizes = [len(part[0]) for part in parts[1:]]
-    stay, minute, value, code = (np.concatenate(column) for column in zip(*parts, strict=True))
-    frame = {
-        "stay": stay,
-        "minute": minute,
-        "vital": pd.Categorical(vitals, categories=pd.Index(vitals, dtype="str")).repeat(sizes),
-        "value": value,
-        "source": pd.Categorical.from_codes(code, pd.Index(list(labels), dtype="str")),
+    by_own_source = np.append(~starts_group(readings.source[order])[1:], False)
+    faults = {
+        f"{vital}: duplicate": beaten & by_own_source,
+        f"{vital}: a preferred source has that minute": beaten,
     }
+    kept = order[dropped.sift(sources[0].table, faults)]
+    return _Readings(*(column[kept] for column in readings))
+
+
+def _frame(by_vital: dict[str, _Readings], sources: list[str]) -> pd.DataFrame:
+    nothing = _Readings(*(np.empty(0, dtype) for dtype in (np.int32, np.int32, float, np.int32)))
+    whole = _Readings(*map(np.concatenate, zip(nothing, *by_vital.values(), strict=True)))
+    vitals = pd.Index(list(by_vital), dtype="str")
+    sizes = [len(readings.stay) for readings in by_vital.values()]
+    columns = {
+        "stay": whole.stay,
+        "minute": whole.minute,
+        "vital": pd.Categorical(vitals, categories=vitals).repeat(sizes),
+        "value": whole.value,
+        "source": pd.Categorical.from_codes(whole.source, pd.Index(sources, dtype="str")),
+    }
+    return pd.DataFrame(columns, copy=False)
+
+
+def read_vitals(tables: Tables, mapping: Mapping[str, Columns], clock: Clock, dropped: Dropped) -> Vitals:
+    """The categories of the readings' `source` are in order of preference."""
+    _refuse_too_many(tables, mapping)
+    interview = clock.interview
+    every_series = (
+        series
+        for name, columns in mapping.items()
+        for series in _series(name, tables[name], columns, clock, dropped)
+    )
+    by_vital = _by_vital(every_series, interview, dropped)
+    readings: dict[str, _Readings] = {}
+    signs: dict[str, VitalSettings] = {}
+    source_codes: dict[str, int] = {}
+    strays = [_NO_STRAYS]
+    for vital in list(by_vital):
+        charted = by_vital.pop(vital)  # so that its memory is freed as the readings grow
+        sign = vital_settings(vital, interview.settings.vitals)
+        if sign.label == vital == plain(charted[0].variable):
+            sign = sign.model_copy(update={"label": split_unit(charted[0].variable).name})
+        charted, unit = in_one_unit(vital, sign, charted, interview, dropped)
+        sources = []
+        for series in charted:
+            sound, stray = _plausible(series, vital, sign, dropped)
+            strays.append(stray)
+            if len(sound.value):
+                sources.append(sound)
+        if sources:
+            codes = [source_codes.setdefault(plain(one.variable), len(source_codes)) for one in sources]
+            readings[vital] = _one_a_minute(vital, sources, codes, dropped)
+            signs[vital] = sign.model_copy(update={"unit": unit})
     implausible = pd.concat(strays).sort_values(["vital", "stay", "minute"], ignore_index=True)
-    return pd.DataFrame(frame, copy=False), implausible
+    return Vitals(_frame(readings, list(source_codes)), implausible, signs)

@@ -1,9 +1,8 @@
-"""The vital signs and drugs that are known by name, and how a file's names are matched to them."""
+"""The vital signs and drugs that are known by name. Their limits are examples that no physician approved."""
 
 import re
 from collections.abc import Mapping
 
-from kb.errors import Refusal
 from kb.records.settings import DrugSettings, VitalSettings
 
 
@@ -31,33 +30,58 @@ VITALS = {
     "spap": _vital("Systolic pulmonary pressure", 5, 140, 6, "spap pap_sys"),
     "dpap": _vital("Diastolic pulmonary pressure", 0, 70, 4, "dpap pap_dia"),
 }
+BY_CUFF = {"map": "nibp_mean", "sap": "nibp_sys", "dap": "nibp_dia"}
+
+# These are read and drawn, and join the state only where the records hold them.
+OTHER_MEASUREMENTS = {
+    "co": VitalSettings(label="Cardiac output", unit="L/min", plausible=(0.5, 25)),
+    "pcwp": VitalSettings(label="Pulmonary wedge pressure", unit="mmHg", plausible=(0, 60)),
+    "svr": VitalSettings(label="Systemic vascular resistance", plausible=(50, 10_000)),
+    "spo2": VitalSettings(label="Oxygen saturation (SpO2)", unit="%", plausible=(20, 100)),
+    "sao2": VitalSettings(label="Oxygen saturation (SaO2)", unit="%", plausible=(20, 100)),
+    "respiration": VitalSettings(label="Respiratory rate", unit="/min", plausible=(0, 120)),
+    "temp": VitalSettings(label="Temperature"),
+    "temperature": VitalSettings(label="Temperature"),
+    "lactate": VitalSettings(label="Lactate"),
+    "glucose": VitalSettings(label="Glucose"),
+    "creatinine": VitalSettings(label="Creatinine"),
+    "potassium": VitalSettings(label="Potassium"),
+    "sodium": VitalSettings(label="Sodium"),
+    "crp": VitalSettings(label="C-reactive protein"),
+    "gcs": VitalSettings(label="Glasgow coma scale"),
+}
+TEMPERATURES = ("temp", "temperature")
 
 BY_WEIGHT = "mcg/kg/min"
-_DRUGS = {
-    "noradrenaline": (BY_WEIGHT, "noradrenalin norepinephrine levophed arterenol"),
-    "adrenaline": (BY_WEIGHT, "adrenalin epinephrine suprarenin"),
-    "dobutamine": (BY_WEIGHT, "dobutamin dobutrex"),
-    "dopamine": (BY_WEIGHT, "dopamin"),
-    "nitroglycerin": (BY_WEIGHT, "nitroglycerine glyceryl_trinitrate glyceroltrinitrat gtn"),
-    "nifedipine": (BY_WEIGHT, "nifedipin adalat"),
-    "phenylephrine": (BY_WEIGHT, "neosynephrine neo_synephrine"),
-    "vasopressin": ("units/min", "argipressin"),
-    "milrinone": (BY_WEIGHT, "primacor"),
-    "esmolol": (BY_WEIGHT, "brevibloc"),
-    "nitroprusside": (BY_WEIGHT, "nipride"),
-    "isoproterenol": (BY_WEIGHT, "isoprenaline isuprel"),
-    "nicardipine": ("mg/h", "cardene"),
-    "clevidipine": ("mg/h", "cleviprex"),
-    "diltiazem": ("mg/h", "cardizem"),
-    "labetalol": ("mg/min", "trandate"),
+_DRUGS = {  # the unit, the highest plausible rate, and other names
+    "noradrenaline": (BY_WEIGHT, 3, "noradrenalin norepinephrine levophed arterenol"),
+    "adrenaline": (BY_WEIGHT, 3, "adrenalin epinephrine suprarenin"),
+    "dobutamine": (BY_WEIGHT, 50, "dobutamin dobutrex"),
+    "dopamine": (BY_WEIGHT, 60, "dopamin"),
+    "nitroglycerin": (BY_WEIGHT, 20, "nitroglycerine glyceryl_trinitrate glyceroltrinitrat gtn"),
+    "nifedipine": (BY_WEIGHT, 5, "nifedipin adalat"),
+    "phenylephrine": (BY_WEIGHT, 15, "neosynephrine neo_synephrine"),
+    "vasopressin": ("units/min", 1, "argipressin"),
+    "milrinone": (BY_WEIGHT, 2, "primacor"),
+    "esmolol": (BY_WEIGHT, 1000, "brevibloc"),
+    "nitroprusside": (BY_WEIGHT, 15, "nipride"),
+    "isoproterenol": (BY_WEIGHT, 2, "isoprenaline isuprel"),
+    "nicardipine": ("mg/h", 40, "cardene"),
+    "clevidipine": ("mg/h", 64, "cleviprex"),
+    "diltiazem": ("mg/h", 60, "cardizem"),
+    "labetalol": ("mg/min", 20, "trandate"),
 }
 DRUGS = {
-    drug: DrugSettings.model_validate({"unit": unit, "from": [drug, *names.split()]})
-    for drug, (unit, names) in _DRUGS.items()
+    drug: DrugSettings.model_validate({"unit": unit, "highest": highest, "from": [drug, *names.split()]})
+    for drug, (unit, highest, names) in _DRUGS.items()
 }
-
-_UNIT_IN_NAME = re.compile(r"\(([^()]*/[^()]*|unknown|)\)$", re.IGNORECASE)
-_TRAILING_BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]$")
+FLUIDS = ("saline", "ringer_lactate", "albumin", "red_cells")
+# Common infusions that are none of the drugs above, and so need no question.
+OTHER_DRUGS = {
+    *FLUIDS,
+    *("propofol", "midazolam", "dexmedetomidine", "ketamine", "fentanyl", "sufentanil", "remifentanil"),
+    *("morphine", "insulin", "heparin", "furosemide", "amiodarone", "hydrocortisone", "metoclopramide"),
+}
 
 
 def plain(name: object) -> str:
@@ -65,60 +89,17 @@ def plain(name: object) -> str:
     return re.sub(r"\W+", "_", str(name).casefold()).strip("_")
 
 
+def vital_settings(name: str, chosen: Mapping[str, VitalSettings]) -> VitalSettings:
+    """Any measurement's settings: the study's, laid over the defaults."""
+    default = VITALS.get(name)
+    if default is None:
+        default = OTHER_MEASUREMENTS.get(name, VitalSettings(label=name))
+        default = default.model_copy(update={"sources": (name,)})
+    if name not in chosen:
+        return default
+    return default.model_copy(update={key: value for key, value in chosen[name] if value})
+
+
 def complete_vitals(chosen: Mapping[str, VitalSettings]) -> dict[str, VitalSettings]:
     """The usual vital signs and the study's own, with defaults wherever the study sets nothing."""
-    vitals = dict(VITALS)
-    for name, own in chosen.items():
-        default = VITALS.get(name, VitalSettings.model_validate({"from": [name], "label": name}))
-        vitals[name] = default.model_copy(update={key: value for key, value in own if value})
-    return vitals
-
-
-def vital_of(variable: str, chosen: Mapping[str, VitalSettings]) -> tuple[str, int]:
-    """The vital sign that a file's variable feeds, and its rank as a source (0 is preferred)."""
-    vitals = complete_vitals(chosen)
-    bare = plain(_TRAILING_BRACKETS.sub("", variable))
-    for spelling in (plain(variable), bare):
-        for name in (*chosen, *VITALS):
-            sources = [plain(source) for source in vitals[name].sources]
-            if spelling in sources:
-                return name, sources.index(spelling)
-    # A variable that the study left out of `from` must not return under the vital sign's own name.
-    return (f"{plain(variable)}_other" if plain(variable) in vitals else plain(variable) or variable), 0
-
-
-def split_unit(name: str) -> tuple[str, str]:
-    """("Dopamine", "ml/hr") from "Dopamine (ml/hr)"."""
-    found = _UNIT_IN_NAME.search(name)
-    return (name[: found.start()].strip(), found[1]) if found else (name, "")
-
-
-def listed_drug(name: str, chosen: Mapping[str, DrugSettings]) -> str | None:
-    """The study's or the usual drug that a file's name stands for.
-
-    A usual name counts only at the start, so that "Lidocaine with adrenaline" is not adrenaline.
-    """
-    spellings = {plain(name), bare := plain(split_unit(name)[0])}
-    for drug, own in chosen.items():
-        if spellings & {plain(source) for source in (drug, *own.sources)}:
-            return drug
-    for drug, usual in DRUGS.items():
-        if any(f"{bare}_".startswith(f"{source}_") for source in usual.sources):
-            return drug
-    return None
-
-
-def drug_of(name: str, chosen: Mapping[str, DrugSettings]) -> str:
-    return listed_drug(name, chosen) or plain(split_unit(name)[0])
-
-
-def refuse_shared_sources(section: str, chosen: Mapping[str, VitalSettings | DrugSettings]) -> None:
-    owners: dict[str, str] = {}
-    for name, own in chosen.items():
-        for source in own.sources:
-            if (owner := owners.setdefault(plain(source), name)) != name:
-                raise Refusal(
-                    f'"{source}" is listed for both {owner} and {name}.',
-                    "Keep it for one of them.",
-                    where=f"{section}.{name}.from",
-                )
+    return {name: vital_settings(name, chosen) for name in (*VITALS, *chosen)}

@@ -18,9 +18,9 @@ from ableapp.studies.models import DataVersion
 from ableapp.studies.permissions import Can, require
 from ableapp.studies.tables import Tables
 from kb.errors import Refusal
-from kb.records import Columns, RecordSettings, load_stays, native
+from kb.records import Columns, RecordSettings, load_stays, native, vital_of
 from kb.records.columns import checked_columns
-from kb.records.vocabulary import complete_vitals, vital_of
+from kb.records.vocabulary import complete_vitals
 from learners.monitoring.learning.policy import Policy
 
 _BEFORE_ADMISSION = 10_080  # minutes from which entries are taken
@@ -123,9 +123,9 @@ def _timed(stays: list[Stay], policy: Policy, settings: RecordSettings) -> Table
 
 def _source(name: str, fed: RecordSettings, settings: RecordSettings) -> str:
     """A name under which the study reads the measurement as the bedside did."""
-    vital, _ = vital_of(name, fed.vitals)
+    vital, _ = vital_of(name, fed)
     known = complete_vitals(settings.vitals)
-    if vital_of(name, settings.vitals)[0] == vital or vital not in known:
+    if vital_of(name, settings).vital == vital or vital not in known:
         return name
     return known[vital].sources[0]
 

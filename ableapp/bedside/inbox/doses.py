@@ -6,9 +6,8 @@ from collections.abc import Collection, Sequence
 from ableapp.bedside.entries import Push, Rate
 from ableapp.bedside.inbox.versions import Arbiter, Version, second_of
 from ableapp.bedside.models import FOR_EVER, Bolus, Dose, Stay, minute_of
-from kb.records import RecordSettings
+from kb.records import RecordSettings, drug_of
 from kb.records.infusions import HAIR
-from kb.records.vocabulary import drug_of
 
 _LONGEST_NAME = 100
 
@@ -49,7 +48,7 @@ def renew_reach(stay: Stay, settings: RecordSettings) -> None:
 
 
 def _set_reaches(stay: Stay, rows: Collection[Dose], settings: RecordSettings) -> None:
-    drugs = {product: drug_of(product, settings.drugs) for product in {row.drug for row in rows}}
+    drugs = {product: drug_of(product, settings) for product in {row.drug for row in rows}}
     lines = defaultdict(list)
     for row in sorted(rows, key=lambda row: (row.minute, row.second, row.drug)):
         lines[drugs[row.drug], row.minute < (stay.readmitted or 0)].append(row)
@@ -95,7 +94,7 @@ def changed_boluses(
             stay=stay,
             minute=minute_of(entry.time),
             second=second_of(entry.time),
-            drug=drug_of(entry.drug, settings.drugs)[:_LONGEST_NAME],
+            drug=drug_of(entry.drug, settings)[:_LONGEST_NAME],
             amount=entry.rate if isinstance(entry, Rate) else entry.amount,
             unit=entry.unit,
             came_as_rate=isinstance(entry, Rate),

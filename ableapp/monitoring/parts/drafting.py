@@ -15,7 +15,7 @@ from kb.dictionary import Dictionary
 from kb.effects import checks
 from kb.errors import Problem, Refusal
 from kb.records import load_stays
-from kb.records.vocabulary import refuse_shared_sources
+from kb.records.faults import mapping_faults
 from learners.definition import Statement
 from learners.definition.monitoring import Advice, MonitoringDefinition, MonitoringDraft
 from learners.monitoring.study.check import check, setting_problems
@@ -47,7 +47,7 @@ class MonitoringDrafting(DraftingPart[MonitoringDraft, MonitoringDefinition]):
             step(
                 "Records",
                 _records_lines(study),
-                "data columns date_order vitals drugs",
+                "data columns date_order vitals drugs measurements products charting",
                 "Upload the stays, their vital signs and their doses, or MIMIC-IV's or eICU's own files.",
                 "Upload the records",
             ),
@@ -69,11 +69,7 @@ class MonitoringDrafting(DraftingPart[MonitoringDraft, MonitoringDefinition]):
 
     def faults(self, draft: MonitoringDraft) -> Iterator[Problem]:
         yield from _knowledge_faults(draft.knowledge)
-        try:
-            refuse_shared_sources("vitals", draft.vitals)
-            refuse_shared_sources("drugs", draft.drugs)
-        except Refusal as refusal:
-            yield from refusal.problems
+        yield from mapping_faults(draft)
 
     def misfits(self, cases: Cases[MonitoringDraft], section: str) -> list[Problem]:
         if section not in _NAMING:
@@ -88,7 +84,7 @@ class MonitoringDrafting(DraftingPart[MonitoringDraft, MonitoringDefinition]):
         return stays_dictionary(load_stays(cases.tables, cases.draft))
 
     def problems(self, cases: Cases[MonitoringDefinition]) -> list[Problem]:
-        return check(records.records_of(cases), cases.draft)
+        return records.survey_of(cases).problems or check(records.records_of(cases), cases.draft)
 
     def advice_form(self, data: QueryDict | None, item: DraftItem, draft: MonitoringDraft) -> RuleForm:
         return AdviceForm(data, item, draft)

@@ -42,7 +42,7 @@ class MonitoringResultsPart(ResultsPart[MonitoringDefinition, MonitoringSummary]
         self, cases: Cases[MonitoringDefinition], progress: Progress
     ) -> Evaluation[MonitoringDefinition, MonitoringSummary]:
         definition = cases.draft.model_copy(update={"knowledge": vouched(cases.study, cases.draft.knowledge)})
-        return evaluate(records.records_of(cases), definition, open_sealed=False, progress=progress)
+        return evaluate(records.confirmed_records(cases), definition, open_sealed=False, progress=progress)
 
     def validate(
         self, development: Tables, new: Tables, definition: MonitoringDefinition, progress: Progress

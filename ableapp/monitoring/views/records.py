@@ -4,9 +4,11 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from ableapp.access.requests import Request
+from ableapp.datasets.answering import store_posted
 from ableapp.monitoring import actions, records
 from ableapp.monitoring.doors import DOORS
-from ableapp.monitoring.forms.mapping import ColumnsForm, NamesForm
+from ableapp.monitoring.forms.mapping import ColumnsForm
+from ableapp.monitoring.forms.meanings import MeaningsForm
 from ableapp.monitoring.overview import overview_of
 from ableapp.monitoring.records import MonitoringCases
 from ableapp.monitoring.views.definition import saved, with_records
@@ -15,7 +17,7 @@ from ableapp.studies.pages import study_page
 from ableapp.studies.permissions import Can
 from ableapp.web.forms import posted
 from ableapp.web.responses import page_of
-from kb.errors import Refusal
+from kb.doubts import OpenQuestion
 from kb.records import native
 
 
@@ -46,18 +48,18 @@ def columns(request: Request, study: Study) -> HttpResponse:
     form = ColumnsForm(posted(request), cases)
     if saved(request, form, actions.save_columns, study, "The columns are saved."):
         return redirect("monitoring:columns" if form.changes_a_role() else "monitoring:records", study.pk)
-    try:
-        records.records_of(cases)
-    except Refusal as refusal:
-        return render(request, "monitoring/columns.html", {"form": form, "problems": refusal.problems})
-    return render(request, "monitoring/columns.html", {"form": form})
+    context = {"form": form, "problems": records.survey_of(cases).obstacles}
+    return render(request, "monitoring/columns.html", context)
 
 
 @study_page(post=Can.EDIT, kind="monitoring")
 def names(request: Request, study: Study) -> HttpResponse:
     if study.data is None:
         return redirect("monitoring:records", study.pk)
-    form = NamesForm(posted(request), DOORS.cases(study, by=request.user, why="records"))
-    if saved(request, form, actions.save_sections, study, "The names are saved."):
-        return redirect("monitoring:records", study.pk)
-    return render(request, "monitoring/names.html", {"form": form})
+    survey = records.survey_of(DOORS.cases(study, by=request.user, why="records"))
+    form = MeaningsForm(posted(request), survey)
+    if store_posted(request, study, form):
+        is_settled = not records.survey_of(DOORS.cases(study, by=request.user, why="records")).problems
+        return redirect("monitoring:records" if is_settled else "monitoring:names", study.pk)
+    problems = [problem for problem in survey.obstacles if not isinstance(problem, OpenQuestion)]
+    return render(request, "monitoring/names.html", {"form": form, "problems": problems})

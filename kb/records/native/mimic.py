@@ -47,14 +47,19 @@ _DRUGS = _by_item(
         "esmolol": "221429",
         "nitroprusside": "222051",
         "isoproterenol": "227692",
-        "nicardipine": "222042",
+        "nicardipine": "222042 229624",
         "clevidipine": "229234",
         "diltiazem": "221468",
         "labetalol": "225153",
     }
 )
 _FLUIDS = _by_item(
-    {"saline": "225158", "ringer_lactate": "225828", "albumin": "220862 220864", "red_cells": "225168 226368"}
+    {
+        "saline": "225158",
+        "ringer_lactate": "225828",
+        "albumin": "220862 220864",
+        "red_cells": "225168 226368 227070",
+    }
 )
 _WEIGHT_KG, _HEIGHT_CM = "226512", "226730"
 _PLANNED = ("ELECTIVE", "SURGICAL SAME DAY ADMISSION")
@@ -105,20 +110,43 @@ def _events(rows: pd.DataFrame, **columns: str) -> pd.DataFrame:
     return pd.DataFrame({"stay": rows["stay_id"]} | {name: rows[column] for name, column in columns.items()})
 
 
+def measured_items(settings: RecordSettings, items: pd.DataFrame) -> dict[str, str]:
+    """The name of each item of the chart that is read."""
+    return _MEASURED | _asked_for(settings.vitals, items)
+
+
+def _drug_names(inputs: pd.DataFrame, items: pd.DataFrame, drugs: dict[str, str]) -> pd.Series:
+    """Each row's drug or fluid. Any other drug that runs at a dose rate goes by its label, to be listed."""
+    item = cells.names(inputs["itemid"])
+    label = looked_up(item, items, "itemid", "label").fillna("Item " + item)
+    is_dosed = ~cells.blank(inputs["rate"]) & ~cells.names(inputs["rateuom"]).str.lower().str.startswith("ml")
+    return item.map(_FLUIDS | drugs).fillna(label.where(is_dosed))
+
+
 def _rewrite(files: Tables, settings: RecordSettings, dropped: Dropped) -> dict[str, pd.DataFrame]:
-    chart, inputs, items = files["chartevents"], files["inputevents"], files["d_items"]
-    chart = chart.assign(name=renamed(chart["itemid"], (_MEASURED | _asked_for(settings.vitals, items)).get))
+    items = files["d_items"]
+    chart = files["chartevents"]
+    chart = chart.assign(name=renamed(chart["itemid"], measured_items(settings, items).get))
     chart = chart[dropped.sift("vitals", {"not a listed measurement": chart["name"].isna()})]
+
+    inputs = files["inputevents"]
     drugs = _DRUGS | _asked_for(settings.drugs, items)
-    inputs = inputs.assign(name=renamed(inputs["itemid"], (_FLUIDS | drugs).get))
-    fluid = renamed(inputs["itemid"], drugs.get).isna()
-    carrier = fluid & cells.names(inputs["ordercategorydescription"]).isin(["Continuous Med", "Drug Push"])
-    rateless = cells.blank(inputs["rate"])
-    # A running fluid's volume is known only once it has run, so that is when it is dated.
-    inputs["given"] = inputs["starttime"].where(rateless, inputs["endtime"])
-    faults = {"not a listed drug or fluid": inputs["name"].isna(), "the carrier of another drug": carrier}
+    has_rate = ~cells.blank(inputs["rate"])
+    inputs = inputs.assign(
+        name=_drug_names(inputs, items, drugs),
+        # A running fluid's volume is known only once it has run, so that is when it is dated.
+        given=inputs["endtime"].where(has_rate, inputs["starttime"]),
+    )
+    is_fluid = cells.names(inputs["itemid"]).isin(_FLUIDS.keys() - drugs.keys())
+    in_drug_order = cells.names(inputs["ordercategorydescription"]).isin(["Continuous Med", "Drug Push"])
+    faults = {
+        "not a listed drug or fluid": inputs["name"].isna(),
+        "the carrier of another drug": is_fluid & in_drug_order,
+    }
     wanted = dropped.sift("doses", faults)
-    infused, pushed = inputs[wanted & ~fluid & ~rateless], inputs[wanted & (fluid | rateless)]
+    is_infusion = has_rate & ~is_fluid
+    infused = inputs[wanted & is_infusion]
+    pushed = inputs[wanted & ~is_infusion]
     return {
         "stays": _stays(files),
         "vitals": _events(chart, time="charttime", variable="name", value="valuenum"),

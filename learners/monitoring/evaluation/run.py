@@ -8,7 +8,8 @@ import pandas as pd
 
 from kb.errors import Refusal
 from kb.patients import recognisable
-from kb.records import Records
+from kb.records import Records, notes_on
+from kb.records.sign_units import with_units_fixed
 from learners.definition.monitoring import MonitoringDefinition
 from learners.evaluation import Evaluation
 from learners.monitoring.evaluation.judging import HeldOutResults, judge
@@ -39,7 +40,10 @@ def evaluate(
     trained, judged = (0.65, 0.85) if open_sealed else (0.8, 1)
     policies = _fit_folds(examples, stay_fold, short, within(report, 0.05, trained))
     results = judge(examples, stay_fold, policies, short, _dosing(examples), within(report, trained, judged))
-    summary = results.summary.model_copy(update={"folds": len(policies), "sealed": len(study.sealed.stays)})
+    notes = (*notes_on(study.records), *results.summary.notes)
+    summary = results.summary.model_copy(
+        update={"folds": len(policies), "sealed": len(study.sealed.stays), "notes": notes}
+    )
     kept = dict(results.tables)
     if open_sealed:
         opened = _test(examples, study.sealed, within(report, judged, 1))
@@ -78,7 +82,9 @@ def validate(
     The stays of patients who were trained on are left out, and counted as `seen`.
     """
     study = checked(development, definition)
-    records = as_records(new, study.definition)
+    units = {name: sign.unit for name, sign in study.records.signs.items()}
+    vitals = with_units_fixed(study.definition.vitals, units)
+    records = as_records(new, study.definition.model_copy(update={"vitals": vitals}))
     trained_patients = recognisable(study.records.stays["patient"])
     seen = recognisable(records.stays["patient"]).isin(trained_patients).to_numpy()
     if seen.all():

@@ -9,6 +9,7 @@ import pandas as pd
 
 from kb.errors import Refusal
 from kb.records import RecordSettings
+from kb.records.sign_units import with_units_fixed
 from learners.definition import to_mapping
 from learners.definition.monitoring import WAYS, Dosing, MonitoringDefinition
 from learners.monitoring.learning.examples import state_names
@@ -76,7 +77,14 @@ class Policy:
             name: own.model_copy(update={"sources": (name, *own.sources)} if own.sources else {})
             for name, own in self.definition.vitals.items()
         }
-        return RecordSettings(vitals=vitals, drugs=self.definition.drugs, hold_minutes=_A_YEAR)
+        units = {name: self.spec.dictionary[name].unit for name in self.spec.vitals}
+        return RecordSettings(
+            vitals=with_units_fixed(vitals, units),
+            drugs=self.definition.drugs,
+            measurements=self.definition.measurements,
+            products=self.definition.products,
+            hold_minutes=_A_YEAR,
+        )
 
     @property
     def holds_cases(self) -> bool:

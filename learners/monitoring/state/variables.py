@@ -143,9 +143,10 @@ class StateSpec(Frozen):
 
 
 def _vitals(definition: MonitoringDraft, records: Records) -> dict[str, Wording]:
-    measured = {name: Wording(name) for name in records.vitals["vital"].cat.categories}
-    known = complete_vitals(definition.vitals)
-    return measured | {name: Wording(vital.label, vital.unit) for name, vital in known.items()}
+    signs = dict(records.signs)
+    for name, sign in complete_vitals(definition.vitals).items():
+        signs.setdefault(name, sign)
+    return {name: Wording(sign.label, sign.unit) for name, sign in signs.items()}
 
 
 def _drugs(definition: MonitoringDraft, records: Records) -> dict[str, Wording]:
@@ -153,7 +154,7 @@ def _drugs(definition: MonitoringDraft, records: Records) -> dict[str, Wording]:
     units |= {name: own.unit or units.get(name, "") for name, own in definition.drugs.items()}
     for drug, comparable, unit in records.doses[["drug", "comparable", "unit"]].drop_duplicates().values:
         units[drug] = unit if comparable else units.get(drug, "")
-    return {name: Wording(name.capitalize(), unit) for name, unit in units.items()}
+    return {name: Wording(name.replace("_", " ").capitalize(), unit) for name, unit in units.items()}
 
 
 def _family(subjects: Mapping[str, Wording], columns: Mapping[str, Wording]) -> dict[str, Variable]:

@@ -10,11 +10,13 @@ from ableapp.studies import draft
 from ableapp.studies.actions.drafts import replace_draft
 from ableapp.studies.actions.studies import create_study
 from ableapp.studies.actions.validations import seal_cases
+from ableapp.studies.actions.versions import add_cases
 from ableapp.studies.cases import open_cases
 from ableapp.studies.kinds import kind_of
+from kb.errors import Refusal
 from kb.records import load_records
 from tests import factories
-from tests.ableapp.monitoring.helpers import links, save, url, words
+from tests.ableapp.monitoring.helpers import filled, links, save, url, words
 from tests.ableapp.monitoring.places import monitoring_study
 
 
@@ -99,15 +101,15 @@ def test_unfamiliar_tables_are_mapped_in_the_forms(client, owner):
         "records", study
     )
     brand, drug = cells["perfusor"]["Mittel"][0], plain["doses"]["drug"][0]
-    names = {
-        "MAD: Stands for": "map",
-        "Manschette: Stands for": "map",
-        "Manschette: Preference (1 is best)": 2,
-    }
-    save(client, url("names", study), names | {f"{brand}: Stands for": drug.upper()})
-    assert draft.mapping(study)["vitals"] == {"map": {"from": ["MAD", "Manschette"]}}
+    assert "must be answered before a run" in words(client.get(url("records", study)))
+    confirm(
+        client,
+        study,
+        {"MAD": "Mean arterial", "Manschette": "Mean arterial pressure, by cuff", brand: drug.capitalize()},
+    )
+    assert draft.of(study).measurements["Manschette"].meaning == "nibp_mean"
     ours, theirs = loaded(study), load_records(plain)
-    assert set(ours.vitals["vital"]) == {"map", "puls"}
+    assert set(ours.vitals["vital"]) == {"map", "hr"}
     own = [
         one.doses[one.doses["drug"] == drug][["start", "end", "rate"]].values.tolist()
         for one in (ours, theirs)
@@ -115,13 +117,55 @@ def test_unfamiliar_tables_are_mapped_in_the_forms(client, owner):
     assert own[0] == own[1] != []
 
 
+def answers(client, study, changes=None):
+    """What the screen of meanings sends, after choosing for each term the answer that starts so."""
+    form = client.get(url("names", study)).context["form"]
+    sent = filled(form)
+    for term, asked in zip(form.terms, form.asked(), strict=True):
+        if start := (changes or {}).get(term.written):
+            sent[asked.field.name] = next(
+                one.key for one in asked.question.answers if one.label.startswith(start)
+            )
+    return sent
+
+
+def confirm(client, study, changes=None):
+    return client.post(url("names", study), answers(client, study, changes))
+
+
 def test_a_usual_name_can_be_taken_from_its_vital_sign(client, study):
-    assert save(client, url("names", study)).status_code == 302
-    assert draft.mapping(study)["vitals"] == draft.mapping(study)["drugs"] == {}
-    save(client, url("names", study), {"cvp: Stands for": ""})
+    assert confirm(client, study).url == url("records", study)
+    assert draft.of(study).measurements == draft.of(study).products == draft.of(study).drugs == {}
+    stale = answers(client, study, {"cvp": "Mean pulmonary"})
+    confirm(client, study, {"cvp": "A measurement of its own"})
     assert "cvp" not in set(loaded(study).vitals["vital"])
-    save(client, url("names", study), {"cvp: Stands for": "cvp"})
+    assert "settled meanwhile" in words(client.post(url("names", study), stale, follow=True))
+    assert draft.of(study).measurements["cvp"].meaning == "cvp_other"
+    confirm(client, study, {"cvp": "Central venous"})
     assert "cvp" in set(loaded(study).vitals["vital"])
+
+
+def test_a_run_waits_for_the_answers_and_a_later_export_asks_only_what_is_new(client, owner):
+    cells = ward_cells(8, 600)
+    cells["doses"] = cells["doses"].replace("noradrenaline", "Noradrenaline central")
+    study = monitoring_study(owner, cells)
+    with pytest.raises(Refusal, match="Which drug is given as"):
+        factories.run(study)
+    confirm(client, study)
+    assert factories.run(study).result.intervention["noradrenaline"]
+    cells["vitals"]["CVP (cm Wasser)"] = cells["vitals"].pop("cvp")
+    add_cases(study=study, cells=cells, note="April", by=owner)
+    rows = client.get(url("names", study)).context["form"].open_rows()
+    assert [row.term.written for row in rows] == ["CVP (cm Wasser)", "CVP (cm Wasser): no unit"]
+
+
+def test_a_concentration_that_cannot_be_read_is_not_stored(client, owner):
+    cells = ward_cells(8, 600)
+    study = monitoring_study(owner, cells | {"doses": cells["doses"].assign(unit="mL/h")}, {})
+    sent = answers(client, study, {"noradrenaline: the concentration": "This concentration"})
+    sent = {name: "strong" if value == "4 mg/50 mL" else value for name, value in sent.items()}
+    assert "cannot be read as a concentration" in words(client.post(url("names", study), sent))
+    assert draft.of(study).products == {}
 
 
 def test_what_was_dropped_is_shown_with_its_reason(client, owner):

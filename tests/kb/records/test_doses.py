@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kb.records import RecordSettings, interventions, load_records
+from kb.records import interventions
+from tests.kb.records.answers import asked, confirmed
 
 STAYS = pd.DataFrame({"stay": ["a"], "weight_kg": [80], "los_min": [1000]})
 WEAK, STRONG = "Noradrenalin 5mg/50ml", "Noradrenalin 10mg/50ml"
@@ -12,7 +13,7 @@ WEAK, STRONG = "Noradrenalin 5mg/50ml", "Noradrenalin 10mg/50ml"
 def load(rows, stays=STAYS, **fixed):
     doses = pd.DataFrame(rows, columns=["start", "end", "rate"], dtype=float)
     doses = doses.assign(**{"stay": "a", "drug": "dopamine", "unit": "mcg/kg/min"} | fixed)
-    return load_records({"stays": stays, "doses": doses})
+    return confirmed({"stays": stays, "doses": doses}, hold_minutes=240, drugs={"dopamine": {"highest": 500}})
 
 
 def changes(rows, **fixed):
@@ -129,9 +130,13 @@ def test_later_entries_change_nothing_earlier(rows, now):
     assert known[0] == known[1]
 
 
-def charted(*rows, **settings):
-    doses = pd.DataFrame(rows, columns=["time", "drug", "rate", "unit"]).astype("str").assign(stay="a")
-    return load_records({"stays": STAYS.assign(los_min=20_000), "doses": doses}, RecordSettings(**settings))
+def chart(*rows):
+    doses = pd.DataFrame(rows, columns=["minute", "drug", "rate", "unit"]).astype("str").assign(stay="a")
+    return {"stays": STAYS.assign(los_min=20_000), "doses": doses}
+
+
+def charted(*rows, **keys):
+    return confirmed(chart(*rows), **keys)
 
 
 @pytest.mark.parametrize(
@@ -159,6 +164,7 @@ def test_rates_as_wards_chart_them(rows, expected):
 
 def test_a_rate_lapses_only_where_rates_are_charted_again():
     falling = [(300 * step, "dopamine", 30 - step, "mcg/kg/min") for step in range(25)]
+    assert asked(chart(*falling)) == asked(chart(*falling[:3])) == {"charting.doses.rates": "changes"}
     listed = charted(*falling)
     assert interventions(listed)["change"].tolist() == ["start"] + ["down"] * 24
     assert rate_at(listed, 19_999) == [6]
@@ -191,5 +197,5 @@ def test_only_an_unmistakable_strength_converts_a_volume(name, milligrams):
 def test_a_medication_records_action_stops_a_rate():
     rows = [("a", 0, "dopamine", "5", "New Bag"), ("a", 60, "dopamine", "", "Stopped")]
     doses = pd.DataFrame(rows, columns=["stay", "time", "drug", "dose", "MAR Action"])
-    found = interventions(load_records({"stays": STAYS, "doses": doses}))
+    found = interventions(confirmed({"stays": STAYS, "doses": doses}))
     assert found[["minute", "change"]].values.tolist() == [[0, "start"], [60, "stop"]]

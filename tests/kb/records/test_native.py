@@ -11,10 +11,12 @@ from kb.records import (
     RecordSettings,
     interventions,
     load_records,
+    notes_on,
     propose_mapping,
     stays_table,
     without_stays,
 )
+from tests.kb.records.answers import asked, confirmed
 
 
 @cache
@@ -27,7 +29,7 @@ def files(folder):
 
 @cache
 def loaded(folder):
-    return load_records(files(folder))
+    return confirmed(files(folder))
 
 
 def by_id(records, table, columns):
@@ -58,15 +60,41 @@ def test_native_files_agree_with_the_tidy_ones(icu, database):
     assert len(both) == len(charted)
     assert (both["value_x"] == both["value_y"]).mean() > 0.995  # duplicates come in another order
 
-    steps = [
-        set(
-            by_id(
-                r, interventions(r).query("change in ('up', 'down')"), ["minute", "drug", "change"]
-            ).itertuples(False)
-        )
-        for r in (native, tidy)
-    ]
-    assert len(steps[0] ^ steps[1]) < 0.01 * len(steps[1])
+    # The tidy eICU files take volumes for rates, so only doses with a true unit can agree.
+    ours, theirs = steps(native, "comparable"), steps(tidy, "comparable and minute <= los_min")
+    assert len(ours ^ theirs) < 0.01 * len(theirs)
+
+
+def steps(records, chosen):
+    changes = interventions(records).join(records.stays["los_min"], on="stay")
+    changes = changes.query(f"change in ('up', 'down') and {chosen}")
+    return set(by_id(records, changes, ["minute", "drug", "change"]).itertuples(False))
+
+
+@pytest.mark.parametrize("folder", ["mimic-iv-demo/native", "mimic-iv-demo/tidy", "eicu-demo/native"])
+def test_the_demos_raise_no_question(icu, folder):
+    assert asked(files(icu / folder)) == {}
+
+
+def test_eicu_volumes_invent_no_changes_and_idle_monitors_no_outputs(icu):
+    native, tidy = loaded(icu / "eicu-demo" / "native"), loaded(icu / "eicu-demo" / "tidy")
+    doses = by_id(native, native.doses, ["drug", "rate"]).query("stay == '1998890'")
+    assert doses[["drug", "rate"]].values.tolist() == [["milrinone", 10.45]]
+    assert len(steps(tidy, "not comparable") - steps(native, "not comparable")) >= 250
+    assert native.vitals.query("vital == 'co'")["value"].min() > 0
+    assert native.doses.query("drug == 'adrenaline' and comparable")["rate"].max() <= 3
+
+
+def test_mimic_reads_every_item_of_a_drug_and_lists_the_other_infusions(icu):
+    tables = dict(files(icu / "mimic-iv-demo" / "native"))
+    name = next(name for name, table in tables.items() if "rateuom" in table)
+    before = loaded(icu / "mimic-iv-demo" / "native")
+    tables[name] = tables[name].replace({"itemid": {"222042": "229624", "225168": "227070", "222168": "9"}})
+    after = load_records(tables)
+    pd.testing.assert_frame_equal(after.doses, before.doses)
+    pd.testing.assert_frame_equal(after.boluses, before.boluses)
+    assert "Propofol (624)" in notes_on(before)[-1]
+    assert "Item 9 (624)" in notes_on(after)[-1]
 
 
 def test_mimic_has_the_published_number_of_noradrenaline_changes(icu):

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from kb.errors import Refusal
-from kb.records import load_records
+from kb.records import load_feed
 from learners.definition.monitoring import Dosing
 from learners.monitoring import Policy, recommend
 from learners.monitoring.study.check import parsed
@@ -37,7 +37,7 @@ def bed(policy, pressure, rate, *, minute=101, unit="mcg/kg/min", drug="noradren
             [{"stay": "a", "time": 0, "drug": "noradrenaline", "rate": rate, "unit": unit}]
         ),
     }
-    [found] = recommend(policy, load_records(tables, policy.feed_settings), {0: minute}, **options)
+    [found] = recommend(policy, load_feed(tables, policy.feed_settings), {0: minute}, **options)
     json.dumps(found, allow_nan=False)
     return next(entry for entry in found["drugs"] if entry["drug"] == drug) | {"stale": found["stale"]}
 
@@ -137,7 +137,7 @@ def with_doses(policy, *doses, minute=101, age=66):
         "vitals": pd.DataFrame([{"stay": "a", "time": 100, "map": 50, "sap": 77, "dap": 35} | USUAL]),
         "doses": pd.DataFrame(doses, columns=["time", "drug", "rate"]).assign(stay="a", unit="mcg/kg/min"),
     }
-    [found] = recommend(policy, load_records(tables, policy.feed_settings), {0: minute}, approved=True)
+    [found] = recommend(policy, load_feed(tables, policy.feed_settings), {0: minute}, approved=True)
     return next(entry for entry in found["drugs"] if entry["drug"] == "noradrenaline")
 
 

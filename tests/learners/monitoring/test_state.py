@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kb.records import load_records
 from learners.definition.monitoring import HISTORIES
 from learners.monitoring import StateSpec, state_at
 from learners.monitoring.state.values import minutes_needed
 from learners.monitoring.study.check import parsed
+from tests.kb.records.answers import confirmed
 
 DEFINITION = parsed(
     {
@@ -22,7 +22,7 @@ STAYS = pd.DataFrame({"stay": ["a", "b"], "age": [70, 50], "weight_kg": [80, 60]
 def state(readings, doses, minutes, names=None, stay=0):
     vitals = pd.DataFrame(readings, columns=["stay", "time", "variable", "value"])
     rates = pd.DataFrame(doses, columns=["stay", "start", "end", "drug", "rate", "unit"])
-    records = load_records({"stays": STAYS, "vitals": vitals, "doses": rates})
+    records = confirmed({"stays": STAYS, "vitals": vitals, "doses": rates})
     spec = StateSpec.of(DEFINITION, records)
     names = names or spec.features(["map", "hr", "noradrenaline", "bsa", "per_beat"], HISTORIES)
     return state_at(records, spec, [stay] * len(minutes), minutes, names), minutes_needed(spec, names)
