@@ -17,7 +17,6 @@ from ableapp.datasets.values import ColumnPreview, FilePreview, Preview
 from ableapp.files import Table
 from ableapp.studies import draft, permissions, sealing, storage, tables
 from ableapp.studies.layout import layout_of
-from ableapp.studies.models import Study
 from ableapp.studies.permissions import Can
 from ableapp.studies.tables import Tables
 from ableapp.studies.values import Stored
@@ -72,9 +71,8 @@ def build(upload: Upload, progress: Progress) -> tuple[Preview, Tables]:
     drafted = draft_of(upload)
     rests_on = basis(upload)
     read = _read_all(upload, progress)
-    if has_dictionary(study):
-        for table, _ in read:
-            table.respell(_names_in(drafted, study))
+    for table, _ in read:
+        table.respell(uploads_of(study).named_columns(drafted))
     earlier = study.uploads.filter(dropped__isnull=False, iteration=None).last()
     dropped = earlier.dropped if earlier else {}
     new = _joined(upload, [table for table, _ in read], dropped)
@@ -122,13 +120,6 @@ def build(upload: Upload, progress: Progress) -> tuple[Preview, Tables]:
         changes=arrival.changes,
         sealed_corrections=arrival.sealed_corrections,
     ), arrival.everything
-
-
-def _names_in(drafted: Draft, study: Study) -> list[str]:
-    """The columns that the draft names. A header that differs only in case is the same column."""
-    ids = layout_of(study).id_columns({}, drafted)
-    described = [name for name, variable in drafted.stated_variables.items() if not variable.formula]
-    return [*described, *uploads_of(study).predictor_columns(drafted), *filter(None, ids)]
 
 
 def _read_all(upload: Upload, progress: Progress) -> list[tuple[Table, str]]:

@@ -5,8 +5,9 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
+from ableapp.files.native import Contents, Request
 from kb import limits
 from kb.errors import Refusal
 
@@ -15,9 +16,15 @@ _MEMORY_PER_BYTE = 80  # a one-byte Stata value becomes a Python object, a text 
 _BASE_SECONDS = 60
 
 
-def read_natively(kind: str, data: bytes, unpacked: int, **request: Any) -> dict[str, Any]:
+def read_natively(
+    kind: Literal["Excel", "SPSS", "Stata"],
+    data: bytes,
+    unpacked: int,
+    max_rows: int,
+    sheet: str | None = None,
+) -> Contents:
     memory = min(_BASE_MEMORY + _MEMORY_PER_BYTE * unpacked, 2 * limits.UNPACKED_BYTES)
-    request |= {"kind": kind, "memory": memory, "max_columns": limits.COLUMNS}
+    request = Request(kind=kind, sheet=sheet, max_rows=max_rows, max_columns=limits.COLUMNS, memory=memory)
     try:
         done = subprocess.run(
             [sys.executable, "-P", Path(__file__).with_name("native.py"), json.dumps(request)],

@@ -1,5 +1,7 @@
 """SPSS and Stata. Cells keep their codes, and value labels go to the dictionary."""
 
+from typing import Literal
+
 import pandas as pd
 
 from ableapp.files.conventions import typed_decimal
@@ -8,9 +10,9 @@ from ableapp.files.table import Table, check_size, column_names, frame_of
 from kb.dictionary import Variable
 
 
-def read_labelled(data: bytes, kind: str, max_rows: int) -> Table:
+def read_labelled(data: bytes, kind: Literal["SPSS", "Stata"], max_rows: int) -> Table:
     unpacked = len(data) * (20 if data.startswith(b"$FL3") else 1)  # $FL3 is SPSS's zipped form
-    found = read_natively(kind, data, unpacked, max_rows=max_rows)
+    found = read_natively(kind, data, unpacked, max_rows)
     rows, columns = found["shape"]
     check_size(rows, columns, max_rows)
     notes: list[str] = []

@@ -11,9 +11,12 @@ import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Literal, TypedDict
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 
 _POINTED = re.compile(r"\s*-?[1-9]\d{0,2}\.\d{3}\s*")
 _WITH_COMMA = re.compile(r"\s*[-−]?[\d.]*\d,[\d,.]+\s*")
@@ -21,6 +24,34 @@ _HIDDEN = re.compile(rb'<(?:\w+:)?(row|col) ([^>]*\bhidden="(?:1|true)"[^>]*)>')
 _SPSS_DAY_ZERO = datetime.datetime(1582, 10, 14)
 _STATA_DAY_ZERO = datetime.datetime(1960, 1, 1)
 _STATA_PERIODS = {"m": 1, "q": 3, "h": 6}  # in months
+
+
+class Request(TypedDict):
+    kind: Literal["Excel", "SPSS", "Stata"]
+    sheet: str | None
+    max_rows: int
+    max_columns: int
+    memory: int
+
+
+class Contents(TypedDict, total=False):
+    """What was found. The cells are left out if the `shape` is beyond the limits."""
+
+    shape: tuple[int, int]
+    columns: list[list[str]]
+    # Of a workbook
+    locked: bool
+    sheets: list[str]
+    filled: list[str]  # the sheets with any cell, the fullest first; only that one is read
+    first_row: int
+    marked_texts: list[str]  # for each column that has any, a number stored as text with a mark in it
+    has_pointed_numbers: bool  # real numbers such as 1.125
+    hidden_rows: list[int]
+    hidden_columns: list[str]
+    # Of SPSS and Stata
+    names: list[str]
+    labels: list[str]
+    codes: list[dict[str, str]]
 
 
 def cell_text(value: object) -> str:
@@ -39,7 +70,7 @@ def cell_text(value: object) -> str:
     return str(getattr(value, "value", value))  # a spreadsheet's error, such as #DIV/0!, stays visible
 
 
-def workbook(data: bytes, request: dict[str, Any]) -> dict[str, Any]:
+def workbook(data: bytes, request: Request) -> Contents:
     from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
     try:
@@ -52,15 +83,15 @@ def workbook(data: bytes, request: dict[str, Any]) -> dict[str, Any]:
     wanted = visible if request["sheet"] is None else [name for name in names if name == request["sheet"]]
     filled = [sheet for sheet in map(book.get_sheet_by_name, wanted) if sheet.height]
     filled.sort(key=lambda sheet: -sheet.height * sheet.width)
-    found: dict[str, Any] = {"sheets": names, "filled": [sheet.name for sheet in filled]}
+    found: Contents = {"sheets": names, "filled": [sheet.name for sheet in filled]}
     if filled:
-        found["shape"] = [filled[0].height, filled[0].width]
+        found["shape"] = filled[0].height, filled[0].width
         if filled[0].width <= request["max_columns"]:
             found |= _sheet(filled[0]) | _hidden(data, filled[0])
     return found
 
 
-def _sheet(sheet: Any) -> dict[str, Any]:
+def _sheet(sheet: "CalamineSheet") -> Contents:
     values = list(zip(*sheet.to_python(preserve_errors=True), strict=True))
     columns = [list(map(cell_text, cells)) for cells in values]
     marked_texts = []
@@ -74,7 +105,7 @@ def _sheet(sheet: Any) -> dict[str, Any]:
             marked_texts.append(marked)
             for row in pointed:
                 texts[row] += "0"  # beside 1,73 stored as text, 1.125 could pass for thousands; 1.1250 cannot
-    top, left = sheet.start
+    top, left = sheet.start or (0, 0)
     # A cell merged downwards, such as a patient's id beside her visits, holds for each of its rows.
     for (first, column), (last, last_column) in sheet.merged_cell_ranges or ():
         if column == last_column and 0 <= column - left < len(columns) and 0 <= first - top < sheet.height:
@@ -95,9 +126,9 @@ def _marked_text(cells: tuple[object, ...]) -> str:
     return next((text for text in texts if _POINTED.fullmatch(text) or _WITH_COMMA.fullmatch(text)), "")
 
 
-def _hidden(data: bytes, sheet: Any) -> dict[str, list[int] | list[str]]:
+def _hidden(data: bytes, sheet: "CalamineSheet") -> Contents:
     """The numbers of the filled part's hidden rows, and the letters of its hidden columns. Only xlsx says."""
-    top, left = sheet.start
+    top, left = sheet.start or (0, 0)
     rows: list[int] = []
     columns: list[str] = []
     with suppress(BadZipFile, KeyError, StopIteration), ZipFile(io.BytesIO(data)) as book:
@@ -153,13 +184,13 @@ def _start_of_period(count: float, period: str) -> datetime.datetime:
     return datetime.datetime(1960 + years, months + 1, 1)
 
 
-def labelled(data: bytes, request: dict[str, Any]) -> dict[str, Any]:
+def labelled(data: bytes, request: Request) -> Contents:
     import numpy as np
     import pyreadstat
 
     read = pyreadstat.read_sav if request["kind"] == "SPSS" else pyreadstat.read_dta
     _, about = read(io.BytesIO(data), metadataonly=True, output_format="dict")
-    shape = [about.number_rows or 0, about.number_columns]
+    shape = about.number_rows or 0, about.number_columns or 0
     if shape[0] > request["max_rows"] or shape[1] > request["max_columns"]:
         return {"shape": shape}
     columns, about = read(io.BytesIO(data), output_format="dict", disable_datetime_conversion=True)

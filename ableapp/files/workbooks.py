@@ -1,12 +1,11 @@
 """Excel and OpenDocument workbooks."""
 
-from typing import Any
-
 import pandas as pd
 
 from ableapp.files.conventions import point_question, typed_decimal
 from ableapp.files.isolation import read_natively
 from ableapp.files.layout import Grid, find_table
+from ableapp.files.native import Contents
 from ableapp.files.options import ReadOptions
 from ableapp.files.stray_rows import rows_in_words
 from ableapp.files.table import Table, check_size, frame_of
@@ -16,7 +15,7 @@ from kb.errors import Refusal
 
 
 def read_workbook(data: bytes, unpacked: int, options: ReadOptions, max_rows: int) -> Table:
-    found = read_natively("Excel", data, unpacked, sheet=options.sheet)
+    found = read_natively("Excel", data, unpacked, max_rows, sheet=options.sheet)
     if found.get("locked"):
         raise Refusal("This workbook is locked with a password.", "Save a copy without the password.")
     if options.sheet is not None and options.sheet not in found["sheets"]:
@@ -40,7 +39,7 @@ def read_workbook(data: bytes, unpacked: int, options: ReadOptions, max_rows: in
     return table
 
 
-def _sheet_table(found: dict[str, Any], options: ReadOptions, max_rows: int) -> Table:
+def _sheet_table(found: Contents, options: ReadOptions, max_rows: int) -> Table:
     check_size(0, found["shape"][1], max_rows)
     cells = frame_of(found["columns"], range(len(found["columns"])))
     cells.index += found["first_row"]
@@ -64,7 +63,7 @@ def _settle_texts(table: Table, name: str, options: ReadOptions) -> None:
             table.questions += asked
 
 
-def _hidden_notes(found: dict[str, Any]) -> list[str]:
+def _hidden_notes(found: Contents) -> list[str]:
     hidden = []
     if rows := found["hidden_rows"]:
         hidden.append(rows_in_words(pd.Index(rows)))

@@ -1,17 +1,18 @@
 """Everything about one column that must be settled before a run may use it."""
 
+import re
 from collections.abc import Iterator
 
 import pandas as pd
 
-from kb.dictionary.questions.far_values import far_value_questions
+from kb.dictionary.questions.far_values import CODE, far_value_questions, placeholder_date_question
 from kb.dictionary.questions.nature import nature_question
 from kb.dictionary.questions.spelling import century_question
 from kb.dictionary.questions.unreadable import unreadable_problems
 from kb.dictionary.questions.wording import about, as_missing, counted, quoted
 from kb.dictionary.reading import ColumnReading, read_column
 from kb.dictionary.variable import Variable
-from kb.dictionary.words import means_unknown
+from kb.dictionary.words import REDCAP_CODES, means_unknown
 from kb.doubts import Answer, Question
 from kb.errors import Problem
 
@@ -47,13 +48,24 @@ def _about_values(
 ) -> Iterator[Question]:
     if variable.type == "number":
         yield from far_value_questions(values.to_numpy(), variable, name)
-    elif variable.type == "date" and (question := century_question(cells, variable, name)):
-        yield question
+    elif variable.type == "date":
+        yield from filter(None, [century_question(cells, variable, name)])
+        yield from filter(None, [placeholder_date_question(cells, values, variable, name)])
     elif variable.type == "category" or variable.separator:
-        counts = values.value_counts()
-        meant = {*(stated.levels or ()), *stated.accept}
-        unknown = [level for level in counts.index[counts > 0] if means_unknown(level) and level not in meant]
-        if unknown:
-            text = f'"{name}" is {quoted(unknown)} in {counted(counts[unknown].sum())}. Is that a finding?'
-            finding = Answer("a finding of its own", {"accept": [*unknown]}, "the model may learn from it")
-            yield about(name, "unknown_level", text, [as_missing(unknown), finding], likely=0)
+        yield from _unknown_level_question(values, stated, name)
+
+
+def _unknown_level_question(values: pd.Series, stated: Variable, name: str) -> Iterator[Question]:
+    counts = values.value_counts()
+    levels = counts.index[counts > 0].tolist()
+    doubted = [level for level in levels if means_unknown(level)]
+    if doubted:
+        doubted += [level for level in levels if level in REDCAP_CODES]
+    codes = [level for level in levels if CODE.fullmatch(level)]
+    if not any(re.search(r"\d", level) for level in levels if level not in codes):  # 999 among words
+        doubted += codes
+    doubted = [level for level in doubted if level not in (*(stated.levels or ()), *stated.accept)]
+    if doubted:
+        text = f'"{name}" is {quoted(doubted)} in {counted(counts[doubted].sum())}. Is that a finding?'
+        finding = Answer("a finding of its own", {"accept": [*doubted]}, "the model may learn from it")
+        yield about(name, "unknown_level", text, [as_missing(doubted), finding], likely=0)

@@ -11,7 +11,7 @@ from kb.dictionary.numbers import parse_numbers
 from kb.dictionary.variable import Variable
 
 _HALF = r"\d+(?:[.,]\d\d?)?"
-PAIR = rf"(?P<first>{_HALF}) ?/ ?(?P<second>{_HALF})(?: ?[\pL%][\pL ]*)?"
+PAIR = rf"(?P<first>{_HALF}) ?[/\\] ?(?P<second>{_HALF})(?: ?\(\d+\))?(?: ?[\pL%][\pL ]*)?"
 _NO_CHOICE = ("none", "no", "nil")
 
 

@@ -18,6 +18,7 @@ from kb.dictionary.words import NOT_FOUND, UNKNOWN
 
 FEW_LEVELS = 20
 MOST_LEVELS = 5_000
+_FEW_NUMBERS = 5  # so few with the same word, as in "2 vessel", are levels
 LIMIT = rf"(?P<side>[<>≤≥~])=?\s*(?P<limit>{NUMBER})(?P<unit>\s*[\pL%°/].*)?"
 _ERROR = r"#[A-Z/0]+[!?]|[-+]?(?i:inf|infinity)"
 _CODE = r"[A-Za-z]\d+(?:\.\d+)?|\d[a-cA-C]"  # V57, E11.9, 4a
@@ -133,21 +134,21 @@ def _common_unit(found: Measurements, column: Distinct) -> str:
     [(unit, count)] = cases.items()
     if bare:
         return unit if count > bare and units.is_unit(unit) else ""
-    is_varied = (found.places > 0).sum() > 1
+    is_varied = (found.places > 0).sum() > _FEW_NUMBERS
     return unit if units.is_unit(unit) or (is_varied and units.may_be_unit(unit)) else ""
 
 
 def _mostly_numbers(column: Distinct, readable: np.ndarray) -> bool:
     if not readable.any():
         return not column.measured.any()
-    if _identifiers(column, readable):
+    if _identifiers(column, readable) or matches(column.texts.filter(readable), r"\d[A-Z]").all():  # 1A, 2C
         return False
     odd = column.measured & ~readable
     if odd.any():  # some words are as much at home among numbers as among levels
         odd &= ~matches(column.texts, f"{LIMIT}|{_ERROR}") & ~among(column.texts, (*UNKNOWN, *NOT_FOUND))
-    codes = odd & matches(column.texts, _CODE)
+    codes = column.measured & matches(column.texts, _CODE)  # 3A is a stage before it is a flagged 3
     enough = 3 if readable.sum() > FEW_LEVELS else 2  # stages 1, 2, 3a, 3b and 4 have only two
-    if codes.sum() >= enough and codes.sum() > 0.8 * odd.sum():
+    if codes.sum() >= enough and codes.sum() > 0.8 * (odd | codes).sum():
         return False
     # Many different numbers beside a few remarks, however often "not done" recurs, are measurements.
     return column.cases(odd) < column.cases(readable) or readable.sum() > max(4, 2 * odd.sum())

@@ -36,10 +36,10 @@ def fold(text: str) -> str:
     return _FULL_STOP.sub("", " ".join(unicodedata.normalize("NFKC", text).casefold().split()))
 
 
-def natural_order(text: str) -> tuple:
+def natural_order(text: str) -> tuple[int, list[float | str], str]:
     """Sorts 2 before 10, 4a before 5, and `[20-30)` before `[100-110)`."""
     if number := re.fullmatch(r"(-?\d+(?:\.\d+)?)[a-cA-C]?", text):
-        return (0, float(number[1]), text)
+        return (0, [float(number[1])], text)
     pieces = re.split(r"(\d+)", fold(text))
     return (1, [float(piece) if i % 2 else piece for i, piece in enumerate(pieces)], text)
 

@@ -1,5 +1,6 @@
 """A column of numbers that may carry units and flags, read in the variable's own unit."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,8 +18,9 @@ from kb.errors import Refusal
 
 _GAP = r"[\s\x{a0}\x{202f}]"
 _SUFFIX = r"[^\d.,\s\x{a0}\x{202f}].{0,39}|10[\^*]\d.{0,20}"
-_WITH_SUFFIX = rf"^(?:(?P<sign>[$€£]) ?)?(?P<number>{NUMBER}){_GAP}*(?P<suffix>{_SUFFIX})?$"
+_WITH_SUFFIX = rf"^(?:[HL*↑↓] )?(?:(?P<sign>[$€£]) ?)?(?P<number>{NUMBER}){_GAP}*(?P<suffix>{_SUFFIX})?$"
 _DURATION = r"\d+:[0-5]\d:[0-5]\d(?:\.\d+)?"
+_FEET_AND_INCHES = r"""\d ?(?:'|’|ft|feet) ?\d\d?(?:\.\d+)? ?(?:"|”|''|in|inches)?"""
 _MOST_SUFFIXES = 200  # with more, the column is text that happens to start with digits
 
 
@@ -36,10 +38,10 @@ class Measurements:
         bare = matches(texts, NUMBER)
         numbers = pc.if_else(bare, texts, None)
         places = np.where(bare, 0, -1)
-        longer = ~bare & flags(pc.match_substring_regex(texts, r"^[-+−–$€£.,]? ?\d"))
+        longer = ~bare & flags(pc.match_substring_regex(texts, r"^(?:[HL*↑↓] )?[-+−–$€£.,]? ?\d"))
         if not longer.any():
             return cls(numbers, [""], places)
-        found = pc.extract_regex(_in_hours(texts.filter(longer)), _WITH_SUFFIX)
+        found = pc.extract_regex(_in_inches(_in_hours(texts.filter(longer))), _WITH_SUFFIX)
         sign, number, suffix = found.flatten()
         encoded = pc.if_else(pc.equal(sign, ""), suffix, sign).dictionary_encode()
         if len(encoded.dictionary) > _MOST_SUFFIXES:
@@ -54,7 +56,7 @@ class Measurements:
 
     def unit_of(self, suffix: str) -> str:
         """Without a flag. A lone L is litres beside millilitres, or where every number has it."""
-        if (unit := units.without_flag(suffix)) or not suffix:
+        if (unit := units.without_flag(suffix)) or suffix not in ("L", "H"):
             return unit
         others = [other for other in self.suffixes if units.without_flag(other)]
         is_everywhere = len(self.suffixes) == 2 and not (self.places == 0).any()
@@ -79,6 +81,14 @@ def _in_hours(texts: pa.Array) -> pa.Array:
     parts = pc.split_pattern(texts.filter(is_duration), ":").flatten().cast(pa.float64()).to_numpy()
     hours = parts.reshape(-1, 3) @ [1, 1 / 60, 1 / 3600]
     return pc.replace_with_mask(texts, is_duration, pa.array([f"{one:.9f} h" for one in hours], texts.type))
+
+
+def _in_inches(texts: pa.Array) -> pa.Array:
+    """So is a height such as 5 ft 10 in."""
+    is_height = matches(texts, _FEET_AND_INCHES)
+    parts = (re.findall(r"[\d.]+", text) for text in texts.filter(is_height).to_pylist())
+    heights = [f"{12 * int(feet) + float(inches):g} in" for feet, inches in parts]
+    return pc.replace_with_mask(texts, is_height, pa.array(heights, texts.type))
 
 
 def column_numbers(

@@ -26,11 +26,9 @@ _DEFINITIONS = """
     fahrenheit = 5 / 9 * kelvin; offset: 255.37222222222223 = f = degf
 """
 _TERM = re.compile(r"(?:[x×*]?10[\^*e](?P<tens>\d\d?))?(?P<name>cmh2o|[a-z]*)\^?(?P<power>[23])?")
-_FLAG = re.compile(
-    r"(?:^|\s+)(?:HH?|LL?|[Hh]igh|[Ll]ow|HIGH|LOW)[*!]?$|\s*(?:[(\[](?:HH?|LL?)[)\]]|[*!↑↓]+)$"
-)
-_WORD = re.compile(r"[$€£‰]|[^\W\d_]{2,}(?:[ -][^\W\d_]+)?")
-_RATIO = re.compile(r"[^\s/]*(?:/[\d.]* ?[^\W\d_][\w^]*)+")
+_MARK = r"HH?|LL?|[AN]|(?i:high|low|hi|lo|normal|abn(?:ormal)?|crit(?:ical)?)"
+_FLAG = re.compile(rf"(?:^|\s+)(?:{_MARK})[*!]?$|\s*(?:[(\[](?:{_MARK})[)\]]|[*!↑↓]+)$")
+_RATIO = re.compile(r"[^\s/]* ?(?:(?:/| per ) ?[\d.]* ?[^\W\d_][\w^]*)+(?: [A-Z][A-Z\d]{1,3})?|m?g ?%|[$€£‰]")
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ class Conversion:
 
 def spelling(unit: str) -> str:
     """What `mm Hg` and `mmHg`, or `µg` and `ug`, have in common."""
-    plain = "".join(unicodedata.normalize("NFKC", unit).casefold().split())
+    plain = "".join(unicodedata.normalize("NFKC", unit).casefold().replace(" per ", "/").split())
     return plain.replace("μ", "u").replace("°", "").removesuffix(".")
 
 
@@ -56,9 +54,9 @@ def is_unit(text: str) -> bool:
 
 
 def may_be_unit(text: str) -> bool:
-    """Whether this is a unit if every number of a column has it, as in `12 cigarettes`."""
-    is_word = _WORD.fullmatch(text) is not None and text.lower() not in MONTH_NUMBERS
-    return is_word or is_unit(text)
+    """Whether this is a unit if every number of a column has it, as in `12 cigarettes a day`."""
+    first_word = re.match(r"[^\W\d_]+", text)
+    return first_word is not None and first_word[0].lower() not in MONTH_NUMBERS
 
 
 @lru_cache(maxsize=1024)

@@ -8,6 +8,7 @@ from kb.frozen import Frozen
 VariableType = Literal["number", "category", "date", "text"]
 Mark = Literal[".", ","]
 Order = Literal["dmy", "mdy", "ymd"]
+Separator = Literal[";", "|", "\n", ",", "+", "&", " and ", "/"]
 YES_NO_CODES = {"0": "no", "1": "yes"}
 
 
@@ -41,7 +42,7 @@ class Variable(Frozen):
     date_order: Order | None = None
     latest_year: int | None = None  # the last year that two digits can stand for
     whole_days: bool | None = None  # a date without a time stands for its whole day, not for midnight
-    separator: Literal[";", ",", "|", "+", "/"] | None = None  # each cell lists some of the levels
+    separator: Separator | None = None  # each cell lists some of the levels
     parts: tuple[str, str] | None = None  # each cell is a pair such as 120/80, and these name its numbers
     part: Literal[1, 2] | None = None  # derived: this number of the pair that `formula` names
     not_an_id: bool = False  # although it repeats as a patient's id would

@@ -15,6 +15,8 @@ _OTHERS = (
 )
 
 UNKNOWN = (*NO_VALUE, *f"{_REDCAP}, {_ENGLISH}, {_OTHERS}".split(", "))
+# REDCap's other codes for a gap. Alone they may be ordinary abbreviations.
+REDCAP_CODES = ("INV", "NP", "QS", "QI", "TRC", "UNC", "DER", "PINF", "NINF")
 # What a laboratory writes in place of a number that is too small to measure.
 NOT_FOUND = ("negative", "neg", "not detected", "undetectable", "undetected", "nil", "negativ")
 

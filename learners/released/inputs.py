@@ -53,6 +53,9 @@ def read_cells(released: ReleasedModel, name: str, cells: pd.Series, stated: Var
         faults[_odd_words(trained)] = odd
     if ambiguous.any():
         faults[_AMBIGUOUS[str(trained.type)]] = ambiguous
+    doubtful = stated.labelled.keys() - {*trained.accept, *trained.missing}
+    if (labelled := cells.isin(doubtful).to_numpy()).any():
+        faults["has a value to which the file gives a label, so it may be no measurement"] = labelled
     values = reading.values.array
     return Input(values, pd.isna(values) & ~odd & ~ambiguous, faults)
 

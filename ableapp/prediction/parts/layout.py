@@ -2,6 +2,7 @@ import pandas as pd
 
 from ableapp.studies.layout import Layout, Shape
 from ableapp.studies.tables import Tables
+from kb.dictionary.levels import fold
 from kb.errors import Refusal
 from learners.cohort import sealed_rows
 from learners.definition.prediction import Parameters, PredictionDefinition, PredictionDraft, Task
@@ -29,7 +30,10 @@ class PredictionLayout(Layout[PredictionDraft]):
         return "cases"
 
     def id_columns(self, tables: Tables, draft: PredictionDraft) -> tuple[str | None, str | None]:
-        return draft.task.case_id, draft.task.patient_id
+        headers = {fold(name): name for name in tables.get("cases", ())}
+        ids = (draft.task.case_id, draft.task.patient_id)
+        case_id, patient_id = (name and headers.get(fold(name), name) for name in ids)
+        return case_id, patient_id
 
     def sealed_keys(self, tables: Tables, draft: PredictionDraft) -> pd.Index:
         if not draft.task.outcome:

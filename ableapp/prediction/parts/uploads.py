@@ -29,6 +29,11 @@ class PredictionUploads(UploadsPart[PredictionDraft]):
     def predictor_columns(self, draft: PredictionDraft) -> set[str]:
         return set(draft.task.variables)
 
+    def named_columns(self, draft: PredictionDraft) -> list[str]:
+        task = draft.task
+        described = [name for name, variable in draft.variables.items() if not variable.formula]
+        return [*described, *task.variables, *task.subgroups, *filter(None, [task.case_id, task.patient_id])]
+
     def awaits_outcome(self, cells: pd.DataFrame, draft: PredictionDraft) -> np.ndarray:
         stated = _stated(cells, draft)
         read = self.outcome_columns({"cases": cells}, draft)

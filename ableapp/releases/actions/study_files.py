@@ -20,6 +20,7 @@ from ableapp.studies.actions.drafts import replace_draft
 from ableapp.studies.actions.studies import create_study
 from ableapp.studies.actions.versions import add_cases
 from ableapp.studies.cases import Cases
+from ableapp.studies.kinds import kind_named
 from ableapp.studies.models import Iteration, Study
 from ableapp.studies.permissions import Can, require
 from ableapp.studies.results import open_results
@@ -77,6 +78,8 @@ def import_study(*, content: bytes, by: User, study: Study | None = None) -> Imp
         notes.append("This study keeps its own data: the tables in the zip file were not taken over.")
     elif folder is not None:
         read = {name: _table(content, folder, file, name) for name in file.data}
+    for table in read.values():
+        table.respell(kind_named(file.definition.kind).uploads.named_columns(file.definition))
     declared = {name: variable for table in read.values() for name, variable in table.variables.items()}
     definition = _with_knowledge(file.definition, content, folder).with_declared(declared)
     mapping = to_mapping(definition)

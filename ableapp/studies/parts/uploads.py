@@ -31,6 +31,10 @@ class UploadsPart(ABC, Generic[D]):
         """The main table's columns from which the outcome is predicted."""
         return set()
 
+    def named_columns(self, draft: D) -> list[str]:
+        """The columns that the draft names. A file's header that differs only in case is the same column."""
+        return []
+
     def awaits_outcome(self, cells: pd.DataFrame, draft: D) -> np.ndarray:
         """A mask of the main table's rows whose outcome is on neither side, such as "pending"."""
         return np.zeros(len(cells), dtype=bool)

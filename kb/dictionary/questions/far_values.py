@@ -4,13 +4,18 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
-from kb.dictionary.questions.wording import about, as_missing, counted
+from kb.dictionary.distinct import as_text
+from kb.dictionary.questions.wording import about, as_missing, counted, quoted
 from kb.dictionary.variable import Variable
 from kb.dictionary.words import means_unknown
 from kb.doubts import Answer, Question, Settings
 
-_CODE = re.compile(r"-1|-?(?:9+[6-9]?|8{2,}|7{2,}|6{3,}|9{2,}\.9+)|-[78]|-1000*")
+_MOST_CODES = 6
+CODE = re.compile(r"-1|-?(?:9+[6-9]?|8{2,}|7{2,}|6{3,}|9{2,}\.9+)|-[78]|-1000*")
+_EARLIEST_DATE = np.datetime64("1900-01-01", "us")
+_LATEST_DATE = np.datetime64("2999-01-01", "us")
 _BODY_TEMPERATURES = {"°C": (30, 44), "°F": (86, 111)}
 
 
@@ -35,6 +40,20 @@ def far_value_questions(values: np.ndarray, variable: Variable, name: str) -> It
     if not (variable.one_unit or variable.other_unit):
         positive = ~is_code & (distinct > 0)
         yield from _other_unit_question(distinct[positive], counts[positive], variable, name)
+
+
+def placeholder_date_question(
+    cells: pd.Series, dates: pd.Series, variable: Variable, name: str
+) -> Question | None:
+    """Databases write 1900-01-01 or 9999-12-31 where they have no date."""
+    is_placeholder = (dates <= _EARLIEST_DATE) | (dates >= _LATEST_DATE)
+    written = as_text(cells[is_placeholder]).str.strip()
+    written = written[~written.isin(variable.accept)]
+    if not 0 < written.nunique() <= 2:  # more are simply old
+        return None
+    texts = written.unique().tolist()
+    text = f'"{name}" is {quoted(texts)} in {counted(len(written))}. Is that a real date?'
+    return about(name, "far_code", text, [as_missing(texts), Answer("a real date", {"accept": [*texts]})], 0)
 
 
 def _written(value: float) -> str:
@@ -63,12 +82,13 @@ def _far_codes(distinct: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Values such as -1, 99 and 999 at either end, set apart from the others."""
     is_code = np.zeros(len(distinct), dtype=bool)
     for places in (range(len(distinct)), range(len(distinct) - 1, -1, -1)):
-        ends = []
-        for place in places:
-            if not _CODE.fullmatch(_written(distinct[place])):
+        for place in places[:_MOST_CODES]:
+            text = _written(distinct[place])
+            follows_nine = text in ("7", "8") and distinct[-1] == 9
+            recurs = counts[place] > 2 and len(distinct) > 10 and text.lstrip("-").isdigit()
+            if not (CODE.fullmatch(text) or follows_nine or (recurs and _stands_alone(distinct, place))):
                 break
-            ends.append(place)
-        is_code[ends] = True
+            is_code[place] = True
     # A value that only looks like a code joins the rest, and may bring the next one near.
     while is_code.any() and not is_code.all():
         rest = distinct[~is_code]
@@ -79,13 +99,21 @@ def _far_codes(distinct: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return np.zeros_like(is_code)
 
 
+def _stands_alone(distinct: np.ndarray, place: int) -> bool:
+    """An end value that is the only negative one, or beyond a gap wider than the range of the others."""
+    if place == 0 and distinct[0] < 0 < distinct[1]:
+        return True
+    rest = np.delete(distinct, place)
+    return bool(max(rest[0] - distinct[place], distinct[place] - rest[-1]) > rest[-1] - rest[0])
+
+
 def _is_far(code: float, cases: int, rest: np.ndarray) -> bool:
-    if len(rest) < 2 or rest[0] < code < rest[-1]:
+    if rest[0] < code < rest[-1] or (len(rest) < 2 and 0 <= code < 99):
         return False
+    if code < 0 <= rest[0]:
+        return True
     spread = rest[-1] - rest[0]
     gap = max(rest[0] - code, code - rest[-1])
-    if code < 0 <= rest[0]:
-        return rest.tolist() != [0, 1] or code != -1 or cases < 2  # -1, 0 and 1 are a scale
     if cases == 1:
         return gap > spread and (abs(code) >= 99 or len(rest) == 2)
     return gap >= spread / (4 if abs(code) > 100 else 2 if abs(code) > 10 else 1)
@@ -101,7 +129,7 @@ def _other_unit_question(
     low, high = distinct[:cut], distinct[cut:]
     is_high = counts[cut:].sum() <= counts[:cut].sum()
     usual, other = (low, high) if is_high else (high, low)
-    is_temperature = _within(low, "°C") and _within(high, "°F") and bool((distinct % 1).any())
+    is_temperature = _within(low, "°C") and _within(high, "°F")
     if not (is_temperature or (len(usual) >= 5 and len(other) >= 2 and _lie_apart(low, high))):
         return
     side = "above" if is_high else "below"
@@ -127,7 +155,7 @@ def _other_unit_question(
 
 def _within(values: np.ndarray, unit: str) -> bool:
     lowest, highest = _BODY_TEMPERATURES[unit]
-    return bool(lowest <= np.median(values) <= highest)
+    return bool(((values >= lowest) & (values <= highest)).mean() > 0.9)
 
 
 def _lie_apart(low: np.ndarray, high: np.ndarray) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from kb.dictionary.compound import PAIR, choices_in, pair_numbers
 from kb.dictionary.distinct import Distinct, matches
 from kb.dictionary.levels import fold, natural_order
 from kb.dictionary.questions.wording import CATEGORY, about, quoted
-from kb.dictionary.variable import Variable
+from kb.dictionary.variable import Separator, Variable
 from kb.doubts import Answer, Question
 
 CODES = Answer("codes", {"type": "category"}, "each is a level of its own, kept as it is written")
@@ -53,7 +54,7 @@ def _pair_question(texts: pa.Array, name: str) -> Question | None:
 
 def _list_question(texts: list[str], stated: Variable, name: str, *, has_blanks: bool) -> Question | None:
     are_digits = all(re.fullmatch(r"[\d,. -]+", text) for text in texts)
-    for separator in ";|,+/":
+    for separator in get_args(Separator):
         lists = [[fold(choice) for choice in choices_in(text, separator)] for text in texts]
         examples = [text for text, choices in zip(texts, lists, strict=True) if len(choices) > 1]
         if not examples or len({choice for choices in lists for choice in choices}) > _MOST_CHOICES:
@@ -86,13 +87,14 @@ def _choices_recur(lists: list[list[str]], separator: str) -> bool:
     """A comma or a slash also occurs inside one level, so there the choices must stand alone too."""
     alone = {choices[0] for choices in lists if len(choices) == 1}
     combined = Counter(choice for choices in lists if len(choices) > 1 for choice in set(choices))
-    if separator in ";|":
+    if separator in ";|\n":
         return bool(alone & combined.keys()) or max(combined.values()) > 1
-    return len(alone & combined.keys()) > 1
+    return len(alone & combined.keys()) >= (1 if separator == "," else 2)
 
 
 def _are_ticked_numbers(lists: list[list[str]]) -> bool:
     """`1,2` may be two boxes, unless its column also has cells such as `0,5`, `2,0` or `1,1`."""
+    lists = [choices for choices in lists if choices != ["0"]]  # none of them
     if not all(re.fullmatch(r"[1-9]\d?", choice) for choices in lists for choice in choices):
         are_whole = all(choice.isdigit() for choices in lists for choice in choices)
         return are_whole and any(map(_cannot_be_a_number, lists))
@@ -105,7 +107,7 @@ def _are_ticked_numbers(lists: list[list[str]]) -> bool:
     alone = {int(choices[0]) for choices in lists if len(choices) == 1}
     if later == {5} and 5 not in alone:  # halves
         return False
-    return all(first < second for first, second in ticked) or later <= alone
+    return all(first < second for first, second in ticked) or later <= alone | {first for first, _ in ticked}
 
 
 def _cannot_be_a_number(choices: list[str]) -> bool:
@@ -122,6 +124,8 @@ def _codes_question(texts: pa.Array, name: str) -> Question | None:
     telling = texts.filter(matches(texts, r"0\d+\.\d+")).to_pylist()
     if are_diagnoses:
         telling += sorted(text for text in written if "." in text and spellings[float(text)] > 1)
+        if len({len(text) for text in written}) == 3:  # no program writes 486, 428.0 and 414.01 alike
+            telling += [text for text in written if "." in text and text.endswith("0")]
     is_named = _CODE_HEADING.fullmatch(heading) or (are_diagnoses and _DIAGNOSIS_HEADING.fullmatch(heading))
     if not (telling or (is_named and len(texts) > 2)):
         return None

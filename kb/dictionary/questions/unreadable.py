@@ -82,7 +82,7 @@ def _fault(odd: pd.Series, variable: Variable, name: str, rows: pd.Index) -> str
 
 def _answers(texts: list[str], variable: Variable) -> Iterator[Answer]:
     if len(texts) <= _MOST_MARKERS:
-        yield as_missing(texts, "not known: treat as missing")
+        yield as_missing(texts)
     if len(texts) == 1:
         [text] = texts
         yield Answer("read it as", {"replace": {text: _proposal(text, variable)}}, entry=("replace", text))

@@ -23,5 +23,5 @@ def counted(count: int, noun: str = "case") -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def as_missing(texts: Iterable[str], label: str = "not known: treat it as missing") -> Answer:
-    return Answer(label, {"missing": [*texts]})
+def as_missing(texts: Iterable[str]) -> Answer:
+    return Answer("not known: treat as missing", {"missing": [*texts]})

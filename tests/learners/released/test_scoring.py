@@ -153,6 +153,8 @@ def test_a_lone_point_is_in_doubt_where_points_separated_thousands():
 def test_a_files_own_codes_and_units_count():
     coded = score_table(model(), table(side=["1"]), {"side": Variable(codes={"1": "left"})})
     assert coded.table["risk"][0] == pytest.approx(score_patient(model(), WELL)["risk"])
+    labelled = score_table(model(), table(age=["50", "98"]), {"age": Variable(labelled={"98": "Refused"})})
+    assert labelled.table["risk"].isna().tolist() == [False, True]
     with pytest.raises(Refusal, match="in months"):
         score_table(model(), table(age=["50"]), {"age": Variable(unit="months")})
 
