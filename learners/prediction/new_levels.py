@@ -7,6 +7,9 @@ import pandas as pd
 
 from kb.conditions import with_derived
 from kb.dictionary import Dictionary, Variable, read_column, typed_table
+from kb.dictionary.compound import choices_in
+from kb.dictionary.questions.far_values import far_value_questions
+from kb.dictionary.words import means_unknown
 from learners.cohort.gathering import on_no_side
 from learners.cohort.roles import Roles
 from learners.definition.prediction import PredictionDefinition
@@ -50,7 +53,11 @@ def with_new_levels(
     odd_outcomes = {}
     for name in roles.behind(roles.needed()):
         variable = variables[name]
-        odd = read_column(new[name], variable, name).odd.str.strip()
+        reading = read_column(new[name], variable, name)
+        if variable.type == "number" and any(far_value_questions(reading.values.to_numpy(), variable, name)):
+            finding = f'"{name}" has values that may be a code for missing, or in another unit'
+            caveats.append(Caveat(f"{finding}. They were read as they stand"))
+        odd = reading.odd.str.strip()
         if odd.empty:
             continue
         texts = tuple(odd[~odd.str.casefold().duplicated()])
@@ -59,7 +66,7 @@ def with_new_levels(
             variables[name] = _with_missing(variable, texts)
             odd_outcomes[name] = odd
         elif variable.levels is not None:
-            variables[name] = variable.model_copy(update={"levels": (*variable.levels, *texts)})
+            variables[name] = _with_levels(variable, texts)
             caveats.append(Caveat(f"{where} has a level that the model never saw", texts))
         elif len(odd) <= max(_FEW_CELLS, _FEW_SHARE * len(new)):  # with more, reading the table refuses
             variables[name] = _with_missing(variable, texts)
@@ -70,6 +77,16 @@ def with_new_levels(
         if len(unplaced):
             raise on_no_side(unplaced)
     return widened, caveats
+
+
+def _with_levels(variable: Variable, texts: tuple[str, ...]) -> Variable:
+    """A word for "not known" is missing, as is anything else in a column of yes and no."""
+    unknown = tuple(text for text in texts if variable.is_yes_no or means_unknown(text))
+    levels = [text for text in texts if text not in unknown]
+    if variable.separator:
+        levels = [choice for text in levels for choice in choices_in(text, variable.separator)]
+    widened = tuple(dict.fromkeys([*(variable.levels or ()), *levels]))
+    return _with_missing(variable, unknown).model_copy(update={"levels": widened})
 
 
 def _with_missing(variable: Variable, texts: tuple[str, ...]) -> Variable:

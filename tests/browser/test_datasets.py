@@ -111,8 +111,9 @@ def test_a_case_is_corrected_and_next_months_export_keeps_the_correction(new_pag
     define(server, number, factories.definition())
     page.reload()
     look(page, "data-attention")
-    page.get_by_label("What to read instead of <5").fill("2.5")
-    page.keyboard.press("Enter")
+    page.get_by_role("radio", name="Read it as").check()
+    expect(page.get_by_role("textbox", name="read it as")).to_have_value("2.5")
+    press(page, "Save the answer")
     expect(page.get_by_text("Settle before a run")).to_have_count(0)
     follow(page, "Correct case 15")
     follow(page, "Cancel")
@@ -136,3 +137,44 @@ def test_a_case_is_corrected_and_next_months_export_keeps_the_correction(new_pag
     page.get_by_role("link", name="see all versions").click()
     expect(page.get_by_text("the notes say 45")).to_have_count(2)
     look(page, "versions")
+
+
+def test_questions_are_answered_on_the_data_task_and_run_pages(page, look, server, tmp_path):
+    number = new_study(page, "Doubts")
+    cells = factories.masses().assign(
+        temp=[f"{36 + row % 30 / 10:.1f}" for row in range(120)],
+        bp=[f"{100 + row % 60}/{60 + row % 30}" for row in range(120)],
+        history=["copd; diabetes", "copd", "ckd", "diabetes"] * 30,
+        grade=["1", "2", "3"] * 40,
+        smoker=["0", "1", "NASK", "0", "1"] * 24,
+    )
+    cells.loc[:2, "temp"] = ["98.2", "99.1", "100.4"]
+    cells.loc[3:8, "age"] = "-1"
+    cells.to_csv(tmp_path / "cases.csv", index=False)
+    upload(page, tmp_path / "cases.csv")
+    press(page, "Keep these data")
+    expect(page.get_by_role("heading", name="5 questions about your data")).to_be_visible()
+    look(page, "data-questions")
+    press(page, "Save the answers")
+    expect(page.get_by_role("row", name="bp_systolic")).to_contain_text("100 to 159")
+    expect(page.get_by_role("row", name="smoker")).to_contain_text("Yes or no")
+    look(page, "data-answered")
+    follow(page, "temp")
+    look(page, "variable-answered")
+
+    definition = factories.definition()
+    del definition["task"]["patient_id"]
+    define(server, number, {section: definition[section] for section in ("task", "parameters")})
+    go(page, "Task")
+    for name in ("bp", "history", "grade"):
+        page.locator("#id_variables").get_by_label(name, exact=True).check()
+    page.get_by_role("radio", name="Codes").check()
+    look(page, "task-codes")
+    press(page, "Save the task")
+    go(page, "Run")
+    look(page, "run-question")
+    press(page, "Save the answer")
+    page.get_by_role("button", name="Run", exact=True).click()
+    expect(page.locator(".headline")).to_contain_text("malignant cases")
+    used = in_study(server, number, "print(*study.iterations.get().definition.task.variables, sep='|')")
+    assert {"bp_diastolic", "history: ckd", "grade"} <= set(used.strip().split("|"))

@@ -14,7 +14,7 @@ from learners import evaluate
 from learners.cohort import prepare
 from learners.definition.prediction import PredictionDefinition
 from learners.prediction.check import check
-from learners.prediction.validation import fit_final
+from learners.prediction.validation import fit_final, validate
 from learners.released import freeze, score_patient
 
 CHOICES = ["ckd", "copd", "diabetes"]
@@ -249,6 +249,16 @@ def test_an_earlier_runs_definition_is_fitted_again_as_it_stands():
     assert fit_final(table, definition).inputs == ["crp"]
     with pytest.raises(Refusal, match="What does -1 mean"):
         evaluate(table, definition)
+
+
+def test_a_validation_says_what_nobody_could_be_asked_about():
+    table = clean(0).assign(history=["ckd; copd", "ckd"] * 40, flag=["0", "0", "1", "1"] * 20)
+    new = clean(1).assign(history="ckd; gout", flag=["0", "2"] * 40)
+    new.loc[:5, "crp"] = "-99"
+    advice = [{"name": "Flag", "when": "flag > 0", "risk": "raises"}]
+    definition = study(["crp", "history", "flag"], variables={"history": {"separator": ";"}}, advice=advice)
+    code, flag, choice = validate(table, new, definition)["caveats"]
+    assert "code for missing" in code and '"history" has a level' in choice and '"flag" has a level' in flag
 
 
 def test_results_carry_what_is_merely_unusual():
