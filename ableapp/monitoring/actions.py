@@ -17,6 +17,8 @@ from ableapp.studies.models import Study
 from ableapp.studies.permissions import Can, begin_change
 from kb.effects import checks, revision
 from kb.effects.model import TABLES, Knowledge
+from ableapp.monitoring.revising import Trial, tried
+from kb.effects.revisions import predicate_of, without_revision
 from kb.errors import Refusal
 from learners.definition.monitoring import MonitoringDraft
 
@@ -74,15 +76,25 @@ def save_knowledge(*, study: Study, edit: PartsEdit[Knowledge], by: User) -> Non
 
 
 @transaction.atomic
-def revise_rules(*, study: Study, condition: str, rules: Collection[str], how: revision.How, by: User) -> str:
-    """Add a condition to the draft's rules, as an exception or a premise. Returns what it now says."""
+def revise_rules(*, study: Study, condition: str, rules: Collection[str], how: revision.How, by: User) -> Trial:
+    """Add a condition to the draft's rules, as an exception or a premise."""
     begin_change(by, Can.EDIT, study)
-    before = knowledge_of(study)
-    revised = revision.revise(before, condition, rules=rules, how=how)
-    if set(rules) <= revision.revised_rules(before, condition, how):
+    cases = DOORS.cases(study, by=by, why="records")
+    trial = tried(cases, condition, rules, how)
+    if set(rules) <= revision.revised_rules(cases.draft.knowledge, condition, how):
         raise Refusal("The draft's rules have this revision already.", "Run to see what it does.")
-    _store(study, revised, ["rules"], by)
-    return revised.rules[-1].description
+    _store(study, trial.knowledge, ["rules"], by)
+    return trial
+
+
+@transaction.atomic
+def remove_revision(*, study: Study, rule: str, name: str, seen: str, by: User) -> None:
+    """Take an exception or a premise out of one rule. `seen` is its text, since its name may be used again."""
+    begin_change(by, Can.EDIT, study)
+    knowledge = knowledge_of(study)
+    for one in knowledge.rules:
+        if one.name == name and one.text.split() == seen.split() and predicate_of(one):
+            _store(study, without_revision(knowledge, one, [rule]), ["rules"], by)
 
 
 def _store(study: Study, knowledge: Knowledge, parts: Collection[str], by: User) -> None:

@@ -28,6 +28,7 @@ of_a_study: list[URLPattern | URLResolver] = [
     path("knowledge/rules/", knowledge.rules, name="knowledge_rules"),
     path("knowledge/rules/edit/", knowledge.edit_rule, name="edit_rule"),
     path("knowledge/rules/revise/", knowledge.revise, name="revise"),
+    path("knowledge/rules/revise/remove/", knowledge.remove_revision, name="remove_revision"),
     path("knowledge/question/", knowledge.question, name="question"),
     path("iterations/<int:number>/", include(of_an_iteration)),
 ]

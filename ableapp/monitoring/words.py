@@ -47,8 +47,13 @@ def dropped_in_words(rows: Iterable[DroppedRows], labels: dict[str, str]) -> lis
     return [row.model_copy(update={"reason": spelt_out(row.reason, labels | _OF_STAYS)}) for row in rows]
 
 
+def _is_trivial(proof: Proof) -> bool:
+    """That a drug contains itself tells a physician nothing."""
+    return re.fullmatch(r"contains\((.+),\1\)", proof.fact) is not None
+
+
 def proof_in_words(proof: Proof, labels: Mapping[str, str]) -> Proof:
-    premises = tuple(proof_in_words(premise, labels) for premise in proof.premises)
+    premises = tuple(proof_in_words(premise, labels) for premise in proof.premises if not _is_trivial(premise))
     return replace(proof, words=spelt_out(proof.words, labels), premises=premises)
 
 

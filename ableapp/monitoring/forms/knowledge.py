@@ -7,6 +7,7 @@ from ableapp.monitoring.forms.grids import PartsForm, choice, number, text
 from ableapp.studies.forms import condition_field
 from ableapp.web.forms import Form, long_text
 from kb.effects.model import Knowledge, KnowledgeRule
+from kb.effects.revisions import predicate_of, without_revision
 
 _NEEDED = {
     "effects": ("substance", "vital", "direction"),
@@ -82,6 +83,8 @@ class KnowledgeRuleForm(PartsForm[Knowledge]):
 
     def edited(self) -> Knowledge:
         if "remove" in self.data:
+            if not self.is_new and predicate_of(removed := self.whole.rules[self.position]):
+                return without_revision(self.whole, removed, [rule.name for rule in self.whole.rules])
             return self.with_rules([])
         return self.with_rules(
             [KnowledgeRule(**{key: self.cleaned_data[key] for key in KnowledgeRule.model_fields})]

@@ -8,7 +8,8 @@ from ableapp.monitoring.forms.grids import Entry, PartsForm, Row, given, number,
 from ableapp.monitoring.records import MonitoringCases
 from kb.dictionary import Dictionary
 from kb.records import VITALS, VitalSettings
-from kb.records.vocabulary import complete_vitals
+from kb.records.vocabulary import complete_vitals, vital_settings
+from ableapp.web.templatetags.figures import cell
 from learners.definition.monitoring import EXAMPLE_TARGETS, Dosing, MonitoringDraft, Target
 
 _ABSTRACTION = {"plausible", "min_change", "window", "unit"}
@@ -24,8 +25,8 @@ class RangesForm(PartsForm[MonitoringDraft]):
     parts = ("vitals", "targets", "dosing", "hold_minutes")
     hold_minutes = forms.IntegerField(
         label="A charted rate that is not renewed runs for this many minutes",
-        help_text="Only for doses without an end. Blank: until its next entry in a table that lists only "
-        "changes, and otherwise 240.",
+        help_text="Only for doses without an end. Blank follows each table’s habit, which is confirmed "
+        "under Records.",
         required=False,
         min_value=1,
         max_value=525_600,
@@ -35,12 +36,8 @@ class RangesForm(PartsForm[MonitoringDraft]):
         draft = cases.draft
         super().__init__(data, draft, initial={"hold_minutes": draft.hold_minutes})
         measured = records.counts(cases).readings
-        known = complete_vitals(draft.vitals)
-        vitals = {
-            name: known.get(name, VitalSettings(label=name))
-            for name in [*known, *measured]
-            if name in measured or name in draft.targets
-        }
+        signs = complete_vitals(draft.vitals) | dict(records.records_of(cases).signs)
+        vitals = {name: sign for name, sign in signs.items() if name in measured or name in draft.targets}
         self._add_targets(vitals)
         self._add_abstraction(vitals)
         self._add_dosing(records.spec_of(cases).dictionary)
@@ -72,7 +69,10 @@ class RangesForm(PartsForm[MonitoringDraft]):
         self.add_grid("dosing", "Doses", "Drug", columns, rows)
 
     def _add_abstraction(self, vitals: dict[str, VitalSettings]) -> None:
-        rows = [Row(name, vital.label, _abstraction(vital)) for name, vital in vitals.items()]
+        rows = [
+            Row(name, vital.label, _abstraction(vital_settings(name, self.whole.vitals)))
+            for name, vital in vitals.items()
+        ]
         window = forms.NumberInput({"placeholder": "automatic"})
         columns = {
             "low": number("Lowest plausible"),
@@ -87,13 +87,16 @@ class RangesForm(PartsForm[MonitoringDraft]):
         for row, entry in zip(self.grids["vitals"].rows, self.entered("vitals").values(), strict=True):
             if ("low" in entry) != ("high" in entry):
                 self.add_error(row.fields["low"].name, "Give both ends of the plausible range, or neither.")
+            for key, usual in _abstraction(vital_settings(row.key, {})).items():
+                if key not in entry and row.fields[key].name not in self.errors:
+                    self.add_error(row.fields[key].name, f"This cannot be blank. The usual value is {cell(usual)}.")
 
     def edited(self) -> MonitoringDraft:
         """Only what differs from the usual is kept."""
         written = self.whole.model_dump(by_alias=True, exclude_unset=True)
         vitals = written.get("vitals", {})
         for name, entry in self.entered("vitals").items():
-            usual = _abstraction(VITALS.get(name, VitalSettings()))
+            usual = _abstraction(vital_settings(name, {}))
             own = {key: value for key, value in vitals.get(name, {}).items() if key not in _ABSTRACTION}
             own |= {key: entry[key] for key in _ABSTRACTION & entry.keys() if entry[key] != usual.get(key)}
             if "low" in entry and (entry["low"], entry["high"]) != (usual.get("low"), usual.get("high")):

@@ -13,6 +13,7 @@ from ableapp.studies.models import DraftItem, Study
 from ableapp.studies.parts.drafting import AdviceCases, DraftingPart, Preset, Step, advice_step
 from kb.dictionary import Dictionary
 from kb.effects import checks
+from kb.effects.slips import slips
 from kb.errors import Problem, Refusal
 from kb.records import load_stays
 from kb.records.faults import mapping_faults
@@ -22,7 +23,7 @@ from learners.monitoring.study.check import check, setting_problems
 from learners.monitoring.study.sealing import stays_dictionary
 
 # The sections that name drugs, vital signs or variables, and so must fit the records.
-_NAMING = ("task", "derived", "targets", "dosing", "parameters")
+_NAMING = ("task", "derived", "targets", "dosing", "parameters", "knowledge")
 _knowledge_faults = lru_cache(maxsize=16)(checks.check)
 
 
@@ -78,6 +79,8 @@ class MonitoringDrafting(DraftingPart[MonitoringDraft, MonitoringDefinition]):
             spec = records.spec_of(cases)
         except Refusal:  # the records cannot be read yet, which their own page says
             return []
+        if section == "knowledge":
+            return slips(cases.draft.knowledge, records.records_of(cases))
         return [one for one in setting_problems(cases.draft, spec) if one.where.partition(".")[0] == section]
 
     def seal_dictionary(self, cases: Cases[MonitoringDraft]) -> Dictionary:

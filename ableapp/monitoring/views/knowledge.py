@@ -1,5 +1,6 @@
 """The draft's knowledge base: its tables, its approval, its rules and questions to it."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -20,7 +21,9 @@ from ableapp.studies.permissions import Can
 from ableapp.web.forms import posted
 from kb.effects import checks
 from kb.effects.model import Knowledge, KnowledgeRule
-from kb.effects.program import VOCABULARY
+from kb.effects.program import EFFECT, VOCABULARY
+from kb.effects.revisions import revisions_of
+from ableapp.monitoring.revising import tried
 from kb.errors import Problem, Refusal, refusing_at
 from kb.logic import KnowledgeBase
 
@@ -34,6 +37,14 @@ class MarkedFault:
 
     message: str
     parts: tuple[str, str, str] | None  # its line: before the fault, the fault, and after it
+
+
+@dataclass(frozen=True)
+class ListedRule:
+    rule: KnowledgeRule
+    faults: list[MarkedFault]
+    revisions: list[tuple[KnowledgeRule, str]]  # its exceptions and premises, each with what it says
+    can_be_revised: bool
 
 
 @lru_cache(maxsize=16)
@@ -104,12 +115,25 @@ def approve(request: Request, study: Study) -> HttpResponse:
 def rules(request: Request, study: Study) -> HttpResponse:
     knowledge = actions.knowledge_of(study)
     faults, _ = _faults_and_oppositions(knowledge)
+    added = {rule.name: revisions_of(rule, knowledge) for rule in knowledge.rules}
+    under_a_rule = {one.name for revisions in added.values() for one in revisions}
+    labels = words.vital_labels(DOORS.draft(study))
     listed = []
     for position, rule in enumerate(knowledge.rules):
         where = f"knowledge.rules.{position}.text"
         own = [fault for fault in faults if fault.where == where]
-        listed.append((rule, _marked(rule.text, own, where)))
+        if own or rule.name not in under_a_rule:
+            revisions = [(one, words.spelt_out(one.description, labels)) for one in added[rule.name]]
+            can_be_revised = rule.enabled and re.search(rf"->\s*{EFFECT}\(", rule.text) is not None
+            listed.append(ListedRule(rule, _marked(rule.text, own, where), revisions, can_be_revised))
     return _tab(request, study, knowledge, "knowledge_rules", rules=listed)
+
+
+@study_page(get=None, post=Can.EDIT, kind="monitoring")
+def remove_revision(request: Request, study: Study) -> HttpResponse:
+    rule, name, seen = (request.POST.get(key, "") for key in ("rule", "name", "seen"))
+    actions.remove_revision(study=study, rule=rule, name=name, seen=seen, by=request.user)
+    return redirect("monitoring:knowledge_rules", study.pk)
 
 
 def _rule_faults(form: KnowledgeRuleForm) -> list[MarkedFault] | None:
@@ -144,16 +168,32 @@ def question(request: Request, study: Study, cases: MonitoringCases) -> HttpResp
     return _tab(request, study, cases.draft.knowledge, "knowledge_question", **context)
 
 
-@study_page(get=None, post=Can.EDIT, kind="monitoring")
+def _trial(request: Request, study: Study, form: RevisionForm, rules: list[str]) -> HttpResponse:
+    """What the condition would cover, as it is being typed."""
+    context: dict[str, object] = {}
+    if form.is_valid():
+        cases = DOORS.cases(study, by=request.user, why="records")
+        try:
+            context["trial"] = tried(cases, rules=rules, **form.cleaned_data)
+        except Refusal as refusal:
+            context["problems"] = refusal.problems
+    return render(request, "monitoring/revise_form.html#trial", context)
+
+
+@study_page(get=Can.EDIT, post=Can.EDIT, kind="monitoring")
 def revise(request: Request, study: Study) -> HttpResponse:
-    form = RevisionForm(request.POST)
-    chosen = request.POST.getlist("rules")
+    form = RevisionForm(posted(request))
+    chosen = request.POST.getlist("rules") or request.GET.getlist("rules")
+    if request.htmx:
+        return _trial(request, study, form, chosen)
     if form.is_valid():
         with form.showing_refusals():
             with refusing_at("condition"):
-                said = actions.revise_rules(study=study, rules=chosen, by=request.user, **form.cleaned_data)
-            said = words.spelt_out(said, words.vital_labels(DOORS.draft(study)))
+                trial = actions.revise_rules(study=study, rules=chosen, by=request.user, **form.cleaned_data)
             names = ", ".join(f"“{name}”" for name in chosen)
-            messages.success(request, f"Revised in the draft: {names}. {said} Run to see what that does.")
+            covered = f"That is {trial.reach.interventions:,} of {trial.reach.all_interventions:,} interventions."
+            messages.success(
+                request, f"Revised in the draft: {names}. {trial.said} {covered} Run to see what that does."
+            )
             return redirect("studies:run", study.pk)
     return render(request, "monitoring/revise.html", {"form": form, "chosen": chosen})

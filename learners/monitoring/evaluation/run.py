@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from kb.effects.slips import slips
 from kb.errors import Refusal
 from kb.patients import recognisable
 from kb.records import Records, notes_on
@@ -40,7 +41,9 @@ def evaluate(
     trained, judged = (0.65, 0.85) if open_sealed else (0.8, 1)
     policies = _fit_folds(examples, stay_fold, short, within(report, 0.05, trained))
     results = judge(examples, stay_fold, policies, short, _dosing(examples), within(report, trained, judged))
-    notes = (*notes_on(study.records), *results.summary.notes)
+    never_applying = slips(study.definition.knowledge, study.records)
+    slip_notes = [f"Part of the knowledge base can never apply. {slip.message}" for slip in never_applying]
+    notes = (*notes_on(study.records), *slip_notes, *results.summary.notes)
     summary = results.summary.model_copy(
         update={"folds": len(policies), "sealed": len(study.sealed.stays), "notes": notes}
     )

@@ -76,9 +76,14 @@ def as_records(tables: Tables, definition: MonitoringDefinition) -> Records:
 
 
 def setting_problems(draft: MonitoringDraft, spec: StateSpec) -> Iterator[Problem]:
-    """Names that the records do not have, and formulas that cannot be worked out from them."""
+    """Names that the records do not have, formulas that cannot be worked out, and impossible doses."""
     yield from _name_problems(draft, spec)
     yield from _formula_problems(draft, spec)
+    for drug, dosing in draft.dosing.items():
+        for key, dose, words in (("start", dosing.start, "starting dose"), ("step", dosing.step, "step")):
+            if dose and dosing.maximum and dose > dosing.maximum:
+                what = f"The {words} of {drug} is above its maximum."
+                yield Problem(what, "Check both, and their unit.", f"dosing.{drug}.{key}")
 
 
 def _unknown(names: Iterable[str], known: Collection[str], what: str, where: str) -> Iterator[Problem]:
