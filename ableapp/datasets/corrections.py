@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+import pandas as pd
 from django.db.models import QuerySet
 
 from ableapp.datasets.models import Correction
@@ -35,15 +36,36 @@ def since(export: DataVersion, until: DataVersion | None = None) -> list[Correct
 
 def in_force(made: Iterable[Correction]) -> list[Correction]:
     """The last word on each cell and case, unless it went back to what the export says."""
-    first: dict[tuple[int, str], Correction] = {}
+    first = {}
     last = {}
     for correction in made:
-        first.setdefault((correction.key, correction.column), correction)
-        last[correction.key, correction.column] = correction
+        last[correction.place] = correction
+        if correction.place not in first:
+            first[correction.place] = correction
     return [one for place, one in last.items() if one.excludes or one.after != first[place].before]
 
 
+def rows_meant(correction: Correction, export: Tables) -> pd.Index:
+    """The rows of an export that a correction of another table than the cases' is about."""
+    cells = export.get(correction.table, pd.DataFrame())
+    if not {correction.column, *correction.row} <= set(cells.columns):
+        return pd.Index([])
+    for column, text in correction.row.items():
+        cells = cells[cells[column] == text]
+    return cells.index
+
+
+def _with_entries_corrected(export: Tables, corrections: list[Correction]) -> Tables:
+    corrected = {one.table: export[one.table].copy(deep=False) for one in corrections if one.table in export}
+    for one in corrections:
+        if len(rows := rows_meant(one, export)):
+            corrected[one.table].loc[rows, one.column] = one.after
+    return export | corrected
+
+
 def applied(layout: Layout[Draft], everything: Tables, draft: Draft, corrections: list[Correction]) -> Tables:
+    everything = _with_entries_corrected(everything, [one for one in corrections if one.table])
+    corrections = [one for one in corrections if not one.table]
     main = layout.main_table(everything, draft)
     cells = everything[main].copy(deep=False)
     for column in {correction.column for correction in corrections} - {""}:
@@ -58,9 +80,9 @@ def stored_with(folder: str, export: Stored, study: Study, draft: Draft, made: l
     """Store the export as corrected. A table that stays as it is shares the export's file."""
     before = tables.load(export)
     after = applied(layout_of(study), before, draft, in_force(made))
-    main = layout_of(study).main_table(before, draft)
+    edited = {layout_of(study).main_table(before, draft), *(one.table for one in made)}
     changed = {
-        name: cells for name, cells in after.items() if name == main or len(cells) != len(before[name])
+        name: cells for name, cells in after.items() if name in edited or len(cells) != len(before[name])
     }
     return export | tables.store(folder, changed)
 

@@ -95,7 +95,10 @@ def _matched(study: Study, export: DataVersion, new: Tables, draft: Draft) -> Ma
         case_id=case_id if back else shared_id,
         returned=list(back.values()),
         tables_removed=sorted(old.keys() - new.keys()),
-        offers=[_offer(one, cells, found.cells) for one, cells in left_behind + standing],
+        offers=[
+            _entry_offer(one, new) if one.table else _offer(one, cells, found.cells)
+            for one, cells in left_behind + standing
+        ],
     )
 
 
@@ -168,6 +171,20 @@ def _new_values(
         for column in sorted(columns.intersection(old, new))
         for value, cases in new_values(old[column], new[column]).items()
     ][:LISTED]
+
+
+def _entry_offer(correction: Correction, new: Tables) -> CorrectionOffer:
+    """The correction of a reading or a dose applies wherever the new export has the same entry."""
+    is_there = len(corrections.rows_meant(correction, new)) > 0
+    return CorrectionOffer(
+        id=correction.pk,
+        key=correction.key,
+        column=correction.column,
+        after=correction.after,
+        reason=correction.reason,
+        now=correction.row[correction.column] if is_there else "",
+        state="applies" if is_there else "gone",
+    )
 
 
 def _offer(correction: Correction, old: pd.DataFrame, new: pd.DataFrame) -> CorrectionOffer:

@@ -37,6 +37,8 @@ class Correction(Authored):
 
     version = models.ForeignKey(DataVersion, models.CASCADE, related_name="corrections")
     key = models.BigIntegerField()
+    table = models.TextField(blank=True, default="")  # blank: the table of cases
+    row = models.JSONField(default=dict)  # in another table: the cells by which any export's row is known
     column = models.TextField(blank=True)  # blank: the case is excluded, or brought back
     before = models.TextField(blank=True)
     after = models.TextField(blank=True)
@@ -48,3 +50,8 @@ class Correction(Authored):
 
     class Meta:
         ordering = ["id"]
+
+    @property
+    def place(self) -> tuple[int, str, tuple[tuple[str, str], ...], str]:
+        """What it changes. A later correction of the same place overrides it."""
+        return self.key, self.table, tuple(sorted(self.row.items())), self.column

@@ -9,6 +9,7 @@ from ableapp.access.models import User
 from ableapp.monitoring import approval, records
 from ableapp.monitoring.doors import DOORS
 from ableapp.monitoring.edits import PartsEdit
+from ableapp.monitoring.revising import Trial, tried
 from ableapp.studies import draft
 from ableapp.studies.actions.drafts import Edit, change_item, edit_draft
 from ableapp.studies.actions.versions import add_cases
@@ -17,7 +18,6 @@ from ableapp.studies.models import Study
 from ableapp.studies.permissions import Can, begin_change
 from kb.effects import checks, revision
 from kb.effects.model import TABLES, Knowledge
-from ableapp.monitoring.revising import Trial, tried
 from kb.effects.revisions import predicate_of, without_revision
 from kb.errors import Refusal
 from learners.definition.monitoring import MonitoringDraft
@@ -76,7 +76,9 @@ def save_knowledge(*, study: Study, edit: PartsEdit[Knowledge], by: User) -> Non
 
 
 @transaction.atomic
-def revise_rules(*, study: Study, condition: str, rules: Collection[str], how: revision.How, by: User) -> Trial:
+def revise_rules(
+    *, study: Study, condition: str, rules: Collection[str], how: revision.How, by: User
+) -> Trial:
     """Add a condition to the draft's rules, as an exception or a premise."""
     begin_change(by, Can.EDIT, study)
     cases = DOORS.cases(study, by=by, why="records")
@@ -89,7 +91,7 @@ def revise_rules(*, study: Study, condition: str, rules: Collection[str], how: r
 
 @transaction.atomic
 def remove_revision(*, study: Study, rule: str, name: str, seen: str, by: User) -> None:
-    """Take an exception or a premise out of one rule. `seen` is its text, since its name may be used again."""
+    """Take an exception or a premise out of one rule. `seen` is its text, as names are used again."""
     begin_change(by, Can.EDIT, study)
     knowledge = knowledge_of(study)
     for one in knowledge.rules:

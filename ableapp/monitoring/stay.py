@@ -1,9 +1,11 @@
 """Everything about one stay that its timeline shows."""
 
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from functools import cached_property
 
 import pandas as pd
+from django.utils.formats import date_format
 
 from ableapp.monitoring import records, words
 from ableapp.monitoring.doors import MonitoringHeldOut
@@ -14,11 +16,12 @@ from kb.effects.reasoner import Reasoner
 from kb.levels import abstract
 from kb.logic import Proof
 from kb.records import Records, interventions
-from kb.records.vocabulary import complete_vitals
 from learners.definition.monitoring import MonitoringDraft
 from learners.monitoring.bedside.effects import CheckedEffect
 from learners.monitoring.bedside.reasons import Reason
+from learners.monitoring.evaluation.heldout import in_words
 from learners.monitoring.reasons import effects_at, reasons_at
+from learners.monitoring.state.values import state_at
 from learners.monitoring.study.sealing import only
 
 _EFFECT_COLUMNS = ["intervention", "minute", "drug", "change", "vital", "direction", "observed", "verdict"]
@@ -26,6 +29,7 @@ _EFFECT_COLUMNS = ["intervention", "minute", "drug", "change", "vital", "directi
 
 @dataclass(frozen=True)
 class Intervention:
+    when: str
     change: DoseChange
     effects: list[ObservedEffect]
 
@@ -52,12 +56,20 @@ class Stay:
         return only(everyone, everyone.stays.index == self.key)
 
     @cached_property
-    def measurements(self) -> dict[str, tuple[str, str]]:
-        """The label and unit of each that this stay has, the usual vital signs first."""
-        known = complete_vitals(self.definition.vitals)
-        measured = list(self.records.vitals["vital"].unique())
-        usual = {name: (vital.label, vital.unit) for name, vital in known.items() if name in measured}
-        return usual | {name: (name, "") for name in measured if name not in known}
+    def measurements(self) -> dict[str, str]:
+        """The label of each that this stay has, the usual vital signs first."""
+        return {name: self.records.signs[name].label for name in self.records.vitals["vital"].unique()}
+
+    @cached_property
+    def admitted(self) -> datetime | None:
+        admitted = self.records.stays.iloc[0].get("admitted")
+        return admitted.to_pydatetime() if isinstance(admitted, pd.Timestamp) else None
+
+    def when(self, minute: int) -> str:
+        """The date and the clock time, as the chart has them, or else the minute since admission."""
+        if self.admitted is None:
+            return f"minute {minute}"
+        return date_format(self.admitted + timedelta(minutes=int(minute)), "j M Y, H:i")
 
     @cached_property
     def labels(self) -> dict[str, str]:
@@ -87,7 +99,10 @@ class Stay:
 
     def with_effects(self, changes: pd.DataFrame) -> list[Intervention]:
         """Some of its interventions, each with what was expected of it and what was observed."""
-        listed = {label: Intervention(dose_change(row), []) for label, row in changes.iterrows()}
+        listed = {
+            label: Intervention(self.when(row["minute"]), dose_change(row), [])
+            for label, row in changes.iterrows()
+        }
         for _, effect in self.effects[self.effects["intervention"].isin(changes.index)].iterrows():
             listed[effect["intervention"]].effects.append(observed_effect(effect, self.labels))
         return list(listed.values())
@@ -114,9 +129,27 @@ class Stay:
         models = self.held_out.models(int(answer["fold"]))
         return reasons_at(models, answer, self.held_out.table("state"))
 
-    def expected_of(self, answer: pd.Series) -> list[CheckedEffect]:
+    def held_back(self, minute: int) -> pd.DataFrame:
+        """The changes that the model would have advised at this full hour, but for a target."""
+        looks = self._stored("looks")
+        looks = looks[looks["conflict"] & (looks["minute"] == minute)]
+        return looks.assign(recommended=in_words(looks["sign"].to_numpy()))
+
+    def _state_at(self, answer: pd.Series) -> pd.DataFrame:
+        """An iteration stores the state only of the minutes with an intervention."""
         assert self.held_out
-        effects = effects_at(self.held_out.definition, self.records, answer, self.held_out.table("state"))
+        stored = self.held_out.table("state")
+        if answer.name in stored.index:
+            return stored
+        spec = records.spec_of(self.cases)
+        names = [name for name in stored.columns if name in spec.dictionary]
+        state = state_at(self.records, spec, [self.key], [answer["minute"]], names)
+        return state.set_axis([answer.name])
+
+    def expected_of(self, answer: pd.Series) -> list[CheckedEffect]:
+        """For a row of `answers` or of `held_back`."""
+        assert self.held_out
+        effects = effects_at(self.held_out.definition, self.records, answer, self._state_at(answer))
         return [
             effect.model_copy(update={"proof": words.proof_in_words(effect.proof, self.labels)})
             for effect in effects

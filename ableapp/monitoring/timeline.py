@@ -25,11 +25,13 @@ from ableapp.web.charts import (
     Timeline,
 )
 from kb.conflicts.figures import Verdict
+from kb.records.vocabulary import drug_label
 
 MOST_POINTS = 5000  # in a strip; more are thinned
 _VITAL_HEIGHT = 96  # pixels
 _DOSE_HEIGHT = 46
 _BOLUS_HEIGHT = 20
+_FEW_OUTLIERS = 10
 _LONGEST_GAP = 240  # minutes across which readings are still joined by a line
 _MARKS: dict[Verdict, tuple[str, str]] = {
     "strong": ("circle", GREEN),
@@ -109,33 +111,56 @@ def _level_changes(changes: pd.DataFrame) -> Line:
     return _line("Level change", x, _segments(changes, "before", "after"), ORANGE, 3.5)
 
 
+def _strays(name: str, said: str, readings: pd.DataFrame, unit: str, scale: Span) -> list[Line]:
+    """Readings that are set aside, each where it is, or else as an arrow at the edge of the scale."""
+    low, high = scale
+    parts = [
+        (name, "x-thin-open", readings["value"].between(low, high)),
+        ("Below the scale", "triangle-down-open", readings["value"] < low),
+        ("Above the scale", "triangle-up-open", readings["value"] > high),
+    ]
+    lines = []
+    for title, symbol, chosen in parts:
+        own = readings[chosen].head(MOST_POINTS)
+        notes = [f"{value:g} {unit}, {said}" for value in own["value"]]
+        lines.append(_marks(title, own["minute"], own["value"].clip(low, high), symbol, GREY, notes))
+    return lines
+
+
 def _vital(stay: Stay, name: str, span: Span) -> Strip:
     readings = _during(stay.records.vitals, span, name)
     outliers = _during(stay.levels["outliers"], span, name)
     usual = readings[~readings["minute"].isin(outliers["minute"])]
-    values = (usual if len(usual) else readings)["value"]
-    low, high = (float(values.min()), float(values.max())) if len(values) else (0, 0)
+    # A few outliers may be real events. Many are artefacts, and would flatten everything else.
+    values = (usual if len(usual) and len(outliers) > _FEW_OUTLIERS else readings)["value"]
+    sign = stay.records.signs[name]
+    if values.empty:
+        return Strip(f"{sign.label}: no reading at this time", _VITAL_HEIGHT, [], ticks=0)
+    low = float(values.min())
+    high = float(values.max())
     pad = (high - low) / 10 or 1
-    label, unit = stay.measurements[name]
-    stray = [f"{value:g} {unit}, an outlier" for value in outliers["value"]]
+    scale = (low - pad, high + pad)
+    implausible = _during(stay.records.implausible, span, name)
     lines = [
         _readings(usual),
         _level_changes(_during(stay.levels["level_changes"], span, name)),
-        _stable(_during(stay.levels["stable"], span, name), low - pad / 2),
-        _marks("Outlier", outliers["minute"], outliers["value"].clip(low, high), "x-thin-open", GREY, stray),
-        *_effect_marks(_during(stay.effects, span, name), high + 1.6 * pad),
+        _stable(_during(stay.levels["stable"], span, name), low - pad),
+        *_strays("Outlier", "an outlier", outliers, sign.unit, scale),
+        *_strays("Implausible", "dropped as implausible", implausible, sign.unit, scale),
+        *_effect_marks(_during(stay.effects, span, name), high + 2.4 * pad),
     ]
-    if not len(values):
-        return Strip(f"{label}: no reading at this time", _VITAL_HEIGHT, lines, ticks=0)
-    title = f"{label}, {unit}" if unit else label
-    return Strip(title, _VITAL_HEIGHT, lines, unit, range=(low - pad, high + 3 * pad))
+    title = f"{sign.label}, {sign.unit}" if sign.unit else sign.label
+    return Strip(title, _VITAL_HEIGHT, lines, sign.unit, range=(low - 2 * pad, high + 3.5 * pad))
 
 
 def _dose(drug: str, unit: str, doses: pd.DataFrame) -> Strip:
     x = np.repeat(doses[["start", "end"]].to_numpy(), 2)
     y = (doses["rate"].to_numpy()[:, None] * [0, 1, 1, 0]).ravel()
     line = replace(_line("Dose", x, y, PURPLE, 1.2), is_filled=True)
-    return Strip(f"{drug.capitalize()}, {unit}", _DOSE_HEIGHT, [line], unit, ticks=3)
+    assumed = doses[~doses["end_known"]]
+    notes = ["no stop was charted, so this end is assumed"] * len(assumed)
+    ends = _marks("Assumed end", assumed["end"], assumed["rate"] / 2, "hourglass", ORANGE, notes)
+    return Strip(f"{drug_label(drug)}, {unit}", _DOSE_HEIGHT, [line, ends], unit, ticks=3)
 
 
 def _boluses(boluses: pd.DataFrame) -> Strip:
@@ -169,9 +194,14 @@ def chart(stay: Stay, vitals: list[str], at: int | None = None) -> Timeline | No
     if len(stay.effects):
         caption = f"The marks above a vital sign judge each effect that was expected of it. {caption}"
     return Timeline(
-        "The stay" if at is None else f"Around minute {at}",
-        x=Axis("Minutes since admission", None if at is None else span, whole_numbers=True),
+        "The stay" if at is None else f"Around {stay.when(at)}",
+        x=Axis(
+            "" if stay.admitted else "Minutes since admission",
+            None if at is None else span,
+            whole_numbers=True,
+        ),
         strips=strips,
         landmarks=[] if at is None else [Landmark(at)],
         caption=caption,
+        origin=stay.admitted,
     )

@@ -1,11 +1,22 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from ableapp.monitoring.views import advice, definition, effects, knowledge, records, results, timeline
+from ableapp.monitoring.views import (
+    advice,
+    definition,
+    effects,
+    entries,
+    held_back,
+    knowledge,
+    records,
+    results,
+    timeline,
+)
 
 of_an_iteration = [
     path("summary/", results.summary, name="results"),
     path("recommendations/", results.recommendations, name="recommendations"),
     path("recommendations/minutes/", results.minutes, name="minutes"),
+    path("recommendations/conflicts/", held_back.page, name="held_back"),
     path("effects/", effects.effects, name="effects"),
     path("effects/list/", effects.listing, name="effect_list"),
     path("dosing-advice/", advice.verdicts, name="verdicts"),
@@ -19,6 +30,7 @@ of_a_study: list[URLPattern | URLResolver] = [
     path("records/stays/", records.stays, name="stays"),
     path("records/stays/<int:key>/", timeline.page, name="timeline"),
     path("records/stays/<int:key>/why/", timeline.why, name="why"),
+    path("records/stays/<int:key>/entries/", entries.page, name="entries"),
     path("dosing-task/", definition.task, name="task"),
     path("dosing-task/derived/", definition.derived, name="derived"),
     path("ranges/", definition.ranges, name="ranges"),

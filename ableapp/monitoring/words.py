@@ -53,7 +53,9 @@ def _is_trivial(proof: Proof) -> bool:
 
 
 def proof_in_words(proof: Proof, labels: Mapping[str, str]) -> Proof:
-    premises = tuple(proof_in_words(premise, labels) for premise in proof.premises if not _is_trivial(premise))
+    premises = tuple(
+        proof_in_words(premise, labels) for premise in proof.premises if not _is_trivial(premise)
+    )
     return replace(proof, words=spelt_out(proof.words, labels), premises=premises)
 
 

@@ -5,6 +5,7 @@ All words are plain text, which each of the two escapes for itself.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 BLUE = "#155e8b"
@@ -147,6 +148,7 @@ class Timeline:
     strips: Sequence[Strip]
     landmarks: Sequence[Landmark] = ()
     caption: str = ""
+    origin: datetime | None = None  # of minute 0; with it, the axis shows dates and clock times
 
 
 Drawing = Chart | Waterfall | Timeline

@@ -1,4 +1,4 @@
-"""The exceptions and premises that a knowledge base has: whose they are, what they cover, and their removal."""
+"""A knowledge base's exceptions and premises: whose they are, what they cover, and their removal."""
 
 import re
 from collections.abc import Collection
@@ -56,5 +56,7 @@ def reach(revision: KnowledgeRule, reasoner: Reasoner) -> Reach:
     holding = reasoner.query(f"{predicate}(P,T,M{any_vital})", _SECONDS).drop_duplicates()
     everything = len(reasoner.inputs.given)
     if holding.empty:
-        raise Refusal(f"This holds at none of the {everything:,} interventions.", "Check its numbers and names.")
+        raise Refusal(
+            f"This holds at none of the {everything:,} interventions.", "Check its numbers and names."
+        )
     return Reach(len(holding), holding["P"].nunique(), everything)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -47,6 +47,18 @@ class Clock:
     lengths: np.ndarray  # in minutes, or NaN
     interview: Interview
     shows_habits: bool  # a handful of rows says nothing of how a hospital counts time
+
+    @classmethod
+    def of(cls, stays: pd.DataFrame, interview: Interview, *, shows_habits: bool) -> Self:
+        has_admissions = "admitted" in stays and stays["admitted"].dtype.kind == "M"
+        return cls(
+            ids=pd.Index(stays["stay_id"]),
+            keys=stays.index.to_numpy(),
+            admitted=stays["admitted"].to_numpy() if has_admissions else None,
+            lengths=stays["los_min"].to_numpy(),
+            interview=interview,
+            shows_habits=shows_habits,
+        )
 
     def positions(self, column: pd.Series) -> np.ndarray:
         """Each row's position among the stays, or -1."""

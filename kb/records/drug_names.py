@@ -7,7 +7,7 @@ from kb.records import units
 from kb.records.settings import IGNORE, Product, RecordSettings
 from kb.records.terms import Choice, Term
 from kb.records.vital_names import NameAndUnit
-from kb.records.vocabulary import DRUGS, OTHER_DRUGS, plain
+from kb.records.vocabulary import DRUGS, OTHER_DRUGS, drug_label, plain
 
 _UNIT_IN_NAME = re.compile(r"\(([^()]*/[^()]*|unknown|)\)$", re.IGNORECASE)
 # Words that describe the bag or syringe, and cannot make it another drug or another route.
@@ -109,7 +109,7 @@ def name_term(name: str, count: int, typical: str, settings: RecordSettings, *, 
     choices = {own: Choice(own, own.capitalize() if own in OTHER_DRUGS else "A drug of its own")}
     choices[IGNORE] = Choice(IGNORE, "Leave it out")
     for drug in (likely, *DRUGS, *settings.drugs):
-        choices.setdefault(drug, Choice(drug, drug.replace("_", " ").capitalize()))
+        choices.setdefault(drug, Choice(drug, drug_label(drug)))
     return Term(
         "drug",
         name,

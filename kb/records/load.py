@@ -90,18 +90,6 @@ def _laid_out(tables: Tables, interview: Interview, dropped: Dropped) -> tuple[T
     return tables, layout
 
 
-def _clock(stays: pd.DataFrame, timed: list[pd.DataFrame], interview: Interview) -> Clock:
-    has_admissions = "admitted" in stays and stays["admitted"].dtype.kind == "M"
-    return Clock(
-        ids=pd.Index(stays["stay_id"]),
-        keys=stays.index.to_numpy(),
-        admitted=stays["admitted"].to_numpy() if has_admissions else None,
-        lengths=stays["los_min"].to_numpy(),
-        interview=interview,
-        shows_habits=interview.assumes_likely and sum(map(len, timed)) >= _ENOUGH_ROWS,
-    )
-
-
 def _refuse_other_ids(tables: Tables, mapping: dict[str, Columns], clock: Clock) -> None:
     """Part of a ward may have no doses; but when no reading matches any stay, the ids differ."""
     filled = [name for name in mapping if len(tables[name])]
@@ -136,7 +124,8 @@ def _read(tables: Tables, interview: Interview) -> Records:
     dropped = Dropped()
     tables, (stays_name, mapping) = _laid_out(tables, interview, dropped)
     stays = read_stays(stays_name, tables[stays_name], mapping[stays_name], settings, dropped)
-    clock = _clock(stays, [table for name, table in tables.items() if name != stays_name], interview)
+    timed_rows = sum(len(table) for name, table in tables.items() if name != stays_name)
+    clock = Clock.of(stays, interview, shows_habits=interview.assumes_likely and timed_rows >= _ENOUGH_ROWS)
 
     measured = {name: columns for name, columns in mapping.items() if columns.holds == "vitals"}
     vitals = read_vitals(tables, measured, clock, dropped)

@@ -8,7 +8,7 @@ from kb.records.dose_units import target_unit
 from kb.records.model import Dropped
 from kb.records.settings import DrugSettings, RecordSettings
 from kb.records.terms import Choice, Interview, Term, typical_values
-from kb.records.vocabulary import DRUGS
+from kb.records.vocabulary import DRUGS, drug_label
 
 IMPLAUSIBLE = " (implausible)"  # follows the unit of a rate that is too high to be true
 _FAR = 20  # times the usual stay's rate
@@ -66,7 +66,7 @@ def _highest_term(drug: str, entries: pd.DataFrame, interview: Interview) -> Ter
         )
     return Term(
         "highest",
-        drug.replace("_", " ").capitalize(),
+        drug_label(drug),
         text,
         ("drugs", drug, "highest"),
         tuple(choices),

@@ -21,7 +21,17 @@ from kb.records.vital_names import name_term, source_of, split_unit
 from kb.records.vocabulary import complete_vitals, plain, vital_settings
 from kb.records.written import parts_of
 
-_NOT_MEASUREMENTS = {"patient", "patient_id", "subject_id", "mrn", "id", "unit", ""}
+_NOT_MEASUREMENTS = {
+    "patient",
+    "patient_id",
+    "subject_id",
+    "mrn",
+    "id",
+    "unit",
+    "",
+    "vitalperiodicid",
+    "vitalaperiodicid",
+}
 _NO_STRAYS = pd.DataFrame(columns=["stay", "minute", "vital", "value"]).astype(
     {"stay": "int32", "minute": "int32", "vital": "str", "value": float}
 )

@@ -89,6 +89,10 @@ def plain(name: object) -> str:
     return re.sub(r"\W+", "_", str(name).casefold()).strip("_")
 
 
+def drug_label(drug: str) -> str:
+    return drug.replace("_", " ").capitalize()
+
+
 def vital_settings(name: str, chosen: Mapping[str, VitalSettings]) -> VitalSettings:
     """Any measurement's settings: the study's, laid over the defaults."""
     default = VITALS.get(name)

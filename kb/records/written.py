@@ -1,5 +1,6 @@
 """Measurements that are written as more than a number: 120/80, 4.1 H and >15."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -27,6 +28,10 @@ def _pressures(texts: pd.Series) -> pd.DataFrame:
     codes, distinct = cells.distinct(texts)
     parts = distinct.str.extract(_PRESSURES).replace("", None).astype(float)
     return parts.where(parts["sys"] > parts["dia"]).iloc[codes].reset_index(drop=True)
+
+
+def is_pressure(text: str) -> bool:
+    return re.match(_PRESSURES, text) is not None
 
 
 def _part_name(variable: str, part: str) -> str:

@@ -133,11 +133,14 @@ def _carried(
     cells = new[preview.main_file.table]
     copies = []
     for earlier in corrections.of_study(upload.study).filter(pk__in=[*chosen, *preview.sealed_corrections]):
-        if not earlier.column or earlier.column in cells:
+        if earlier.table or not earlier.column or earlier.column in cells:
             again = copy(earlier)
             again.pk = None
             again.carried = True
-            again.before = cells.at[again.key, again.column] if again.column else ""
+            if again.table:
+                again.before = again.row[again.column]
+            else:
+                again.before = cells.at[again.key, again.column] if again.column else ""
             copies.append(again)
     return copies
 

@@ -83,6 +83,42 @@ def correct_value(*, study: Study, key: int, column: str, value: str, reason: st
     return _make(cases, correction, note, is_outcome)
 
 
+def correct_entry(
+    *,
+    cases: Cases,
+    key: int,
+    table: str,
+    row: int,
+    known_by: list[str],
+    column: str,
+    value: str,
+    reason: str,
+    by: User,
+) -> DataVersion:
+    """Change a cell in another table than that of the cases, such as one reading of a stay.
+
+    The row is remembered by its cells in the columns `known_by`, so that later exports are corrected too.
+    """
+    require(by, Can.EDIT, cases.study)
+    export = corrections.latest_export(cases.study)
+    assert export is not None
+    exported = tables.load(export.tables)[table].loc[row]
+    before = cases.tables[table].at[row, column]
+    if value == before:
+        raise Refusal("The entry has this value already.", where="value")
+    correction = Correction(
+        key=key,
+        table=table,
+        row={name: exported[name] for name in (*known_by, column)},
+        column=column,
+        before=before,
+        after=value,
+        reason=reason,
+        author=by,
+    )
+    return _make(cases, correction, f"{'Corrected' if value else 'Dropped'} an entry of case {key}.")
+
+
 def exclude_case(*, study: Study, key: int, reason: str, by: User) -> DataVersion:
     cases = open_case(study, key, by=by)
     if len(cases.cells) == 1:

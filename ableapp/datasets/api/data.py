@@ -61,6 +61,8 @@ class CorrectionSerializer(AuthoredSerializer):
     id = serializers.IntegerField()
     version = serializers.IntegerField(source="version.number")
     key = serializers.IntegerField()
+    table = serializers.CharField(help_text="Empty for the table of cases.")
+    row = serializers.DictField(help_text="In another table, the cells that identify the corrected row.")
     column = serializers.CharField(help_text="Empty when the case was excluded or brought back.")
     before = serializers.CharField()
     after = serializers.CharField()

@@ -6,10 +6,10 @@ from django.http import QueryDict
 from ableapp.monitoring import records
 from ableapp.monitoring.forms.grids import Entry, PartsForm, Row, given, number, text
 from ableapp.monitoring.records import MonitoringCases
-from kb.dictionary import Dictionary
-from kb.records import VITALS, VitalSettings
-from kb.records.vocabulary import complete_vitals, vital_settings
 from ableapp.web.templatetags.figures import cell
+from kb.dictionary import Dictionary
+from kb.records import VitalSettings
+from kb.records.vocabulary import complete_vitals, vital_settings
 from learners.definition.monitoring import EXAMPLE_TARGETS, Dosing, MonitoringDraft, Target
 
 _ABSTRACTION = {"plausible", "min_change", "window", "unit"}
@@ -89,7 +89,9 @@ class RangesForm(PartsForm[MonitoringDraft]):
                 self.add_error(row.fields["low"].name, "Give both ends of the plausible range, or neither.")
             for key, usual in _abstraction(vital_settings(row.key, {})).items():
                 if key not in entry and row.fields[key].name not in self.errors:
-                    self.add_error(row.fields[key].name, f"This cannot be blank. The usual value is {cell(usual)}.")
+                    self.add_error(
+                        row.fields[key].name, f"This cannot be blank. The usual value is {cell(usual)}."
+                    )
 
     def edited(self) -> MonitoringDraft:
         """Only what differs from the usual is kept."""

@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import product
 
 import pandas as pd
@@ -6,6 +7,7 @@ import pandas as pd
 from ableapp.monitoring import matrices, records, words
 from ableapp.monitoring.approval import vouched
 from ableapp.monitoring.doors import MonitoringHeldOut, MonitoringResults
+from ableapp.monitoring.links import result_url
 from ableapp.studies.cases import Cases
 from ableapp.studies.models import Iteration
 from ableapp.studies.parts.base import Panel
@@ -35,6 +37,29 @@ def _differing(
     """The rows of a comparison that are not the same throughout."""
     rows = {name: [column.get(name) for column in columns] for name in names}
     return [(name, row) for name, row in rows.items() if any(cell != row[0] for cell in row)]
+
+
+@dataclass(frozen=True)
+class HeldBack:
+    conflicts: int
+    url: str
+
+
+def _held_back(
+    drugs: Iterable[str], compared: Sequence[MonitoringResults]
+) -> list[tuple[str, list[HeldBack | None]]]:
+    """The drugs whose conflicts with targets are not as many in every iteration."""
+
+    def cell(results: MonitoringResults, drug: str) -> HeldBack | None:
+        bedside = results.summary.bedside
+        if bedside is None or drug not in bedside.by_drug:
+            return None
+        return HeldBack(
+            bedside.by_drug[drug].conflicts, result_url(results.iteration, "held_back", drug=drug)
+        )
+
+    rows = {drug: [cell(results, drug) for results in compared] for drug in drugs}
+    return [(drug, row) for drug, row in rows.items() if len({one and one.conflicts for one in row}) > 1]
 
 
 class MonitoringResultsPart(ResultsPart[MonitoringDefinition, MonitoringSummary]):
@@ -70,6 +95,7 @@ class MonitoringResultsPart(ResultsPart[MonitoringDefinition, MonitoringSummary]
             "iterations": [results.iteration for results in compared],
             "direction": _differing(drugs, [summary.direction for summary in summaries]),
             "intervention": _differing(drugs, [summary.intervention for summary in summaries]),
+            "held_back": _held_back(drugs, compared),
             "rules": _differing([name for rows in by_rule for name in rows], by_rule),
         }
         return Panel("monitoring/comparison.html", context)

@@ -14,6 +14,7 @@ from ableapp.monitoring import actions, approval, questions, words
 from ableapp.monitoring.doors import DOORS
 from ableapp.monitoring.forms.knowledge import KnowledgeRuleForm, QuestionForm, RevisionForm, TablesForm
 from ableapp.monitoring.records import MonitoringCases
+from ableapp.monitoring.revising import tried
 from ableapp.monitoring.views.definition import saved, with_records
 from ableapp.studies.models import Study
 from ableapp.studies.pages import study_page
@@ -23,7 +24,6 @@ from kb.effects import checks
 from kb.effects.model import Knowledge, KnowledgeRule
 from kb.effects.program import EFFECT, VOCABULARY
 from kb.effects.revisions import revisions_of
-from ableapp.monitoring.revising import tried
 from kb.errors import Problem, Refusal, refusing_at
 from kb.logic import KnowledgeBase
 
@@ -191,7 +191,9 @@ def revise(request: Request, study: Study) -> HttpResponse:
             with refusing_at("condition"):
                 trial = actions.revise_rules(study=study, rules=chosen, by=request.user, **form.cleaned_data)
             names = ", ".join(f"“{name}”" for name in chosen)
-            covered = f"That is {trial.reach.interventions:,} of {trial.reach.all_interventions:,} interventions."
+            covered = (
+                f"That is {trial.reach.interventions:,} of {trial.reach.all_interventions:,} interventions."
+            )
             messages.success(
                 request, f"Revised in the draft: {names}. {trial.said} {covered} Run to see what that does."
             )

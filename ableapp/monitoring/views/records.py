@@ -1,5 +1,6 @@
 """What was read from the tables, and the forms that say how to read them."""
 
+import pandas as pd
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
@@ -18,6 +19,7 @@ from ableapp.studies.permissions import Can
 from ableapp.web.forms import posted
 from ableapp.web.responses import page_of
 from kb.doubts import OpenQuestion
+from kb.patients import recognisable
 from kb.records import native
 
 
@@ -27,15 +29,22 @@ def overview(request: Request, study: Study, cases: MonitoringCases) -> HttpResp
     return render(request, "monitoring/records.html", {"read": overview_of(cases), "sealed": cases.sealed})
 
 
-@study_page(kind="monitoring")
+@study_page(post=Can.VIEW, kind="monitoring")
 @with_records("Stays")
 def stays(request: Request, study: Study, cases: MonitoringCases) -> HttpResponse:
     listed = records.records_of(cases).stays
+    if sought := request.POST.get("id", "").strip():  # posted, so that no id reaches an address or a log
+        wanted = recognisable(pd.Series([sought])).iloc[0]
+        listed = listed[
+            (recognisable(listed["stay_id"]) == wanted) | (recognisable(listed["patient"]) == wanted)
+        ]
+        if len(listed) == 1:
+            return redirect("monitoring:timeline", study.pk, listed.index[0])
     page = page_of(request, listed.index.to_numpy(), 50)
     shown = listed.loc[page.object_list, ["stay_id", "age", "sex", "weight_kg", "los_min"]]
     changes = records.interventions_of(cases)["stay"].value_counts().reindex(shown.index, fill_value=0)
     rows = shown.assign(changes=changes, hours=shown["los_min"] / 60).reset_index().to_dict("records")
-    return render(request, "monitoring/stays.html", {"page": page, "rows": rows})
+    return render(request, "monitoring/stays.html", {"page": page, "rows": rows, "sought": sought})
 
 
 @study_page(post=Can.EDIT, kind="monitoring")

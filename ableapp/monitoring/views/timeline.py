@@ -20,6 +20,8 @@ from kb.records.model import LONGEST_MINUTES
 from learners.monitoring.bedside.reasons import Reason
 from learners.monitoring.state.variables import HEART_RATE, PRESSURE
 
+_FEW_STRIPS = 10
+
 
 @dataclass(frozen=True)
 class ShownAnswer:
@@ -60,7 +62,7 @@ def _opened(request: Request, study: Study, key: int) -> tuple[Stay, Withheld | 
     raise Http404
 
 
-def _minute(request: Request) -> int | None:
+def asked_minute(request: Request) -> int | None:
     try:
         minute = int(request.GET.get("at", ""))
     except ValueError:
@@ -99,6 +101,8 @@ def _shown_answer(request: Request, stay: Stay, at: int) -> ShownAnswer | None:
 def _shown_vitals(request: Request, stay: Stay, at: int | None) -> list[str]:
     """Those ticked; else at a minute those that it concerns; else the usual ones."""
     usual = [name for name in stay.measurements if name in VITALS or name in stay.definition.vitals]
+    if len(stay.measurements) <= _FEW_STRIPS:
+        usual = list(stay.measurements)
     if not (asked := request.GET.getlist("show")) and at is not None:
         expected = stay.effects["vital"][stay.effects["minute"] == at]
         asked = [request.GET.get("vital", ""), PRESSURE, HEART_RATE, *expected]
@@ -108,18 +112,21 @@ def _shown_vitals(request: Request, stay: Stay, at: int | None) -> list[str]:
 @study_page(kind="monitoring")
 def page(request: Request, study: Study, key: int) -> HttpResponse:
     stay, withheld = _opened(request, study, key)
-    at = _minute(request)
+    at = asked_minute(request)
     vitals = _shown_vitals(request, stay, at)
     changes = stay.interventions
     listed = page_of(request, range(len(changes)), 20)
     context = {
         "key": key,
         "at": at,
+        "when": "" if at is None else stay.when(at),
+        "admission": stay.when(0) if stay.admitted else "",
+        "latest": latest_iteration(study),
         "iteration": stay.iteration,
         "withheld": withheld,
         "patient": stay.records.stays.iloc[0].to_dict(),
         "timeline": timeline.chart(stay, vitals, at),
-        "measurements": [(name, label, name in vitals) for name, (label, _) in stay.measurements.items()],
+        "measurements": [(name, label, name in vitals) for name, label in stay.measurements.items()],
         "page": listed,
         "interventions": stay.with_effects(changes.iloc[list(listed)]),
         "contradicted": stay.effects[stay.effects["verdict"] == "contradictory"]["intervention"].nunique(),
@@ -133,6 +140,7 @@ def page(request: Request, study: Study, key: int) -> HttpResponse:
         }
         if stay.iteration:
             context["answer"] = _shown_answer(request, stay, at)
+            context["held_back"] = stay.held_back(at).to_dict("records")
             why_url = reverse("monitoring:why", args=[study.pk, key])
             context["why_url"] = f"{why_url}?i={stay.iteration.number}&at={at}"
     return render(request, "monitoring/timeline.html", context)
@@ -144,13 +152,15 @@ def why(request: Request, study: Study, key: int) -> HttpResponse:
     stay, withheld = _opened(request, study, key)
     if withheld:
         raise withheld
-    at = _minute(request)
+    at = asked_minute(request)
     drug = request.GET.get("drug", "")
     if stay.iteration is None or at is None:
         raise Http404
     context: dict[str, object] = {"key": key, "at": at}
     if vital := request.GET.get("vital"):
         context["proofs"] = stay.proofs(at, drug, vital)
+    elif len(held_back := stay.held_back(at).query("drug == @drug")):
+        context["expected"] = stay.expected_of(held_back.iloc[0])
     elif (answer := _answer(stay.answers(at), drug, "intervention")) is not None:
         context["expected"] = stay.expected_of(answer)
     return render(request, "monitoring/why.html" + ("#why" if request.htmx else ""), context)

@@ -1,5 +1,7 @@
 """Each kind of drawing as a whole Plotly figure."""
 
+from datetime import datetime, timedelta
+
 from ableapp.web.charts import BLUE, GREY, ORANGE, Axis, Chart, Line, Strip, Timeline, Waterfall
 from ableapp.web.plotly import parts, schema
 from ableapp.web.plotly.schema import Figure
@@ -52,7 +54,7 @@ def timeline(drawn: Timeline) -> Figure:
         suffix = str(number) if number > 1 else ""
         titles.append(_strip_title(strip, top))
         axes[f"yaxis{suffix}"] = _strip_axis(strip, bottom, top)
-        traces += [_strip_line(line, strip, f"y{suffix}") for line in strip.lines if line.x]
+        traces += [_strip_line(line, strip, f"y{suffix}", drawn.origin) for line in strip.lines if line.x]
     _name_each_once(traces)
     layout: schema.Layout = {
         "height": height + _TIMELINE_MARGINS,
@@ -61,7 +63,24 @@ def timeline(drawn: Timeline) -> Figure:
         "hovermode": "closest",
         "legend": {"y": 1 + 6 / height},
     }
+    if drawn.origin:
+        _on_the_clock(drawn, drawn.origin, axes["xaxis"], layout["shapes"])
     return Figure(traces, axes, layout)
+
+
+def _clock_time(origin: datetime, minute: float) -> str:
+    """As text, since Plotly would move a number into the browser's time zone."""
+    return (origin + timedelta(minutes=minute)).isoformat(" ", "minutes")
+
+
+def _on_the_clock(drawn: Timeline, origin: datetime, axis: schema.Axis, shapes: list[schema.Shape]) -> None:
+    axis["type"] = "date"
+    axis["tickformat"] = "%H:%M<br>%-d %b %Y"
+    if drawn.x.range:
+        first, last = drawn.x.range
+        axis["range"] = (_clock_time(origin, first), _clock_time(origin, last))
+    for shape, landmark in zip(shapes, drawn.landmarks, strict=True):
+        shape["x0"] = shape["x1"] = _clock_time(origin, landmark.x)
 
 
 def _strip_title(strip: Strip, top: float) -> schema.Annotation:
@@ -87,12 +106,15 @@ def _strip_axis(strip: Strip, bottom: float, top: float) -> schema.Axis:
     return axis
 
 
-def _strip_line(line: Line, strip: Strip, axis_name: str) -> schema.Trace:
+def _strip_line(line: Line, strip: Strip, axis_name: str, origin: datetime | None) -> schema.Trace:
     trace = parts.line(line)
     trace["yaxis"] = axis_name
+    if origin:
+        trace["x"] = [None if minute is None else _clock_time(origin, minute) for minute in line.x]
     if line.has_tooltip:
         said = "%{text}" if line.notes else "%{y} " + parts.text(strip.unit)
-        trace["hovertemplate"] = "Minute %{x}: " + said + "<extra></extra>"
+        when = "%{x|%-d %b %H:%M}: " if origin else "Minute %{x}: "
+        trace["hovertemplate"] = when + said + "<extra></extra>"
     return trace
 
 

@@ -1,5 +1,6 @@
 """The part of Plotly's figure schema that we write. Plotly itself ignores a misspelt key."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
@@ -32,7 +33,7 @@ class ErrorBars(TypedDict):
 class Trace(TypedDict, total=False):
     type: str
     name: str
-    x: list[float | None]
+    x: Sequence[float | str | None]
     y: list[float | None]
     mode: str
     line: Stroke
@@ -57,7 +58,8 @@ class Trace(TypedDict, total=False):
 
 class Axis(TypedDict, total=False):
     title: Text
-    range: tuple[float, float]
+    type: str
+    range: tuple[float, float] | tuple[str, str]
     rangemode: str
     autorange: str
     domain: tuple[float, float]
@@ -81,8 +83,8 @@ class ShapeLabel(Text):
 
 class Shape(TypedDict):
     type: str
-    x0: float
-    x1: float
+    x0: float | str
+    x1: float | str
     yref: str
     y0: float
     y1: float

@@ -8,7 +8,7 @@ from kb.errors import Refusal
 from kb.records import cells
 from kb.records.columns import Tables
 from kb.records.model import Dropped
-from kb.records.settings import RecordSettings
+from kb.records.settings import Columns, RecordSettings
 
 
 def headers(table: pd.DataFrame) -> dict[str, str]:
@@ -43,6 +43,7 @@ class Database:
     name: str
     files: Mapping[str, str]  # each file's name and the columns that identify it; the first lists the stays
     ids: IdColumns
+    timed: Mapping[str, Columns]  # of the files that hold readings or doses
     rewrite: Callable[[Tables, RecordSettings, Dropped], dict[str, pd.DataFrame]]
 
     def _found(self, tables: Tables) -> dict[str, list[str]]:
@@ -64,6 +65,18 @@ class Database:
                 where="data",
             )
         return names[0]
+
+    def timed_columns(self, tables: Tables) -> dict[str, Columns]:
+        """The columns of each table of readings or doses, as that table spells them."""
+        found = self._found(tables)
+        spelt = {}
+        for file, columns in self.timed.items():
+            for name in found[file]:
+                own = headers(tables[name])
+                spelt[name] = columns.model_copy(
+                    update={key: own[one] for key, one in columns.named().items()}
+                )
+        return spelt
 
     def translate(
         self, tables: Tables, settings: RecordSettings, dropped: Dropped

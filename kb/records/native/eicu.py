@@ -10,7 +10,7 @@ from kb.records.columns import Tables
 from kb.records.infusions import USUAL_HOLD
 from kb.records.model import Dropped
 from kb.records.native.database import Database, IdColumns, looked_up, renamed
-from kb.records.settings import RecordSettings
+from kb.records.settings import Columns, RecordSettings
 from kb.records.vocabulary import plain
 from kb.records.volumes import is_near
 
@@ -123,5 +123,11 @@ EICU = Database(
         "apachePredVar": f"{_STAY} electivesurgery",
     },
     ids=IdColumns(_STAY, "patienthealthsystemstayid", "uniquepid"),
+    timed={
+        "vitalAperiodic": Columns(stay=_STAY, time="observationoffset"),
+        "vitalPeriodic": Columns(stay=_STAY, time="observationoffset"),
+        "infusionDrug": Columns(stay=_STAY, time="infusionoffset", drug="drugname", rate="drugrate"),
+        "lab": Columns(stay=_STAY, time="labresultoffset", variable="labname", value="labresult"),
+    },
     rewrite=_rewrite,
 )

@@ -9,7 +9,7 @@ from kb.records import cells
 from kb.records.columns import Tables
 from kb.records.model import Dropped
 from kb.records.native.database import Database, IdColumns, looked_up, renamed
-from kb.records.settings import DrugSettings, RecordSettings, VitalSettings
+from kb.records.settings import Columns, DrugSettings, RecordSettings, VitalSettings
 from kb.records.vocabulary import plain
 
 
@@ -167,5 +167,17 @@ MIMIC = Database(
         "admissions": "subject_id hadm_id admission_type",
     },
     ids=IdColumns("stay_id", "hadm_id", "subject_id"),
+    timed={
+        "chartevents": Columns(stay="stay_id", time="charttime", variable="itemid", value="valuenum"),
+        "inputevents": Columns(
+            stay="stay_id",
+            time="starttime",
+            end="endtime",
+            drug="itemid",
+            rate="rate",
+            unit="rateuom",
+            amount="amount",
+        ),
+    },
     rewrite=_rewrite,
 )

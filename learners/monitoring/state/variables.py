@@ -13,7 +13,7 @@ from kb.dictionary.variable import Variable
 from kb.frozen import Frozen
 from kb.levels.abstraction import vital_rows
 from kb.records import DRUGS, Records
-from kb.records.vocabulary import complete_vitals
+from kb.records.vocabulary import complete_vitals, drug_label
 from learners.definition.monitoring import History, MonitoringDraft
 
 PRESSURE, HEART_RATE = "map", "hr"
@@ -154,7 +154,7 @@ def _drugs(definition: MonitoringDraft, records: Records) -> dict[str, Wording]:
     units |= {name: own.unit or units.get(name, "") for name, own in definition.drugs.items()}
     for drug, comparable, unit in records.doses[["drug", "comparable", "unit"]].drop_duplicates().values:
         units[drug] = unit if comparable else units.get(drug, "")
-    return {name: Wording(name.replace("_", " ").capitalize(), unit) for name, unit in units.items()}
+    return {name: Wording(drug_label(name), unit) for name, unit in units.items()}
 
 
 def _family(subjects: Mapping[str, Wording], columns: Mapping[str, Wording]) -> dict[str, Variable]:

@@ -30,8 +30,9 @@ def build(owner):
         "study_id": study.pk,
         "number": 1,
         "key": study.items.get(section="advice").key,
-        "posts that only read": {"question"},
+        "posts that only read": {"question", "stays"},
         "route timeline": minute,
+        "route entries": {"key": 1},
         "route why": minute,
         "route minutes": {"?": "drug=noradrenaline&task=intervention&recommended=up&actual=keep"},
     }

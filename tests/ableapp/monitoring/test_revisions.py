@@ -12,7 +12,9 @@ RULES = ["Raising a dose", "Lowering a dose"]
 
 
 def revise(client, study, condition, **more):
-    return client.post(url("revise", study), {"condition": condition, "how": "exception", "rules": RULES}, **more)
+    return client.post(
+        url("revise", study), {"condition": condition, "how": "exception", "rules": RULES}, **more
+    )
 
 
 @pytest.mark.parametrize(
@@ -47,7 +49,9 @@ def test_an_exception_is_counted_before_it_is_saved_and_listed_under_its_rules(c
         listed = client.get(url("knowledge_rules", study)).context["rules"]
         assert [one.rule.name for one in listed if one.revisions] == remaining
         assert added.name not in [one.rule.name for one in listed]
-        client.post(url("remove_revision", study), {"rule": remaining[0], "name": added.name, "seen": added.text})
+        client.post(
+            url("remove_revision", study), {"rule": remaining[0], "name": added.name, "seen": added.text}
+        )
     assert knowledge_of(study).rules == before.rules
 
 
@@ -69,7 +73,9 @@ def test_ranges_never_says_saved_of_what_it_does_not_keep(client, study):
     def saved(changes):
         return words(save(client, url("ranges", study), changes))
 
-    assert "cannot be blank. The usual value is 8" in saved({"Mean arterial pressure: Smallest relevant change": ""})
+    assert "cannot be blank. The usual value is 8" in saved(
+        {"Mean arterial pressure: Smallest relevant change": ""}
+    )
     doses = {"Noradrenaline: Starting dose": 2, "Noradrenaline: Maximum": 1}
     assert "starting dose of noradrenaline is above its maximum" in saved(doses)
     assert draft.of(study).vitals == draft.of(study).dosing == {}
