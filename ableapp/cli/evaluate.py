@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 from codecs import BOM_UTF8
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,7 +28,7 @@ def main(arguments: list[str]) -> None:
     paths = _paths(study, options.study.parent, options.data, kind.tables)
     if options.scores:
         _check_destination(options.scores, [options.study, *paths.values()])
-    tables = {name: _read(study, options.study.parent, name, path) for name, path in paths.items()}
+    tables = _read_all(study, options.study.parent, paths)
     declared = {name: entry for table in tables.values() for name, entry in table.variables.items()}
     definition = definition.with_declared(declared)
     cells = {name: table.cells for name, table in tables.items()}
@@ -102,12 +103,28 @@ def _check_seal(study: "StudyFile", evaluation: "Evaluation") -> None:
         Refusal.raise_if_any(placed(problems, "task.sealed"))
 
 
-def _read(study: "StudyFile", folder: Path, name: str, path: Path) -> "Table":
+def _read_all(study: "StudyFile", folder: Path, paths: dict[str, Path]) -> dict[str, "Table"]:
+    """The smallest first, since a dictionary of items may say which rows of a large chart are wanted."""
+    read: dict[str, Table] = {}
+    for name in sorted(paths, key=lambda name: paths[name].stat().st_size if paths[name].is_file() else 0):
+        read[name] = _read(study, folder, name, paths[name], read)
+    return {name: read[name] for name in paths}
+
+
+def _read(study: "StudyFile", folder: Path, name: str, path: Path, others: dict[str, "Table"]) -> "Table":
     from ableapp.files import ReadOptions, read_study_table
     from learners.definition import parse_part
 
     options = parse_part(ReadOptions, study.reading.get(name, {}), f"reading.{name}")
-    table = read_study_table(path, options, table=name, folder=folder)
+    filter_for = None
+    if study.definition.kind == "monitoring":
+        from kb.records import RecordSettings
+        from kb.records.wanted import chart_filter
+
+        assert isinstance(study.definition, RecordSettings)
+        cells = {other: table.cells for other, table in others.items()}
+        filter_for = partial(chart_filter, name=name, settings=study.definition, others=cells)
+    table = read_study_table(path, options, table=name, folder=folder, filter_for=filter_for)
     for note in table.notes:
         print(f"{path.name}: {note}", file=sys.stderr)
     return table

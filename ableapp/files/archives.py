@@ -18,7 +18,7 @@ from kb.errors import Refusal
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _DEEPEST = 3  # a table in a gzip file in a zip file
 _ALWAYS_ALLOWED = 128 * 2**20
-_DENSEST = 200  # real tables pack to between a third and a fiftieth
+DENSEST = 200  # real tables pack to between a third and a fiftieth
 _BLOCK = 2**22
 _PAPERWORK = re.compile(r"(?:^|/)(?:readme|licen[cs]e)[^/]*$|\.(?:pdf|docx?|md|html?|png|jpe?g)$", re.I)
 
@@ -54,7 +54,7 @@ def workbook_size(data: bytes) -> int:
 
 def _allowance(packed: int) -> int:
     """The most that a file of this size may unpack to."""
-    return min(limits.UNPACKED_BYTES, max(_ALWAYS_ALLOWED, _DENSEST * packed))
+    return min(limits.UNPACKED_BYTES, max(_ALWAYS_ALLOWED, DENSEST * packed))
 
 
 @contextmanager

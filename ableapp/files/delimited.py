@@ -40,7 +40,7 @@ def read_grid(data: bytes, delimiter: str | None, max_rows: int, progress: Progr
     if hint := re.match(rb'"?sep=([,;|\t])"?[,;\t]*\r?\n', data):  # Excel's own hint, which it does not show
         data, delimiter = data[hint.end() :], delimiter or hint[1].decode()
     data = data.removesuffix(b"\x1a")
-    delimiter = delimiter or _delimiter(data)
+    delimiter = delimiter or likely_delimiter(data)
     _check_quotes(data, delimiter)
     try:
         cells, widths = _parse(data or b"\n", delimiter, max_rows, progress)
@@ -51,7 +51,7 @@ def read_grid(data: bytes, delimiter: str | None, max_rows: int, progress: Progr
     return Grid(cells, widths, delimiter, data.endswith((b"\n", b"\r")))
 
 
-def _delimiter(data: bytes) -> str:
+def likely_delimiter(data: bytes) -> str:
     # What stands in quotes says nothing about the delimiter.
     text = re.sub(r'"[^"]*"', "x", data[:_SAMPLE].decode(errors="ignore"))
     lines = text.splitlines()

@@ -8,6 +8,7 @@ from ableapp.files import archives, delimited
 from ableapp.files.arff import read_arff
 from ableapp.files.conventions import apply_conventions
 from ableapp.files.labelled import read_labelled
+from ableapp.files.large import FilterFor, is_large, read_large
 from ableapp.files.layout import find_table
 from ableapp.files.options import ReadOptions
 from ableapp.files.redcap import apply_dictionary
@@ -39,15 +40,19 @@ def read_table(
     redcap_dictionary: Path | None = None,
     max_rows: int = limits.CASES,
     progress: Progress = lambda fraction, words: None,
+    filter_for: FilterFor | None = None,
 ) -> Table:
     """A file's cells, or a Refusal that calls the file `name`.
 
     The path in `options.redcap_dictionary` is never opened here, since options may come from a browser.
-    `progress` may raise to cancel.
+    `progress` may raise to cancel. `filter_for` says which rows to keep of a file that is too large to hold.
     """
     try:
         progress(0, "Opening the file")
-        table = _read(source, options, max_rows, progress)
+        table = None
+        if filter_for and is_large(source):
+            table = read_large(source, filter_for, options.delimiter, max_rows, progress)
+        table = table or _read(source, options, max_rows, progress)
         check_size(len(table.cells), len(table.cells.columns), max_rows)
         if table.cells.columns.empty and not table.questions:
             raise Refusal("The file holds no table.", "Check that it is the right file.")
@@ -67,13 +72,16 @@ def read_table(
     return table
 
 
-def read_study_table(source: Path, options: ReadOptions, *, table: str, folder: Path) -> Table:
+def read_study_table(
+    source: Path, options: ReadOptions, *, table: str, folder: Path, filter_for: FilterFor | None = None
+) -> Table:
     """Read one of the tables of a study file in `folder`. With nobody to ask, a question is a refusal."""
     found = read_table(
         source,
         options=options,
         redcap_dictionary=folder / options.redcap_dictionary if options.redcap_dictionary else None,
         max_rows=limits.CASES if table in ("cases", "stays") else limits.READINGS,
+        filter_for=filter_for,
     )
     ask(question.under("reading", table) for question in found.questions)
     return found

@@ -59,7 +59,7 @@ def pressure_and_heart_rate(stay: Stay, at: int | None) -> Chart | None:
     lines = []
     for style, name in enumerate(measured):
         shown = thinned(readings[readings["vital"] == name])
-        label, _ = stay.measurements[name]
+        label = stay.measurements[name]
         values = shown["value"].astype(float).round(1).tolist()
         lines.append(Line(label, shown["minute"].tolist(), values, pen(style)))
     return Chart(

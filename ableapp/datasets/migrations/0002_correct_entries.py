@@ -4,20 +4,19 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('datasets', '0001_initial'),
+        ("datasets", "0001_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='correction',
-            name='row',
+            model_name="correction",
+            name="row",
             field=models.JSONField(default=dict),
         ),
         migrations.AddField(
-            model_name='correction',
-            name='table',
-            field=models.TextField(blank=True, default=''),
+            model_name="correction",
+            name="table",
+            field=models.TextField(blank=True, default=""),
         ),
     ]

@@ -46,11 +46,12 @@ class Database:
     timed: Mapping[str, Columns]  # of the files that hold readings or doses
     rewrite: Callable[[Tables, RecordSettings, Dropped], dict[str, pd.DataFrame]]
 
+    def is_file(self, file: str, table: pd.DataFrame) -> bool:
+        return set(self.files[file].split()) <= set(headers(table))
+
     def _found(self, tables: Tables) -> dict[str, list[str]]:
-        return {
-            file: [name for name, table in tables.items() if set(columns.split()) <= set(headers(table))]
-            for file, columns in self.files.items()
-        }
+        """The tables that are each of the database's files."""
+        return {file: [name for name in tables if self.is_file(file, tables[name])] for file in self.files}
 
     def claims(self, tables: Tables) -> bool:
         """Two of its files, or one that is alone: a plain table may well borrow a native one's columns."""

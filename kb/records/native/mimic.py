@@ -110,9 +110,14 @@ def _events(rows: pd.DataFrame, **columns: str) -> pd.DataFrame:
     return pd.DataFrame({"stay": rows["stay_id"]} | {name: rows[column] for name, column in columns.items()})
 
 
-def measured_items(settings: RecordSettings, items: pd.DataFrame) -> dict[str, str]:
+def _measured_items(settings: RecordSettings, items: pd.DataFrame) -> dict[str, str]:
     """The name of each item of the chart that is read."""
     return _MEASURED | _asked_for(settings.vitals, items)
+
+
+def chart_items(settings: RecordSettings, items: pd.DataFrame) -> set[str]:
+    """Every item of the chart on which the records rest."""
+    return {*_measured_items(settings, items), _WEIGHT_KG, _HEIGHT_CM}
 
 
 def _drug_names(inputs: pd.DataFrame, items: pd.DataFrame, drugs: dict[str, str]) -> pd.Series:
@@ -126,7 +131,7 @@ def _drug_names(inputs: pd.DataFrame, items: pd.DataFrame, drugs: dict[str, str]
 def _rewrite(files: Tables, settings: RecordSettings, dropped: Dropped) -> dict[str, pd.DataFrame]:
     items = files["d_items"]
     chart = files["chartevents"]
-    chart = chart.assign(name=renamed(chart["itemid"], measured_items(settings, items).get))
+    chart = chart.assign(name=renamed(chart["itemid"], _measured_items(settings, items).get))
     chart = chart[dropped.sift("vitals", {"not a listed measurement": chart["name"].isna()})]
 
     inputs = files["inputevents"]
