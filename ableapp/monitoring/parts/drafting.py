@@ -9,7 +9,7 @@ from ableapp.monitoring.forms.advice import AdviceForm
 from ableapp.monitoring.parts.links import MonitoringLinks
 from ableapp.studies.cases import Cases
 from ableapp.studies.forms import RuleForm
-from ableapp.studies.models import DraftItem, Study
+from ableapp.studies.models import DataVersion, DraftItem, Study
 from ableapp.studies.parts.drafting import AdviceCases, DraftingPart, Preset, Step, advice_step
 from kb.dictionary import Dictionary
 from kb.effects import checks
@@ -18,6 +18,7 @@ from kb.errors import Problem, Refusal
 from kb.records import load_stays
 from kb.records.faults import mapping_faults
 from learners.definition import Statement
+from learners.definition.changes import Change
 from learners.definition.monitoring import Advice, MonitoringDefinition, MonitoringDraft
 from learners.monitoring.study.check import check, setting_problems
 from learners.monitoring.study.sealing import stays_dictionary
@@ -88,6 +89,9 @@ class MonitoringDrafting(DraftingPart[MonitoringDraft, MonitoringDefinition]):
 
     def problems(self, cases: Cases[MonitoringDefinition]) -> list[Problem]:
         return records.survey_of(cases).problems or check(records.records_of(cases), cases.draft)
+
+    def changes_outcome(self, change: Change, version: DataVersion, draft: MonitoringDraft) -> bool:
+        return False  # its outcomes are the doctors' changes of dose, which no dictionary describes
 
     def advice_form(self, data: QueryDict | None, item: DraftItem, draft: MonitoringDraft) -> RuleForm:
         return AdviceForm(data, item, draft)

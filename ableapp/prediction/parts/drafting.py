@@ -76,6 +76,9 @@ class PredictionDrafting(DraftingPart[PredictionDraft, PredictionDefinition]):
         )
         return presets.offered(draft.parameters) | {"sweep": sweep}
 
+    def seal_dictionary(self, cases: Cases[PredictionDraft]) -> Dictionary:
+        return cases.dictionary
+
     def changes_outcome(self, change: Change, version: DataVersion, draft: PredictionDraft) -> bool:
         match change.path:
             case ("variables", name, setting) if setting not in ("label", "unit"):

@@ -31,3 +31,9 @@ class PredictionLinks(LinksPart):
 
     def rule_url(self, iteration: Iteration, key: str) -> str:
         return reverse("prediction:rule", args=[iteration.study_id, iteration.number, key])
+
+    def case_label(self, key: int) -> str:
+        return f"Case {key}"
+
+    def case_of(self, key: int) -> int:
+        return key

@@ -1,5 +1,7 @@
 from collections.abc import Sequence
 
+import pandas as pd
+
 from ableapp.prediction import charts, matrices, words
 from ableapp.prediction.doors import PredictionHeldOut, PredictionResults
 from ableapp.studies.cases import Cases
@@ -43,6 +45,9 @@ class PredictionResultsPart(ResultsPart[PredictionDefinition, PredictionSummary]
 
     def verdicts(self, summary: PredictionSummary) -> dict[str, Verdict]:
         return {entry.name: Verdict(entry.verdict, entry.contradictions) for entry in summary.advice}
+
+    def scores_by_case(self, held_out: PredictionHeldOut) -> pd.DataFrame:
+        return held_out.scores
 
     def decisions(self, held_out: PredictionHeldOut) -> list[Decisions]:
         scores = held_out.scores

@@ -74,23 +74,23 @@ class DraftingPart(ABC, Generic[D, F]):
     def presets(self, study: Study, draft: D) -> dict[str, Preset]:
         """The comparisons offered beside Run, by a short name."""
 
+    @abstractmethod
     def seal_dictionary(self, cases: Cases[D]) -> Dictionary:
         """The variables that a condition for sealing may name."""
-        return cases.dictionary
 
+    @abstractmethod
     def changes_outcome(self, change: Change, version: DataVersion, draft: D) -> bool:
         """Whether this change may give a case another outcome, though the task reads as before."""
-        return False
 
     # Checks. Every write of the draft, from a page or the API, is refused if it brings a new problem.
 
+    @abstractmethod
     def faults(self, draft: D) -> Iterable[Problem]:
         """What is wrong whatever the data. A setting that is merely not given yet is no fault."""
-        return ()
 
+    @abstractmethod
     def misfits(self, cases: Cases[D], section: str) -> Iterable[Problem]:
         """What in this section does not fit the cases. A draft that is replaced whole is not asked this."""
-        return ()
 
     @abstractmethod
     def problems(self, cases: Cases[F]) -> list[Problem]:

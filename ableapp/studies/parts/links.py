@@ -32,9 +32,9 @@ class LinksPart(ABC):
     @abstractmethod
     def case_url(self, study: Study, key: int | str, iteration: Iteration | None = None) -> str: ...
 
-    def case_label(self, key: int) -> str:
-        return f"Case {key}"
+    @abstractmethod
+    def case_label(self, key: int) -> str: ...
 
+    @abstractmethod
     def case_of(self, key: int) -> int:
         """The key of the case to which a row belongs."""
-        return key

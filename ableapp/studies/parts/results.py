@@ -61,6 +61,6 @@ class ResultsPart(ABC, Generic[F, S]):
     @abstractmethod
     def decisions(self, held_out: HeldOutCases[F, S]) -> list[Decisions]: ...
 
+    @abstractmethod
     def scores_by_case(self, held_out: HeldOutCases[F, S]) -> pd.DataFrame:
         """The stored scores as the API gives them: indexed by the key of each row's case."""
-        return held_out.scores
