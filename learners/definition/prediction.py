@@ -99,7 +99,7 @@ class Weight(Frozen):
 
 
 class Parameters(Settings):
-    learner: LearnerName = "naive_bayes"
+    learner: LearnerName = "additive"
     folds: int = Field(default=10, ge=2, le=100)
     repeats: int = Field(default=1, ge=1, le=20)
     fold_column: str | None = None

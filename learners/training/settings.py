@@ -2,14 +2,14 @@
 
 from typing import Literal
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field, PositiveFloat, model_validator
 
 from kb.frozen import Frozen
 from learners.estimators.weighting import Weighting
 
 
 class Settings(Frozen):
-    learner: str = "naive_bayes"
+    learner: str = "additive"
     cost_method: Literal["threshold", "reweight"] = "threshold"
     cost_ratio: PositiveFloat | Literal["balanced"] | None = None
     threshold: float | None = Field(default=None, gt=0, lt=1)
@@ -17,6 +17,14 @@ class Settings(Frozen):
     C: PositiveFloat | None = None  # tuned inside the training folds when unset
     kernel: Literal["linear", "rbf", "tuned"] = "linear"
     seed: int = Field(default=0, ge=0, lt=2**31)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_learner(cls, given: object) -> object:
+        """Reweighting is the ABLe paper's method, so it comes with the paper's learner."""
+        if isinstance(given, dict) and given.get("cost_method") == "reweight":
+            return {"learner": "naive_bayes"} | given
+        return given
 
     @property
     def reweights(self) -> bool:

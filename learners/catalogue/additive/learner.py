@@ -18,7 +18,7 @@ from learners.training.trainer import ARMS, Tick, Trained, TrainingFold
 
 class AdditiveLearner(Learner):
     name = "additive"
-    title = "the additive model"
+    title = "additive model"
     about = (
         "Additive model: starts from your advice, and lets the cases correct it. It needs the fewest cases."
     )
@@ -26,10 +26,10 @@ class AdditiveLearner(Learner):
     def fit(self, cases: Cases, settings: Settings) -> Scorer:
         rows = np.arange(len(cases))
         fold = TrainingFold(rows, held=rows[:0], arms=("data_rules",), without_each_piece=False)
-        return self.trainer(cases, settings, lambda: None).train(fold).scorers[0]
+        return AdditiveTrainer(cases, settings).train(fold).scorers[0]
 
     def trainer(self, cases: Cases, settings: Settings, tick: Tick) -> "AdditiveTrainer":
-        return AdditiveTrainer(cases, settings, tick)
+        return AdditiveTrainer(cases, settings)
 
     def read_scorer(self, data: Stored) -> Scorer:
         return AdditiveScorer.from_data(data)
@@ -63,10 +63,9 @@ class FittedArm:
 
 
 class AdditiveTrainer:
-    def __init__(self, cases: Cases, settings: Settings, tick: Tick):
+    def __init__(self, cases: Cases, settings: Settings):
         self.cases = cases
         self.settings = settings
-        self.tick = tick
         self.everything = CodedCases(cases)
         self.advice_alone = CodedCases(cases.keeping(variables=False, advice=True))
 
@@ -76,7 +75,6 @@ class AdditiveTrainer:
         full = fit_posterior(layout.design, layout.prior, layout.flat)
         arms = []
         for arm in fold.arms:
-            self.tick()
             sources = ARMS[arm]
             if not sources.variables:
                 own = Layout(self.advice_alone, fold.train, weight)

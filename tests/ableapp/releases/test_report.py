@@ -40,7 +40,8 @@ def test_the_report_is_one_file_in_the_order_of_tripod(study):
 @pytest.mark.parametrize(
     ("parameters", "said", "unsaid"),
     [
-        ({}, ["Naive Bayes, with numbers cut", "5-fold", "risk of 25% or more", "Platt"], ["kernel"]),
+        ({}, ["additive in log-odds", "5-fold", "risk of 25% or more"], ["kernel", "Platt"]),
+        ({"learner": "naive_bayes"}, ["Naive Bayes, with numbers cut", "Platt"], ["kernel"]),
         ({"learner": "svm", "C": 0.5, "seed": 7}, ["linear kernel", "fixed at 0.5", "seed 7"], ["tuned"]),
         (
             {"learner": "logistic", "repeats": 2},

@@ -13,7 +13,7 @@ LARGE, ROUND = RULES
         (study(), []),
         (study(advice=[ROUND, LARGE]), []),
         (study(parameters={"cost_ratio": 150}), ["Cost ratio 3 → 150"]),
-        (study(parameters={"learner": "svm"}), ["Learner Naive Bayes → SVM"]),
+        (study(parameters={"learner": "svm"}), ["Learner additive model → SVM"]),
         (study(task={"population": "age > 50"}), ["Population narrowed to the cases where age > 50"]),
         (study(task={"variables": ["size", "site", "shape"]}), ["Variables added: site; removed: age"]),
         (study(advice=[LARGE]), ['Rule "Round" removed']),

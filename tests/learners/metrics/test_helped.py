@@ -31,7 +31,9 @@ def answer(seed, *, patients, signal, rules, effect=0.0, visits=1):
         dictionary={"size": Variable(type="number")},
     )
     fold = patient_folds(y, patient, 5, seed)
-    held = CrossValidation(cases, Parameters(cost_ratio=3), ("data", "data_rules")).run(fold)
+    held = CrossValidation(
+        cases, Parameters(learner="naive_bayes", cost_ratio=3), ("data", "data_rules")
+    ).run(fold)
     acts = {"baseline": np.ones_like(y)} | {arm: held.acts(arm) for arm in held.scores}
     report = arms_report(y, held.scores, acts, fold, patient, is_risk=False, threshold=held.threshold)
     return report.advice_helped.answer

@@ -9,6 +9,7 @@ from kb.errors import Refusal
 from learners import evaluate
 from learners.cohort import prepare
 from learners.definition import parse_definition
+from learners.definition.prediction import Parameters
 from learners.suggestions import for_model, for_rule
 from learners.suggestions import rule as rule_module
 
@@ -135,6 +136,7 @@ def test_an_interaction_that_the_model_cannot_learn_becomes_a_new_rule():
     hidden = "margin is smooth and diabetic is yes"
     table = simulate(f"(margin is spiculated and diabetic is no) or ({hidden})", cases=2000)
     definition = study("margin is spiculated and diabetic is no")
+    definition = definition.model_copy(update={"parameters": Parameters(learner="naive_bayes", cost_ratio=3)})
     first = model_suggestions(table, definition)[0]
     assert (first["kind"], first["when"], first["risk"]) == ("new_rule", hidden, "raises")
     assert first["gain"]["share"] > 0.03

@@ -71,7 +71,9 @@ def test_what_is_not_a_model_is_refused(data):
 def test_a_model_reads_raw_values_by_its_dictionary():
     table = simulated()
     table = table.assign(age=table["age"].mask(table.index % 5 == 0, 0))
-    evaluation = evaluate(table, study() | {"variables": {"age": {"missing": ["0"]}}})
+    evaluation = evaluate(
+        table, study() | {"variables": {"age": {"missing": ["0"]}, "patient": {"not_an_id": True}}}
+    )
     held = evaluation.scores.query("fold == 1")
     for given in (table, table.astype("str")):
         scores = evaluation.models[1]["data_rules"].score(given.loc[held.index])
