@@ -150,7 +150,7 @@ class Index:
 def read_index(content: bytes) -> Index:
     stored = json.loads(content)
     check_format(stored.get("format"))
-    definition = parse_definition(stored["definition"])
+    definition = parse_definition(stored["definition"]).as_stored()
     result = evaluator_of(definition.kind).read_summary(stored["summary"])
     return Index(result, definition, stored["folds"], stored["tables"])
 

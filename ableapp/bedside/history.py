@@ -77,7 +77,7 @@ class Told:
                 read=self._clock.time(read_at[name]) if name in read_at else "",
             )
             for name, value in self.basis.state.items()
-            if name not in columns or columns[name].ending not in _BOOKKEEPING
+            if name not in spec.computed and (name not in columns or columns[name].ending not in _BOOKKEEPING)
         ]
 
     def proved_effects(self, answer: Answer) -> tuple[CheckedEffect, ...]:

@@ -7,7 +7,7 @@ from ableapp.demo import NOT_APPROVED
 from ableapp.demo.adding import add_study
 from ableapp.demo.ward import POLICY, simulate_ward
 from ableapp.studies.actions.iterations import start_iteration
-from learners.definition.monitoring import Advice, MonitoringDraft, Parameters, TaskDraft, Way
+from learners.definition.monitoring import USUAL_SIGN, Advice, MonitoringDraft, Parameters, TaskDraft, Way
 
 PATIENTS = 60
 MINUTES = 1440
@@ -48,6 +48,7 @@ def ward(by: User) -> None:
             "A vasodilator unloads the pulmonary circulation.",
         ),
     )
+    signs = {drug: dosing.vital for drug, dosing in POLICY.items() if dosing.vital != USUAL_SIGN}
     study = add_study(
         example="ward",
         name="Intensive care ward (simulated)",
@@ -56,8 +57,10 @@ def ward(by: User) -> None:
         cells=ward_cells(PATIENTS, MINUTES),
         note="A simulated ward",
         draft=MonitoringDraft(
-            task=TaskDraft(drugs=tuple(POLICY)), advice=advice, parameters=Parameters(folds=5)
+            task=TaskDraft(drugs=tuple(POLICY), titrated_to=signs),
+            advice=advice,
+            parameters=Parameters(folds=5),
         ),
         by=by,
     )
-    start_iteration(study=study, reason="The paper's variables, and the starter knowledge base.", by=by)
+    start_iteration(study=study, reason="The default method, and the starter knowledge base.", by=by)

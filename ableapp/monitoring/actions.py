@@ -13,6 +13,7 @@ from ableapp.monitoring.revising import Trial, tried
 from ableapp.studies import draft
 from ableapp.studies.actions.drafts import Edit, change_item, edit_draft
 from ableapp.studies.actions.versions import add_cases
+from ableapp.studies.draft import Variant
 from ableapp.studies.layout import layout_of
 from ableapp.studies.models import Study
 from ableapp.studies.permissions import Can, begin_change
@@ -61,6 +62,17 @@ def save_columns(*, study: Study, edit: PartsEdit[MonitoringDraft], by: User) ->
         )
     if was.table != now.table:
         add_cases(study=study, cells=before.tables, note="Another table lists the stays", by=by)
+
+
+@transaction.atomic
+def use_method(*, study: Study, method: Variant, by: User) -> None:
+    """Set the variables and the learner together. The other settings stay."""
+    begin_change(by, Can.EDIT, study)
+    edits = [
+        Edit(section, "", draft.item(study, section).value | changes)
+        for section, changes in method.changes.items()
+    ]
+    edit_draft(study=study, edits=edits, by=by)
 
 
 def knowledge_of(study: Study) -> Knowledge:

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from django.utils.text import get_text_list
-
 from ableapp.monitoring.links import result_url
 from ableapp.studies.models import Iteration
 from learners.definition.monitoring import WAYS, MonitoringDefinition
@@ -93,13 +91,3 @@ def _matrix(
         cells = [cell(recommended, actual, count) for actual, count in zip(answers, counts, strict=True)]
         rows.append((recommended, cells))
     return AnswerMatrix(answers, rows)
-
-
-def never_advised(summary: MonitoringSummary) -> list[str]:
-    """Such as "raising dopamine or adrenaline". Agreement can rise while a model falls silent one way."""
-    found = []
-    for way, verb in (("up", "raising"), ("down", "lowering")):
-        learned = summary.learned_interventions.items()
-        if silent := [drug for drug, figures in learned if not any(figures.matrix[MOVES.index(way)])]:
-            found.append(f"{verb} {get_text_list(silent)}")
-    return found

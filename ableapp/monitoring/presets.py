@@ -1,20 +1,44 @@
-"""Ready-made batches: the comparisons of sections 3.2.1 and 3.2.2 of the intensive care paper."""
+"""Whole methods to choose from, and ready-made batches such as the intensive care paper's comparisons."""
 
 from django.utils.text import capfirst, get_text_list
 
 from ableapp.studies.draft import Variant
 from ableapp.studies.parts.drafting import Preset
 from kb.records import DRUGS, VITALS
-from learners.definition.monitoring import HISTORIES, PAPER_VARIABLES, MonitoringDraft
+from learners.definition.monitoring import (
+    HISTORIES,
+    PAPER_VARIABLES,
+    TITRATION,
+    MonitoringDraft,
+    Parameters,
+)
 from learners.training import registry
+
+METHODS = {
+    "default": Variant(
+        "ABLe's default",
+        {
+            "task": {"variables": [TITRATION], "history": []},
+            "parameters": {"learner": Parameters().learner, "C": None, "kernel": None},
+        },
+    ),
+    "paper": Variant(
+        "As in the paper",
+        {
+            "task": {"variables": list(PAPER_VARIABLES), "history": []},
+            "parameters": {"learner": "svm", "C": None, "kernel": None},
+        },
+    ),
+}
 
 
 def _states(draft: MonitoringDraft) -> list[Variant]:
     task = draft.task
-    vitals = [name for name in task.variables if name in VITALS or name in draft.vitals] or list(VITALS)
-    doses = [name for name in task.variables if name in DRUGS or name in task.drugs] or list(task.drugs)
+    vitals = [name for name in task.findings if name in VITALS or name in draft.vitals] or list(VITALS)
+    doses = [name for name in task.findings if name in DRUGS or name in task.drugs] or list(task.drugs)
     choices = {
         "The task's variables": list(task.variables),
+        "The titration state": [TITRATION],
         "Vital signs alone": vitals,
         "Vital signs and doses": vitals + doses,
         "The paper's variables": list(PAPER_VARIABLES),
@@ -31,6 +55,11 @@ def offered(draft: MonitoringDraft) -> dict[str, Preset]:
     histories["All of them"] = list(HISTORIES)
     titles = {name: learner.title for name, learner in registry.by_name().items()}
     return {
+        "paper": Preset(
+            "Compare with the paper's method",
+            "ABLe's default against the paper's SVM on the 18 variables of its Figure 3.",
+            list(METHODS.values()),
+        ),
         "histories": Preset(
             "Compare kinds of history",
             "No history against recent readings, averages, trends, the previous intervention, and all.",
@@ -38,7 +67,8 @@ def offered(draft: MonitoringDraft) -> dict[str, Preset]:
         ),
         "states": Preset(
             "Compare sets of variables",
-            "The task's variables against vital signs alone, with the doses, and the paper's choice.",
+            "The task's variables against the titration state, vital signs alone or with the doses, "
+            "and the paper's choice.",
             _states(draft),
         ),
         "learners": Preset(

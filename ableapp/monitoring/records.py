@@ -74,7 +74,7 @@ def interventions_of(cases: MonitoringCases) -> pd.DataFrame:
 
 def spec_of(cases: MonitoringCases) -> StateSpec:
     draft = cases.draft
-    rests_on = [settings_of(draft), draft.task, draft.derived]
+    rests_on = [settings_of(draft), draft.task, draft.derived, draft.targets]
     return cases.remember("state", rests_on, lambda: StateSpec.of(draft, records_of(cases)))
 
 
@@ -93,10 +93,11 @@ def recorded_variables(cases: MonitoringCases) -> dict[str, Variable]:
     spec = spec_of(cases)
     task = cases.draft.task
     counted = counts(cases)
-    present = {*counted.readings, *counted.entries, *task.drugs, *task.variables}
+    present = {*counted.readings, *counted.entries, *task.drugs, *task.findings}
     columns = spec.vital_columns | spec.drug_columns
     names = [name for name in spec.dictionary if name not in columns or columns[name].subject in present]
-    names.sort(key=lambda name: (name not in task.variables, name not in spec.vitals))
+    names = [name for name in names if name not in spec.computed]
+    names.sort(key=lambda name: (name not in task.findings, name not in spec.vitals))
     return {name: spec.dictionary[name] for name in names}
 
 

@@ -127,7 +127,7 @@ class Stay:
     def reasons(self, answer: pd.Series) -> list[Reason]:
         assert self.held_out
         models = self.held_out.models(int(answer["fold"]))
-        return reasons_at(models, answer, self.held_out.table("state"))
+        return reasons_at(models, answer, self.held_out.table("state"), self.held_out.summary.state)
 
     def held_back(self, minute: int) -> pd.DataFrame:
         """The changes that the model would have advised at this full hour, but for a target."""

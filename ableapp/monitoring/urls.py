@@ -34,6 +34,7 @@ of_a_study: list[URLPattern | URLResolver] = [
     path("dosing-task/", definition.task, name="task"),
     path("dosing-task/derived/", definition.derived, name="derived"),
     path("ranges/", definition.ranges, name="ranges"),
+    path("protocol/", definition.protocol, name="protocol"),
     path("dosing-parameters/", definition.parameters, name="parameters"),
     path("knowledge/", knowledge.tables, name="knowledge"),
     path("knowledge/approval/", knowledge.approve, name="approve"),

@@ -4,18 +4,28 @@ import pandas as pd
 
 from ableapp.monitoring.doors import MonitoringHeldOut, MonitoringResults
 from ableapp.monitoring.links import rule_url
-from kb.conditions import Condition
 from learners.monitoring.evaluation.results import contradictions
 from learners.monitoring.summary.drugs import DosingVerdict
+from learners.words.advice import opening, strength_words
 
 
 class JudgedRule(DosingVerdict):
     key: str  # permanent, through rewordings
     url: str
-    said: str  # its condition in words
+    said: str  # its condition, or its calculation, in words
+    advises: str  # the whole of it, as a sentence
+    is_trend: bool
     columns: tuple[str, ...]  # the variables that it names
     author: str
     suggested: bool
+
+    @property
+    def high_side(self) -> str:
+        return "in its highest quarter" if self.is_trend else "where it held"
+
+    @property
+    def low_side(self) -> str:
+        return "in its lowest quarter" if self.is_trend else "where it did not hold"
 
 
 def judged_rules(results: MonitoringResults) -> list[JudgedRule]:
@@ -25,14 +35,16 @@ def judged_rules(results: MonitoringResults) -> list[JudgedRule]:
     judged = []
     for verdict in results.summary.advice:
         rule = rules[verdict.name]
-        condition = Condition.parse(rule.when)
+        advises = f"{opening(rule.parsed, dictionary)}, {rule.drug} should go {rule.dose}"
         judged.append(
             JudgedRule(
                 **dict(verdict),
                 key=keys[rule.name],
                 url=rule_url(results.iteration, keys[rule.name]),
-                said=condition.words(dictionary),
-                columns=tuple(condition.columns(dictionary)),
+                said=rule.parsed.words(dictionary),
+                advises=f"{advises}: {strength_words(rule)}.",
+                is_trend=bool(rule.trend),
+                columns=tuple(rule.parsed.columns(dictionary)),
                 author=rule.author,
                 suggested=rule.suggested,
             )

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
+from django.template.defaultfilters import pluralize
+
 from ableapp.studies.values import Figure, Headline
 from kb.conflicts.figures import Verdict
 from kb.logic import Proof
 from kb.records import RecordSettings
 from kb.records.vocabulary import OTHER_MEASUREMENTS, complete_vitals
-from learners.definition.monitoring import HISTORIES, MonitoringDraft
+from learners.definition.monitoring import HISTORIES, TITRATION, MonitoringDraft, TaskDraft
 from learners.monitoring.summary.study import DroppedRows, KeyFigure, MonitoringSummary
 from learners.training import registry
 from learners.words.numbers import percent
@@ -64,7 +66,23 @@ def task_lines(draft: MonitoringDraft) -> Iterator[str]:
     if task.drugs:
         yield f"Learn the dosing of {', '.join(task.drugs)}."
         history = ", ".join(HISTORIES[name].lower() for name in task.history) or "none"
-        yield f"From {len(task.variables)} variables. History: {history}."
+        yield f"From {_variables(task)}. History: {history}."
+
+
+def _variables(task: TaskDraft) -> str:
+    others = sum(name != TITRATION for name in task.variables)
+    counted = f"{others} variable{pluralize(others)}"
+    if TITRATION not in task.variables:
+        return counted
+    return f"the titration state and {counted}" if others else "the titration state"
+
+
+def protocol_lines(draft: MonitoringDraft) -> Iterator[str]:
+    for drug, protocol in draft.protocols.items():
+        conditions = {"raise": protocol.up, "lower": protocol.down}
+        moves = "; ".join(f"{verb} when {when}" for verb, when in conditions.items() if when)
+        example = "" if drug in draft.protocol else " (an example)"
+        yield f"{drug.capitalize()}: {moves}{example}."
 
 
 def knowledge_lines(draft: MonitoringDraft, approver: str) -> list[str]:

@@ -195,6 +195,10 @@ class Definition(Draft):
         settings = {key: value for key, value in given.items() if key not in FILE_SECTIONS}
         return parse_part(cls, settings)._frozen_as(cls)
 
+    def as_stored(self) -> Self:
+        """Read from an evaluation's files: with the defaults of their time for what they leave out."""
+        return self
+
     def with_files(self, folder: Path) -> Self:
         """With the text of any file in this folder that it names, so that it stands alone."""
         return self

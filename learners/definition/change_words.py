@@ -27,7 +27,7 @@ _LABELS = {
     "action": "word for the action",
 }
 _NAMED = {"variables": "Variable", "vitals": "Vital", "derived": "Derived variable"}
-_OF_A_NAME = {"targets": "Target", "dosing": "Dosing"}
+_OF_A_NAME = {"targets": "Target", "dosing": "Dosing", "protocol": "Protocol"}
 _LONGEST_QUOTE = 120
 
 

@@ -7,6 +7,8 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, PositiveFloat
 
 from kb import effects
+from kb.conditions import quote
+from kb.conditions.matching import fold
 from kb.dictionary.variable import Variable
 from kb.effects.model import Knowledge
 from kb.errors import Problem
@@ -26,6 +28,11 @@ HISTORIES: dict[History, str] = {
 Way = Literal["up", "down"]
 WAYS: dict[str, int] = {"up": 1, "down": -1}
 
+# Among a task's variables, this name stands for each drug's own titration state.
+TITRATION = "titration_state"
+TITRATION_VITALS = ("map", "sap", "hr")
+USUAL_SIGN = "map"
+
 # Figure 3 of Morik, Brockhausen and Joachims (1999).
 PAPER_DRUGS = ("dobutamine", "adrenaline", "nitroglycerin", "noradrenaline", "dopamine", "nifedipine")
 PAPER_VARIABLES = (
@@ -39,10 +46,21 @@ Ratio = Annotated[float, Field(ge=1e-6, le=1e6)]
 
 class TaskDraft(SealRule):
     drugs: tuple[str, ...] = ()
-    variables: tuple[str, ...] = PAPER_VARIABLES
+    variables: tuple[str, ...] = (TITRATION,)
+    titrated_to: dict[str, str] = {}  # by drug: the vital sign that its dose follows, if not mean pressure
     history: tuple[History, ...] = ()
     history_minutes: int | None = Field(default=None, ge=2, le=1440)  # follows the sampling when unset
     max_age_minutes: int = Field(default=120, ge=1, le=10_080)  # an older reading counts as missing
+
+    def sign_of(self, drug: str) -> str:
+        return self.titrated_to.get(drug, USUAL_SIGN)
+
+    @property
+    def findings(self) -> tuple[str, ...]:
+        """The variables, with the titration state replaced by the vital signs and doses behind it."""
+        behind = (*map(self.sign_of, self.drugs), *TITRATION_VITALS, *self.drugs)
+        names = [name for chosen in self.variables for name in (behind if chosen == TITRATION else [chosen])]
+        return tuple(dict.fromkeys(names))
 
     def problems(self) -> Iterator[Problem]:
         for key, word in (("drugs", "drug"), ("variables", "variable")):
@@ -73,7 +91,7 @@ class Costs(Frozen):
 
 
 class Parameters(Frozen):
-    learner: LearnerName = "svm"
+    learner: LearnerName = "additive"
     cost_ratio: Ratio | Literal["balanced"] = "balanced"  # the paper's equation 4
     costs: dict[str, Costs] = {}  # by drug
     C: Ratio | None = None  # tuned inside the training folds when unset
@@ -109,6 +127,13 @@ class Dosing(Frozen):
     maximum: PositiveFloat | None = None
 
 
+class TitrationProtocol(Frozen):
+    """When to move a running infusion, as conditions on the state. One that is left empty never holds."""
+
+    up: str = ""
+    down: str = ""
+
+
 # Examples that no physician has approved.
 EXAMPLE_TARGETS = {"map": Target(low=65, high=90), "hr": Target(low=50, high=120)}
 
@@ -121,6 +146,7 @@ class MonitoringDraft(Draft, RecordSettings):
     knowledge: Knowledge = Field(default_factory=Knowledge)
     targets: dict[str, Target] = {}  # by vital sign, laid over the examples
     dosing: dict[str, Dosing] = {}  # by drug
+    protocol: dict[str, TitrationProtocol] = {}  # by drug, in place of the one that follows its target
     parameters: Parameters = Parameters()
 
     @property
@@ -138,6 +164,43 @@ class MonitoringDraft(Draft, RecordSettings):
     @property
     def all_targets(self) -> dict[str, Target]:
         return EXAMPLE_TARGETS | self.targets
+
+    def effect_on_sign(self, drug: str) -> int:
+        """1 if the knowledge base says that the drug raises its sign, -1 if it lowers it, and otherwise 0."""
+        knowledge = self.knowledge
+        sign = fold(self.task.sign_of(drug))
+        substances = {fold(one.substance) for one in knowledge.products if fold(one.name) == fold(drug)}
+        # How the sign moves with each vital sign that it follows, and with itself.
+        follows = {
+            fold(relation.vital): 1 if relation.way == "same" else -1
+            for relation in knowledge.relations
+            if fold(relation.follower) == sign
+        }
+        follows[sign] = 1
+        ways = {
+            WAYS.get(effect.direction, 0) * follows.get(fold(effect.vital), 0)
+            for effect in knowledge.effects
+            if fold(effect.substance) in {fold(drug), *substances}
+        }
+        return sum(ways)
+
+    def usual_protocol(self, drug: str) -> TitrationProtocol:
+        """Move the dose so as to bring its sign back into the target. Empty if its effect is not known."""
+        sign = self.task.sign_of(drug)
+        target = self.all_targets.get(sign, Target())
+        below = "" if target.low is None else f"{quote(sign)} < {target.low:g}"
+        above = "" if target.high is None else f"{quote(sign)} > {target.high:g}"
+        by_effect = {1: TitrationProtocol(up=below, down=above), -1: TitrationProtocol(up=above, down=below)}
+        return by_effect.get(self.effect_on_sign(drug), TitrationProtocol())
+
+    def protocol_of(self, drug: str) -> TitrationProtocol:
+        return self.protocol.get(drug, self.usual_protocol(drug))
+
+    @property
+    def protocols(self) -> dict[str, TitrationProtocol]:
+        """For each of the task's drugs that has one."""
+        chosen = {drug: self.protocol_of(drug) for drug in self.task.drugs}
+        return {drug: protocol for drug, protocol in chosen.items() if protocol.up or protocol.down}
 
     def problems(self) -> Iterator[Problem]:
         yield from self.task.problems()
@@ -165,6 +228,12 @@ class MonitoringDraft(Draft, RecordSettings):
 
 class MonitoringDefinition(MonitoringDraft, Definition):
     task: Task
+
+    def as_stored(self) -> Self:
+        """Results that were stored without naming their variables had the paper's."""
+        if "variables" in self.task.model_fields_set:
+            return self
+        return self.model_copy(update={"task": self.task.model_copy(update={"variables": PAPER_VARIABLES})})
 
     def with_files(self, folder: Path) -> Self:
         if not self.knowledge.file:

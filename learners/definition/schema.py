@@ -55,8 +55,12 @@ def parse_statement(kind: str, section: str, entry: Plain) -> Statement:
 
 
 def to_mapping(definition: Draft) -> Plain:
-    """Plain data that `parse_definition` reads back. Parameters are spelt out; other defaults are not."""
+    """Plain data that `parse_definition` reads back.
+
+    Parameters and the task's variables are spelt out; other defaults are not.
+    """
     options: dict[str, Any] = {"mode": "json", "by_alias": True, "exclude_none": True}
     mapping = {"name": definition.name, "kind": definition.kind}
     mapping |= definition.model_dump(exclude_defaults=True, **options)
-    return mapping | definition.model_dump(include={"parameters"}, **options)
+    spelt_out = definition.model_dump(include={"parameters": True, "task": {"variables"}}, **options)
+    return mapping | spelt_out | {"task": mapping.get("task", {}) | spelt_out["task"]}

@@ -10,12 +10,18 @@ from learners.monitoring.bedside.reasons import Reason, leading_way, reasons
 from learners.monitoring.bedside.safety import against_targets, as_interventions, proved
 from learners.monitoring.learning.policy import find_model
 from learners.monitoring.learning.training import Models
+from learners.monitoring.state.findings import StateVariables
 from learners.monitoring.state.values import is_running
 from learners.monitoring.state.variables import StateSpec
 
 
-def reasons_at(models: Models, row: pd.Series, state: pd.DataFrame) -> list[Reason]:
-    """The reasons for one row of an evaluation's scores, from its fold's models and the table of states."""
+def reasons_at(
+    models: Models, row: pd.Series, state: pd.DataFrame, described: StateVariables
+) -> list[Reason]:
+    """The reasons for one row of an evaluation's scores, from its fold's models and the table of states.
+
+    `described` is the summary's `state`.
+    """
     drug, own = row["drug"], state.loc[[row.name]]
     if row["task"] == "direction":
         question, way, against = "direction", "up", "down"
@@ -24,7 +30,7 @@ def reasons_at(models: Models, row: pd.Series, state: pd.DataFrame) -> list[Reas
         question = way = str(leading_way(sign, row["score_up"], row["score_down"], running)[0])
         against = f"not {way}"
     model = find_model(models, drug, question, "data_rules")
-    return reasons(model, own, way, against)[0] if model else []
+    return reasons(model, own, described, way, against)[0] if model else []
 
 
 def effects_at(

@@ -91,12 +91,13 @@ def amounts(values: np.ndarray) -> np.ndarray:
     return values if values.dtype.kind == "f" else np.array([0, 1, np.nan])[values]
 
 
-def sides(piece: Piece, values: np.ndarray) -> np.ndarray:
+def sides(piece: Piece, values: np.ndarray, among: np.ndarray | slice = slice(None)) -> np.ndarray:
     """An int8 for each case: 1 where the rule holds, 0 where it does not, -1 where that is unknown.
 
     A trend's sides are its ends: 1 from the upper quartile on, 0 up to the lower, and -1 between them.
+    The quartiles are those of the cases `among`.
     """
     if not piece.is_trend:
         return values
-    column = AdviceColumn.learn(piece, values)
+    column = AdviceColumn.learn(piece, values[among])
     return np.select([values <= column.low, values >= column.high], [0, 1], -1).astype(np.int8)

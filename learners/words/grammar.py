@@ -1,6 +1,7 @@
 """Articles and plurals for a phrase that a user typed, such as "biopsy" or "admission to intensive care"."""
 
 import re
+from collections.abc import Sequence
 
 # A vowel, unless it sounds as in "urine" or "one"; or an abbreviation spelt out from a vowel sound, as "MRI".
 _TAKES_AN = re.compile(r"(?![Uu][a-z][aeiou]|[Ee]u|[Oo]ne\b|U[A-Z])[AEIOUaeiou]|[FHLMNRSX][A-Z-]")
@@ -34,3 +35,11 @@ def _plural_noun(noun: str) -> str:
         if ending.search(noun):
             return ending.sub(instead, noun)
     return noun.removesuffix("s") + "s"
+
+
+def listed(items: Sequence[str], word: str = "and") -> str:
+    """
+    >>> listed(["age", "sex", "weight"])
+    'age, sex and weight'
+    """
+    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)

@@ -78,7 +78,7 @@ def test_a_rule_is_revised_and_then_contradicted_less(page, ward, look):
 def test_the_draft_is_written_on_a_tablet(new_page, ward, look):
     page = new_page(width=820, height=1100)
     page.goto(ward)
-    for name in ("Records", "Task", "Ranges and doses", "Parameters", "Knowledge base"):
+    for name in ("Records", "Task", "Ranges and doses", "Protocol", "Parameters", "Knowledge base"):
         go(page, name)
         look(page, f"ward-{name.split()[0].lower()}")
     page.get_by_role("button", name="approve it").click()

@@ -30,7 +30,11 @@ class ParametersForm(Grids, ItemForm):
     kernel = forms.ChoiceField(
         label="The SVM's kernel", choices={"linear": "Linear", "rbf": "RBF", "tuned": "Tuned in training"}
     )
-    C = forms.FloatField(label="C", help_text="Blank: tuned inside the training folds.", required=False)
+    C = forms.FloatField(
+        label="C",
+        help_text="For the SVM and logistic regression. Blank: tuned inside the training folds.",
+        required=False,
+    )
     folds = forms.IntegerField(label="Folds of patients", min_value=2, max_value=100)
     seed = forms.IntegerField(label="Seed, which decides the folds", min_value=0)
 

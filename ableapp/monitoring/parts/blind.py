@@ -5,7 +5,6 @@ import pandas as pd
 from ableapp.monitoring.doors import MonitoringHeldOut, MonitoringResults
 from ableapp.studies.parts.blind import BlindPart, BlindQuestion, Finding, LabelWords
 from ableapp.web.templatetags.figures import cell
-from kb.conditions import Condition
 from kb.dictionary import Dictionary
 from learners.definition.monitoring import MonitoringDefinition
 from learners.monitoring.evaluation.results import rows_of
@@ -75,7 +74,7 @@ class MonitoringBlind(BlindPart[MonitoringDefinition, MonitoringSummary]):
         fold = rows_of(held_out.scores, drug, task).at[key, "fold"]
         own = tuple(f"{drug}/{way}/" for way in _MODELS[task])
         models = [model for name, model in held_out.models(int(fold)).items() if name.startswith(own)]
-        names = [name for model in models for name in model.variables]
-        for rule in held_out.definition.rules_for(drug):
-            names += Condition.parse(rule.when).columns(held_out.summary.state.dictionary)
-        return state(held_out, key, names)
+        described = held_out.summary.state
+        given = [name for model in models for name in model.names]
+        measured = [read for name in given for read in described.computed_from.get(name, [name])]
+        return state(held_out, key, measured)

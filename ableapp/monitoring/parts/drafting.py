@@ -24,7 +24,7 @@ from learners.monitoring.study.check import check, setting_problems
 from learners.monitoring.study.sealing import stays_dictionary
 
 # The sections that name drugs, vital signs or variables, and so must fit the records.
-_NAMING = ("task", "derived", "targets", "dosing", "parameters", "knowledge")
+_NAMING = ("task", "derived", "targets", "dosing", "protocol", "parameters", "knowledge")
 _knowledge_faults = lru_cache(maxsize=16)(checks.check)
 
 
@@ -63,6 +63,7 @@ class MonitoringDrafting(DraftingPart[MonitoringDraft, MonitoringDefinition]):
             advice_step(study, draft),
             step("Knowledge base", words.knowledge_lines(draft, approver), "knowledge"),
             step("Ranges and doses", words.limit_lines(draft), "targets dosing", "No target is set."),
+            step("Protocol", words.protocol_lines(draft), "protocol", "No protocol stands beside the model."),
             step("Parameters", words.parameter_lines(draft), "parameters"),
         ]
 

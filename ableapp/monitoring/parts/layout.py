@@ -23,6 +23,7 @@ class MonitoringLayout(Layout[MonitoringDraft]):
         "knowledge": Shape.WHOLE,
         "targets": Shape.NAMED,
         "dosing": Shape.NAMED,
+        "protocol": Shape.NAMED,
         "parameters": Shape.WHOLE,
     }
     table_sections = ("columns",)

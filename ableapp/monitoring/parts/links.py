@@ -11,6 +11,7 @@ ROUTES = {
     "Advice": "studies:advice",
     "Knowledge base": "monitoring:knowledge",
     "Ranges and doses": "monitoring:ranges",
+    "Protocol": "monitoring:protocol",
     "Parameters": "monitoring:parameters",
 }
 

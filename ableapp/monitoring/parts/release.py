@@ -11,6 +11,7 @@ from learners.monitoring.evaluation.run import fit_final
 from learners.monitoring.learning.policy import Policy
 from learners.monitoring.state.findings import plain_label
 from learners.monitoring.summary import MonitoringSummary
+from learners.monitoring.summary.shortcomings import shortcomings
 from learners.progress import Progress
 from learners.words.arms import ARM_NAMES
 
@@ -31,13 +32,13 @@ class MonitoringRelease(ReleasePart[MonitoringDefinition, MonitoringSummary]):
         dictionary = results.summary.state.dictionary
         return {
             name: Requirable(plain_label(name, dictionary), False)
-            for name in task.variables
+            for name in task.findings
             if name in dictionary and name not in task.drugs
         }
 
     def result(self, summary: MonitoringSummary, arm: str) -> ArmResult | None:
         """Only the main arm is tried at the bedside."""
-        return ArmResult(summary.headline) if arm == summary.arm else None
+        return ArmResult(summary.headline, caveats=shortcomings(summary)) if arm == summary.arm else None
 
     def freeze(
         self,

@@ -10,6 +10,7 @@ from kb.conditions import Condition
 from kb.conflicts.figures import Grouping
 from learners.definition.monitoring import HISTORIES, MonitoringDefinition
 from learners.monitoring.summary import MonitoringSummary
+from learners.monitoring.summary.shortcomings import shortcomings
 from learners.training import registry
 
 FEWEST_PATIENTS = 5
@@ -27,7 +28,7 @@ def _predictors(results: MonitoringResults) -> list[Predictor]:
     state = results.summary.state
     return [
         Predictor(state.dictionary[name].label or name, state.dictionary[name].unit, state.missing[name])
-        for name in results.definition.task.variables
+        for name in results.definition.task.findings
     ]
 
 
@@ -57,6 +58,8 @@ class MonitoringReport(ReportPart[MonitoringDefinition, MonitoringSummary]):
             "parameters": definition.parameters,
             "learner": learner.title,
             "drugs": drugs,
+            "shortcomings": shortcomings(summary),
+            "computed": [summary.state.dictionary[name].label for name in summary.state.computed_from],
             "variables": _predictors(results),
             "histories": [HISTORIES[name].lower() for name in definition.task.history],
             # Only the names: the condition itself may list patients.

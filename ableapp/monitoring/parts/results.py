@@ -22,6 +22,7 @@ from learners.monitoring.evaluation.results import paired_frame
 from learners.monitoring.evaluation.run import evaluate, validate
 from learners.monitoring.state.values import is_running
 from learners.monitoring.summary import MonitoringSummary
+from learners.monitoring.summary.shortcomings import shortcomings
 from learners.progress import Progress
 
 QUESTIONS = {
@@ -83,7 +84,7 @@ class MonitoringResultsPart(ResultsPart[MonitoringDefinition, MonitoringSummary]
         context = {
             "summary": summary,
             "drugs": matrices.drugs(summary, definition, listed_by),
-            "never": matrices.never_advised(summary),
+            "shortcomings": shortcomings(summary),
         }
         return Panel("monitoring/brief.html", context)
 

@@ -108,5 +108,5 @@ class MonitoringSlides(SlidesPart[MonitoringDraft, MonitoringDefinition, Monitor
             context["done"] = stay.with_effects(changes[changes["minute"] == at])
             context["answers"] = _answers(stay, at)
         if at is not None and key in held_out.table("state").index:
-            context["findings"] = blind.state(held_out, key, held_out.definition.task.variables)
+            context["findings"] = blind.state(held_out, key, held_out.definition.task.findings)
         return Panel("meetings/monitoring/case.html", context)

@@ -1,4 +1,4 @@
-"""The pages on which the task, the ranges and the parameters are written."""
+"""The pages on which the task, the ranges, the protocol and the parameters are written."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -16,18 +16,20 @@ from ableapp.monitoring.edits import PartsEdit, Whole
 from ableapp.monitoring.forms.derived import DerivedForm
 from ableapp.monitoring.forms.grids import PartsForm
 from ableapp.monitoring.forms.parameters import ParametersForm
+from ableapp.monitoring.forms.protocol import ProtocolForm
 from ableapp.monitoring.forms.ranges import RangesForm
 from ableapp.monitoring.forms.task import TaskForm
+from ableapp.monitoring.presets import METHODS
 from ableapp.monitoring.records import MonitoringCases
 from ableapp.studies import draft
-from ableapp.studies.actions.drafts import change_item, save_item
+from ableapp.studies.actions.drafts import save_item
 from ableapp.studies.forms import ItemForm
 from ableapp.studies.models import Study
 from ableapp.studies.pages import study_page
 from ableapp.studies.permissions import Can
 from ableapp.web.forms import posted
 from kb.errors import Refusal
-from learners.definition.monitoring import PAPER_VARIABLES
+from learners.training import registry
 
 StudyView = Callable[[Request, Study], HttpResponse]
 RecordsView = Callable[[Request, Study, MonitoringCases], HttpResponse]
@@ -82,10 +84,12 @@ def _item_page(request: Request, study: Study, form: ItemForm, words: str) -> Ht
 @study_page(post=Can.EDIT, kind="monitoring")
 @with_records("Task")
 def task(request: Request, study: Study, cases: MonitoringCases) -> HttpResponse:
-    if "paper" in request.POST:
-        changes = {"variables": list(PAPER_VARIABLES), "history": []}
-        change_item(study=study, section="task", changes=changes, by=request.user)
-        messages.success(request, "Set as in Figure 3 of the paper: its 18 variables, and no history.")
+    if method := METHODS.get(request.POST.get("method", "")):
+        actions.use_method(study=study, method=method, by=request.user)
+        learner = registry.named(DOORS.draft(study).parameters.learner).title
+        messages.success(
+            request, f"{method.label}: the variables below, no history, and the learner {learner}."
+        )
         return redirect("monitoring:task", study.pk)
     form = TaskForm(posted(request), draft.item(study, "task"), cases)
     return _item_page(request, study, form, "The task is saved.")
@@ -108,6 +112,14 @@ def ranges(request: Request, study: Study, cases: MonitoringCases) -> HttpRespon
         return redirect(study)
     first_stay = records.records_of(cases).stays.index[0]
     return render(request, "monitoring/ranges.html", {"form": form, "stay": first_stay})
+
+
+@study_page(post=Can.EDIT, kind="monitoring")
+def protocol(request: Request, study: Study) -> HttpResponse:
+    form = ProtocolForm(posted(request), DOORS.draft(study))
+    if saved(request, form, actions.save_sections, study, "The protocol is saved. Run to try it."):
+        return redirect(study)
+    return render(request, "monitoring/protocol.html", {"form": form})
 
 
 @study_page(post=Can.EDIT, kind="monitoring")

@@ -16,6 +16,7 @@ from ableapp.studies.pages import finished_iteration, iteration_context, study_p
 from ableapp.web.responses import page_of
 from learners.monitoring.evaluation.results import rows_of
 from learners.monitoring.state.variables import HEART_RATE, PRESSURE
+from learners.monitoring.summary.shortcomings import shortcomings
 
 
 class NextStep(NamedTuple):
@@ -33,7 +34,7 @@ def results_page(request: Request, results: MonitoringResults, name: str, **cont
     shared = {
         "summary": results.summary,
         "drugs": matrices.drugs(results.summary, results.definition, results.listed_by),
-        "never": matrices.never_advised(results.summary),
+        "shortcomings": shortcomings(results.summary),
     }
     return render(request, f"monitoring/{name}.html", iteration_context(results.iteration) | shared | context)
 
@@ -79,9 +80,7 @@ def summary(request: Request, study: Study, number: int) -> HttpResponse:
 def recommendations(request: Request, study: Study, number: int) -> HttpResponse:
     results = results_of(request, study, number)
     figures = {figure.key: figure for figure in results.summary.figures}
-    learned = results.summary.learned_interventions
-    unbeaten = [drug for drug, own in learned.items() if own.pressure.interval.count >= own.interval.count]
-    return results_page(request, results, "recommendations", figures=figures, unbeaten=unbeaten)
+    return results_page(request, results, "recommendations", figures=figures)
 
 
 @study_page(kind="monitoring")
@@ -97,6 +96,6 @@ def minutes(request: Request, study: Study, number: int) -> HttpResponse:
     rows = rows_of(held_out.scores, asked["drug"], asked["task"])
     rows = rows[(rows["recommended"] == asked["recommended"]) & (rows["actual"] == asked["actual"])]
     page = page_of(request, range(len(rows)))
-    variables = [asked["drug"], PRESSURE, HEART_RATE, *results.definition.task.variables]
+    variables = [asked["drug"], PRESSURE, HEART_RATE, *results.definition.task.findings]
     listing = minute_lists.minutes(held_out, rows.iloc[list(page)], variables, asked["task"])
     return results_page(request, results, "minutes", asked=asked, page=page, listing=listing)

@@ -10,6 +10,7 @@ from ableapp.releases.models import Release
 from ableapp.releases.queries import release_numbered, validation_status
 from ableapp.studies.api.base import AuthoredSerializer, JobSerializer, StudyEndpoint, of_study
 from ableapp.studies.api.iterations import finished
+from ableapp.studies.kinds import kind_of
 from ableapp.studies.permissions import Can
 
 
@@ -33,6 +34,11 @@ class ValidationStatusSerializer(serializers.Serializer):
 
 class ReleaseDetailSerializer(ReleaseSerializer):
     validation = serializers.SerializerMethodField()
+    caveats = serializers.SerializerMethodField(help_text="Where it fell short in cross-validation.")
+
+    def get_caveats(self, release: Release) -> list[str]:
+        result = kind_of(release.study).release.result(release.iteration.result, release.arm)
+        return list(result.caveats) if result else []
 
     @extend_schema_field(ValidationStatusSerializer)
     def get_validation(self, release: Release) -> ReturnDict:

@@ -33,6 +33,7 @@ def new(request: Request, study: Study, number: int) -> HttpResponse:
             return redirect(released)
     context = {
         "form": form,
+        "result": kind_of(study).release.result(results.summary, results.summary.arm),
         "validation_status": validation_status(iteration, results.summary.arm),
         "releases": iteration.releases.listed(),
     }
@@ -81,7 +82,7 @@ def release(request: Request, study: Study, number: int) -> HttpResponse:
         "releases/release.html",
         found,
         arm=part.arms(results)[found.arm],
-        result=result.sentence if result else None,
+        result=result,
         required=[variables[name].label if name in variables else name for name in required_variables(found)],
         withdrawal=WithdrawalForm(),
     )

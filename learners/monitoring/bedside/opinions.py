@@ -97,7 +97,7 @@ def form_opinions(watch: Watch, records: Records, moments: Moments) -> dict[int,
     opinions = {}
     for row, (stay, cells) in enumerate(zip(moments, state.to_dict("records"), strict=True)):
         values = {str(name): plain(cell) for name, cell in cells.items()}
-        absent = [name for name in policy.definition.task.variables if values[name] is None]
+        absent = [name for name in policy.definition.task.findings if values[name] is None]
         just_now = [last.vital for last in strays[stay] if moments[stay] - last.minute <= _CONFIRMING]
         unconfirmed = [vital for vital in just_now if vital in read]
         opinions[stay] = Opinion(
@@ -174,7 +174,8 @@ def _reasons(policy: Policy, drug: str, state: pd.DataFrame, proposal: Proposal 
         rows = np.flatnonzero(leading == way)
         model = policy.model(drug, way)
         if model and len(rows):
-            for row, why in zip(rows, reasons(model, state.iloc[rows], way, f"not {way}"), strict=True):
+            given = reasons(model, state.iloc[rows], policy.spec, way, f"not {way}")
+            for row, why in zip(rows, given, strict=True):
                 found[row] = why
     return found
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from kb.dictionary import Dictionary
 from kb.frozen import Result
-from learners.monitoring.state.findings import meaning, plain_label
+from learners.monitoring.state.findings import StateVariables, meaning, plain_label, pulls_by_finding
 from learners.training.model import Model
 
 MOST_REASONS = 5
@@ -38,12 +38,15 @@ def plain(value: Cell) -> Cell:
     return float(value) if value is not None and np.isfinite(value) else None
 
 
-def reasons(model: Model, state: pd.DataFrame, way: str, against: str) -> list[list[Reason]]:
+def reasons(
+    model: Model, state: pd.DataFrame, described: StateVariables, way: str, against: str
+) -> list[list[Reason]]:
     """For each state, the findings that move the model most. A positive `pull` speaks for `way`."""
     explanation = model.explain(state)
-    pulls = np.hstack([explanation.variables, explanation.rules])
-    names = [*explanation.variables, *explanation.rules]
-    variables = len(explanation.variables.columns)
+    of_findings = pulls_by_finding(explanation.variables, described)
+    pulls = np.hstack([of_findings, explanation.rules])
+    names = [*of_findings, *explanation.rules]
+    variables = len(of_findings.columns)
     values = state[names[:variables]].to_numpy(object)
     truths = model.truths(state).to_dict("list")
     found = []
@@ -53,7 +56,7 @@ def reasons(model: Model, state: pd.DataFrame, way: str, against: str) -> list[l
         for at in strongest:
             name = str(names[at])
             if at < variables:
-                finding = _of_variable(name, plain(values[row, at]), model.dictionary)
+                finding = _of_variable(name, plain(values[row, at]), described.dictionary)
             else:
                 finding = _of_advice(name, _TRUTHS[truths[name][row]] if name in truths else _A_TREND)
             listed.append(_reason(finding, float(pull[at]), way, against))

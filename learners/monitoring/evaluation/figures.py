@@ -8,6 +8,7 @@ from learners.metrics.multiclass import MatrixReport, matrix_report
 from learners.metrics.patients import Patients
 from learners.metrics.ranking import Area, Ranking, area, auc_difference, auc_interval
 from learners.metrics.rates import rate, rate_difference
+from learners.monitoring.evaluation.protocol import PROTOCOL
 from learners.monitoring.learning.training import BASELINE
 from learners.monitoring.summary.drugs import (
     MOVES,
@@ -26,6 +27,7 @@ def direction_figures(rows: pd.DataFrame) -> DirectionFigures:
         **dict(_matrix(rows, "recommended", tuple(WAYS))),
         data=_direction_rival(rows, "data") if _answers_all(rows, "data") else None,
         pressure=_direction_rival(rows, BASELINE),
+        protocol=_direction_rival(rows, PROTOCOL) if _answers_all(rows, PROTOCOL) else None,
         patients=patients.count,
         too_few=None,
         auc=interval.value,
@@ -39,6 +41,7 @@ def intervention_figures(rows: pd.DataFrame) -> InterventionFigures:
         **dict(_matrix(rows, "recommended", MOVES)),
         data=_rival(rows, "data", MOVES) if _answers_all(rows, "data") else None,
         pressure=_rival(rows, BASELINE, MOVES),
+        protocol=_rival(rows, PROTOCOL, MOVES) if _answers_all(rows, PROTOCOL) else None,
         patients=_patients(rows).count,
         too_few=None,
         same_effects=equivalence.same_effects.count if equivalence.assessable else None,

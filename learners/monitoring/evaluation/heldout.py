@@ -4,7 +4,7 @@ Rows are indexed by `moment(stay, minute)`, which is unique within a drug and ta
 one iteration to the next. docs/methods/monitoring.md lists the columns.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import product
 
 import numpy as np
@@ -13,9 +13,10 @@ import pandas as pd
 from kb.effects import expected_effects
 from learners.monitoring.bedside.decisions import decide
 from learners.monitoring.bedside.safety import against_targets, as_interventions
+from learners.monitoring.evaluation.protocol import PROTOCOL, protocol_signs
 from learners.monitoring.learning.examples import Examples
 from learners.monitoring.learning.policy import Policy
-from learners.monitoring.learning.training import BASELINE, task_rows
+from learners.monitoring.learning.training import BASELINE, TASKS, task_rows
 from learners.monitoring.state.values import is_running
 from learners.monitoring.summary.drugs import MOVES
 
@@ -37,33 +38,47 @@ def as_signs(moves: pd.Series) -> np.ndarray:
 def scores_table(examples: Examples, fold: np.ndarray, policies: Mapping[int, Policy]) -> pd.DataFrame:
     """A row for each drug, task and minute."""
     parts = []
-    for (drug, moves), (task, answer) in product(examples.moves.items(), _ANSWERS.items()):
-        for label, policy in policies.items():
-            rows = task_rows(examples, drug, task) & (fold == label)
-            if rows.any() and (columns := dict(answer(policy, drug, examples.state[rows]))):
-                actual = in_words(moves.sign[rows])
-                parts.append(_placed(examples, rows, label, drug).assign(task=task, actual=actual, **columns))
+    for drug, task, label in product(examples.moves, TASKS, policies):
+        rows = task_rows(examples, drug, task) & (fold == label)
+        answer = _directions if task == "direction" else _interventions
+        if rows.any() and (columns := answer(policies[label], drug, examples.state[rows])):
+            columns |= _by_protocol(examples, drug, task, examples.state[rows])
+            actual = in_words(examples.moves[drug].sign[rows])
+            parts.append(_placed(examples, rows, label, drug).assign(task=task, actual=actual, **columns))
     return _joined(parts, _SCORES, ["drug", "task"])
 
 
-def _directions(policy: Policy, drug: str, state: pd.DataFrame) -> Iterator[tuple[str, np.ndarray]]:
+def _directions(policy: Policy, drug: str, state: pd.DataFrame) -> dict[str, np.ndarray]:
+    columns = {}
     for arm, suffix in _arms(policy, drug):
         if model := policy.model(drug, "direction", arm):
             score = model.score(state)
-            yield f"score{suffix}", score
-            yield f"recommended{suffix}", np.where(model.acts(score), "up", "down")
+            columns[f"score{suffix}"] = score
+            columns[f"recommended{suffix}"] = np.where(model.acts(score), "up", "down")
+    return columns
 
 
-def _interventions(policy: Policy, drug: str, state: pd.DataFrame) -> Iterator[tuple[str, np.ndarray]]:
+def _interventions(policy: Policy, drug: str, state: pd.DataFrame) -> dict[str, np.ndarray]:
+    columns = {}
     for arm, suffix in _arms(policy, drug):
         if proposal := policy.propose(drug, state, arm):
-            yield f"recommended{suffix}", in_words(proposal.sign)
+            columns[f"recommended{suffix}"] = in_words(proposal.sign)
             if not suffix:
-                yield from (("score_up", proposal.up), ("score_down", proposal.down))
-                yield "after", policy.dose_after(drug, state, proposal.sign)
+                columns["score_up"] = proposal.up
+                columns["score_down"] = proposal.down
+                columns["after"] = policy.dose_after(drug, state, proposal.sign)
+    return columns
 
 
-_ANSWERS = {"direction": _directions, "intervention": _interventions}
+def _by_protocol(examples: Examples, drug: str, task: str, state: pd.DataFrame) -> dict[str, np.ndarray]:
+    """A protocol starts no drug. Asked which way a dose went, it says down unless it says up."""
+    protocol = examples.definition.protocols.get(drug)
+    if protocol is None:
+        return {}
+    sign = protocol_signs(protocol, state, examples.dictionary)
+    if task == "intervention":
+        return {f"recommended_{PROTOCOL}": in_words(sign * is_running(state, drug))}
+    return {f"score_{PROTOCOL}": (sign + 1) / 2, f"recommended_{PROTOCOL}": np.where(sign > 0, "up", "down")}
 
 
 def _arms(policy: Policy, drug: str) -> list[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """The results of policies on examples that they never saw, and of the knowledge base on the records."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 import pandas as pd
@@ -24,9 +24,11 @@ from learners.monitoring.learning.training import task_rows
 from learners.monitoring.state.findings import plain_label
 from learners.monitoring.summary.drugs import DirectionFigures, InterventionFigures, Unlearned, UsualDosing
 from learners.monitoring.summary.knowledge import AbstractionCounts
+from learners.monitoring.summary.shortcomings import shortcomings
 from learners.monitoring.summary.study import DroppedRows, MonitoringSummary, StateSummary
 from learners.monitoring.summary.wording import headline, key_figures
 from learners.progress import Progress
+from learners.words.grammar import listed
 
 _NO_CASES = "These records hold no such change to judge."
 
@@ -84,10 +86,10 @@ def judge(
         intervention={drug: _intervention(examples, scores, drug, short) for drug in short},
         advice=advice_verdicts(examples, policies.values()),
         bedside=bedside_figures(looks),
+        protocols=definition.protocols,
         headline="",
         figures=(),
     )
-    summary = summary.model_copy(update={"headline": headline(summary), "figures": key_figures(summary)})
     outliers = abstraction.readings[abstraction.readings["outlier"]]
     tables = {
         "effects": conflicts.effects,
@@ -100,7 +102,16 @@ def judge(
         "truths": examples.truths[examples["attended"]],
         "looks": looks,
     }
-    return HeldOutResults(summary, scores, tables)
+    return HeldOutResults(_in_words(summary), scores, tables)
+
+
+def _in_words(summary: MonitoringSummary) -> MonitoringSummary:
+    worded = {
+        "headline": headline(summary),
+        "figures": key_figures(summary),
+        "shortcomings": shortcomings(summary),
+    }
+    return summary.model_copy(update=worded)
 
 
 def _direction(
@@ -141,7 +152,9 @@ def _state_summary(examples: Examples) -> StateSummary:
     task = examples.definition.task
     state = examples.state[examples["attended"]]
     return StateSummary(
-        features=examples.spec.features(task.variables, task.history),
+        features=tuple(
+            dict.fromkeys(name for drug in task.drugs for name in examples.spec.inputs(task, drug))
+        ),
         history_minutes=examples.spec.history_minutes,
         max_age_minutes=examples.spec.max_age_minutes,
         missing={str(name): int(count) for name, count in state.isna().sum().items()},
@@ -149,16 +162,31 @@ def _state_summary(examples: Examples) -> StateSummary:
             name: Variable(**variable.model_dump(exclude_defaults=True))
             for name, variable in examples.dictionary.items()
         },
+        computed_from=examples.spec.computed_from,
     )
+
+
+def _followed_notes(examples: Examples, policies: Collection[Policy]) -> Iterator[str]:
+    spec = examples.spec
+    for drug in spec.titrated_to:
+        models = [model for policy in policies if (model := policy.model(drug, "up"))]
+        seen = {name for model in models for name in model.variables}
+        added = seen.intersection(spec.possible_signs).difference(spec.inputs(examples.definition.task, drug))
+        if labels := [spec.dictionary[vital].label.lower() for vital in sorted(added)]:
+            yield (
+                f"The changes of {drug} follow {listed(labels, 'or')} much more closely than mean pressure, "
+                "so its models also saw that. If it is titrated to that sign, say so in the task."
+            )
 
 
 def _notes(examples: Examples, policies: Collection[Policy]) -> tuple[str, ...]:
     notes = []
     state = examples.state[examples["attended"]]
-    never = [name for name in examples.definition.task.variables if len(state) and state[name].isna().all()]
+    never = [name for name in examples.definition.task.findings if len(state) and state[name].isna().all()]
     if never:
         labels = "; ".join(plain_label(name, examples.dictionary).lower() for name in never)
         notes.append(f"Nothing was learned from what is not known at any intervention: {labels}.")
+    notes += _followed_notes(examples, policies)
     models = [model for policy in policies for model in policy.models.values()]
     if stalled := sum(not model.scorer.converged for model in models):
         notes.append(f"{stalled:,} of {len(models):,} fits did not converge. A smaller C usually helps.")

@@ -21,8 +21,10 @@ def paired_frame(scores: pd.DataFrame, drug: str, question: str = "direction") -
 
     `question` is "direction" (the event is up), or "up" or "down" against the rest.
     """
-    way, score = ("up", "score") if question == "direction" else (question, f"score_{question}")
-    rows = rows_of(scores, drug, "direction" if question == "direction" else "intervention")
+    is_direction = question == "direction"
+    rows = rows_of(scores, drug, "direction" if is_direction else "intervention")
+    way = "up" if is_direction else question
+    score = "score" if is_direction else f"score_{question}"
     return rows[["patient", "fold"]].assign(
         event=rows["actual"] == way, score=rows[score], act=rows["recommended"] == way
     )

@@ -1,5 +1,6 @@
 """The minutes of the records that are learned from and judged, each with the patient's state."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -7,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from kb.conditions import Condition, sources
+from kb.conditions import Condition
 from kb.dictionary import Dictionary
 from kb.patients import patient_codes
 from kb.records import Records, interventions
@@ -15,6 +16,7 @@ from kb.records.model import moment
 from learners.definition.monitoring import WAYS, MonitoringDefinition
 from learners.monitoring.state.values import signs, state_at
 from learners.monitoring.state.variables import JUMP, PRESSURE, StateSpec
+from learners.training.advice import sides
 from learners.training.folds import patient_folds
 
 LOOK_MINUTES = 60  # the bedside is judged on one look an hour, by what the doctors did in the hour after it
@@ -23,19 +25,18 @@ LOOK_MINUTES = 60  # the bedside is judged on one look an hour, by what the doct
 def timing_features(spec: StateSpec, definition: MonitoringDefinition, drug: str) -> tuple[str, ...]:
     """What tells whether now is a time to act: the task's variables, and the drug's own recent past."""
     own = spec.features([drug], ["previous_intervention"])
-    return tuple(dict.fromkeys(spec.features(definition.task.variables, definition.task.history) + own))
+    return tuple(dict.fromkeys(spec.inputs(definition.task, drug) + own))
 
 
-def state_names(spec: StateSpec, definition: MonitoringDefinition) -> list[str]:
-    """Every variable that the study's models, rules and checks read."""
+def state_names(spec: StateSpec, definition: MonitoringDefinition, further: Iterable[str]) -> list[str]:
+    """Every variable that the study's models, rules and checks read, with some further ones."""
     names = [name for drug in definition.task.drugs for name in timing_features(spec, definition, drug)]
-    names += spec.named_in(rule.when for rule in definition.rules)
-    names += [PRESSURE, f"{PRESSURE}_age", "age", *definition.all_targets]
-    read = [
-        spec.vital_columns[name].subject
-        for name in sources(names, spec.dictionary)
-        if name in spec.vital_columns
+    names += [
+        name for rule in definition.rules for name in rule.piece(rule.direction).columns(spec.dictionary)
     ]
+    names += [PRESSURE, f"{PRESSURE}_age", "age", *definition.all_targets, *further]
+    names += spec.measured(name for name in names if name in spec.computed)
+    read = [spec.vital_columns[name].subject for name in spec.measured(names) if name in spec.vital_columns]
     return list(dict.fromkeys(names + [vital + JUMP for vital in read]))
 
 
@@ -60,11 +61,14 @@ class Examples:
     @classmethod
     def of(cls, records: Records, definition: MonitoringDefinition, spec: StateSpec) -> Self:
         changes = interventions(records)
-        moments = pd.concat([changes[["stay", "minute"]].assign(attended=True), _looks(records)])
-        moments = moments.assign(look=moments["attended"].isna(), attended=moments["attended"].notna())
-        moments = moments.groupby(["stay", "minute"], as_index=False).any()
+        attended = changes[["stay", "minute"]].assign(attended=True, look=False)
+        looks = _looks(records).assign(attended=False, look=True)
+        moments = pd.concat([attended, looks]).groupby(["stay", "minute"], as_index=False).any()
         moments["patient"] = _patients(records).reindex(moments["stay"]).to_numpy()
-        names = state_names(spec, definition)
+        names = state_names(spec, definition, spec.possible_signs)
+        for protocol in definition.protocols.values():
+            for condition in filter(None, (protocol.up, protocol.down)):
+                names += Condition.parse(condition).columns(spec.dictionary)
         state = state_at(records, spec, moments["stay"], moments["minute"], names)
         return cls(records, definition, spec, changes, moments.set_axis(state.index), state)
 
@@ -78,11 +82,15 @@ class Examples:
 
     @cached_property
     def truths(self) -> pd.DataFrame:
-        """A column per rule: 1 where it holds, 0 where it does not, -1 where that is unknown."""
-        truths = {
-            rule.name: Condition.parse(rule.when).truth(self.state, self.dictionary)
-            for rule in self.definition.rules
-        }
+        """A column per rule: 1 where it holds, 0 where it does not, -1 where that is unknown.
+
+        A trend holds in its highest quarter among its drug's changes, and does not in its lowest.
+        """
+        truths = {}
+        for rule in self.definition.rules:
+            piece = rule.piece(rule.direction)
+            values = piece.values(self.state, self.dictionary)
+            truths[rule.name] = sides(piece, values, among=self.moves[rule.drug].titrated)
         return pd.DataFrame(truths, self.state.index)
 
     @cached_property
@@ -90,25 +98,30 @@ class Examples:
         return {drug: self._moves(drug) for drug in self.definition.task.drugs}
 
     def _moves(self, drug: str) -> Moves:
-        own, now = self.changes[self.changes["drug"] == drug], self.state.index.to_numpy()
-        when, way = moment(own["stay"], own["minute"]), signs(own)
-        sign, titrated = np.zeros(len(now), np.int8), np.zeros(len(now), bool)
+        now = self.state.index.to_numpy()
+        changes = self.changes[self.changes["drug"] == drug]
+        when = moment(changes["stay"], changes["minute"])
+        sign_of_change = signs(changes)
         rows = np.searchsorted(now, when)
-        sign[rows], titrated[rows] = way, own["change"].isin(list(WAYS))
-        coming = {
-            name: np.searchsorted(when[way == to], now + LOOK_MINUTES) - np.searchsorted(when[way == to], now)
-            for name, to in WAYS.items()
-        }
+        sign = np.zeros(len(now), np.int8)
+        sign[rows] = sign_of_change
+        titrated = np.zeros(len(now), bool)
+        titrated[rows] = changes["change"].isin(list(WAYS))
+        coming = {}
+        for way, sign_of_way in WAYS.items():
+            that_way = when[sign_of_change == sign_of_way]
+            coming[way] = np.searchsorted(that_way, now + LOOK_MINUTES) - np.searchsorted(that_way, now)
         return Moves(sign, titrated, coming)
 
     def stay_folds(self) -> pd.Series:
         """Each stay's fold. Patients are dealt by their interventions of any drug, whatever the task."""
-        patients, parameters = _patients(self.records), self.definition.parameters
-        patient = np.concatenate([patients, patients.reindex(self.changes["stay"])])
-        fold = patient_folds(
-            np.arange(len(patient)) >= len(patients), patient, parameters.folds, parameters.seed
-        )
-        return pd.Series(fold[: len(patients)], patients.index)
+        parameters = self.definition.parameters
+        of_stays = _patients(self.records)
+        # A row for each stay, so that every patient is dealt, and then one for each intervention.
+        patient = np.concatenate([of_stays, of_stays.reindex(self.changes["stay"])])
+        is_intervention = np.arange(len(patient)) >= len(of_stays)
+        fold = patient_folds(is_intervention, patient, parameters.folds, parameters.seed)
+        return pd.Series(fold[: len(of_stays)], of_stays.index)
 
 
 def _patients(records: Records) -> pd.Series:

@@ -1,6 +1,6 @@
 """A whole policy from the training stays: every drug's models, its dose steps, and when to speak."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from learners.definition.monitoring import WAYS, Dosing
 from learners.monitoring.learning.examples import Examples
+from learners.monitoring.learning.following import followed_signs
 from learners.monitoring.learning.policy import Policy
 from learners.monitoring.learning.training import TASKS, Models, Trainer, model_name, shortage
 
@@ -25,16 +26,24 @@ def fit_policy(
     examples: Examples, train: np.ndarray, short: Shortages, arm: str, tick: Callable[[], None]
 ) -> Policy:
     """`train` is a mask over the examples that keeps each patient's together."""
-    dosing = {drug: usual_dosing(examples, drug, train) for drug in short}
-    youngest = float(np.nan_to_num(examples.state["age"][train].min()))
-    policy = Policy(examples.definition, examples.spec, arm, {}, dosing, _required(examples, train), youngest)
+    followed = followed_signs(examples, train)
+    policy = Policy(
+        examples.definition,
+        examples.spec,
+        arm,
+        models={},
+        dosing={drug: usual_dosing(examples, drug, train) for drug in short},
+        required=_required(examples, train, followed.values()),
+        youngest=float(np.nan_to_num(examples.state["age"][train].min())),
+    )
     with threadpool_limits(1):  # on matrices this small, threads only wait for each other
         for drug, why in short.items():
-            trainer = Trainer(examples, drug, train, tick)
-            questions = [] if why["direction"] else [trainer.direction()]
-            questions += [] if why["intervention"] else map(trainer.against_the_rest, WAYS)
-            for question in questions:
-                policy.models.update(trainer.arms_and_baseline(question))
+            trainer = Trainer(examples, drug, train, followed, tick)
+            if not why["direction"]:
+                policy.models.update(trainer.arms_and_baseline(trainer.direction()))
+            if not why["intervention"]:
+                for way in WAYS:
+                    policy.models.update(trainer.arms_and_baseline(trainer.against_the_rest(way)))
             policy.models.update(_gates(policy, trainer))
     return policy
 
@@ -44,7 +53,8 @@ def usual_dosing(examples: Examples, drug: str, train: np.ndarray) -> Dosing:
     changes = examples.changes
     own = changes[(changes["drug"] == drug) & changes["comparable"]]
     own = own[own["stay"].isin(examples["stay"][train])]
-    stepped, given = own[own["change"].isin(list(WAYS))], own["after"][own["after"] > 0]
+    stepped = own[own["change"].isin(list(WAYS))]
+    given = own["after"][own["after"] > 0]
     found = {
         "step": (stepped["after"] - stepped["before"]).abs().median(),
         "start": own["after"][own["change"] == "start"].median(),
@@ -54,25 +64,34 @@ def usual_dosing(examples: Examples, drug: str, train: np.ndarray) -> Dosing:
     return Dosing(**usual | examples.definition.dosing.get(drug, Dosing()).model_dump(exclude_none=True))
 
 
-def _required(examples: Examples, train: np.ndarray) -> tuple[str, ...]:
-    vitals = [name for name in examples.state if name in examples.spec.vitals]
-    read = {examples.spec.vital_columns.get(name, (name,))[0] for name in examples.definition.task.variables}
-    known = examples.state.loc[train & examples["attended"], [v for v in vitals if v in read] or vitals]
+def _required(examples: Examples, train: np.ndarray, followed: Iterable[str]) -> tuple[str, ...]:
+    """Of the vital signs that the models see, those that the doctors usually had when they acted."""
+    spec = examples.spec
+    findings = (*examples.definition.task.findings, *followed)
+    seen = {spec.vital_columns[name].subject for name in findings if name in spec.vital_columns}
+    vitals = [name for name in examples.state if name in spec.vitals]
+    known = examples.state.loc[
+        train & examples["attended"], [name for name in vitals if name in seen] or vitals
+    ]
     share = known.notna().mean().fillna(0)
     return tuple(share.index[share >= min(USUALLY_KNOWN, share.max())])
 
 
 def _gates(policy: Policy, trainer: Trainer) -> Models:
     """Each way's timing model, set to let through as many of the training hours as had such a change."""
-    examples, drug = trainer.examples, trainer.drug
+    examples = trainer.examples
+    drug = trainer.drug
     looks = trainer.train & examples["look"] & policy.is_fresh(examples.state)
-    state, gates = examples.state[looks], {}
-    if not (proposal := policy.propose(drug, state)):
+    state = examples.state[looks]
+    proposal = policy.propose(drug, state)
+    if proposal is None:
         return {}
-    for way, to in WAYS.items():
+    gates = {}
+    for way, sign in WAYS.items():
         acted = np.count_nonzero(examples.moves[drug].coming[way][looks])
-        proposed = (proposal.sign == to) & ~(policy.at_maximum(drug, state) & (to > 0))
-        proposed &= ~policy.awaits_effect(drug, state)
+        proposed = (proposal.sign == sign) & ~policy.awaits_effect(drug, state)
+        if way == "up":
+            proposed &= ~policy.at_maximum(drug, state)
         if 0 < acted < len(state) and proposed.any():
             gate = trainer.timing(way)
             lowest = np.sort(gate.score(state[proposed]))[-acted:][0]

@@ -36,8 +36,10 @@ class Proposal(NamedTuple):
 
 def propose(up: Model, down: Model, state: pd.DataFrame, drug: str) -> Proposal:
     """When both models fire, the answer is keep. A drug that is off cannot go down."""
-    up_score, down_score = up.score(state), down.score(state)
-    rises, falls = up.acts(up_score), down.acts(down_score) & is_running(state, drug)
+    up_score = up.score(state)
+    down_score = down.score(state)
+    rises = up.acts(up_score)
+    falls = down.acts(down_score) & is_running(state, drug)
     return Proposal(np.subtract(rises, falls, dtype=np.int8), up_score, down_score, rises & falls)
 
 
@@ -60,7 +62,8 @@ class Policy:
     @cached_property
     def names(self) -> list[str]:
         """The variables of the state that it reads."""
-        return state_names(self.spec, self.definition)
+        seen = [name for model in self.models.values() for name in model.variables]
+        return state_names(self.spec, self.definition, seen)
 
     @property
     def minutes_needed(self) -> int:
@@ -109,11 +112,14 @@ class Policy:
 
     def dose_after(self, drug: str, state: pd.DataFrame, sign: np.ndarray) -> np.ndarray:
         """The dose that a move stands for; missing where the running rate is in another unit."""
-        dosing, before = self.dosing[drug], state[drug].to_numpy()
+        dosing = self.dosing[drug]
+        before = state[drug].to_numpy()
         step = dosing.step or np.nan
-        after = np.where(before == 0, (dosing.start or step) * (sign > 0), before + sign * step)
+        started = (dosing.start or step) * (sign > 0)
+        after = np.where(before == 0, started, before + sign * step)
         highest = np.where(self.at_maximum(drug, state), np.inf, dosing.maximum or np.inf)
-        return np.where(sign == 0, before, np.where(after < _ROUNDING, 0, np.minimum(after, highest)))
+        within_limits = np.where(after < _ROUNDING, 0, np.minimum(after, highest))
+        return np.where(sign == 0, before, within_limits)
 
     def to_data(self) -> dict[str, Any]:
         # The knowledge and the targets are spelt out, so that later defaults cannot change a frozen policy.

@@ -1,20 +1,21 @@
 """One drug's models, trained on some of the examples. Tuning and calibration see only those."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from learners.definition.monitoring import WAYS
-from learners.definition.prediction import Parameters
 from learners.monitoring.learning.examples import Examples, timing_features
+from learners.monitoring.learning.pooling import with_borrowed_changes
 from learners.monitoring.state.values import is_running
 from learners.monitoring.state.variables import PRESSURE
-from learners.training.advice import Piece
+from learners.training.advice import advice_values
 from learners.training.cases import Cases
 from learners.training.crossval import CrossValidation
 from learners.training.model import Model
+from learners.training.settings import Settings
 
 TASKS = ("direction", "intervention")
 BASELINE = "pressure"  # the arm that sees mean pressure alone
@@ -36,7 +37,8 @@ def task_rows(examples: Examples, drug: str, task: str) -> np.ndarray:
 
 def shortage(examples: Examples, drug: str, task: str, fold: np.ndarray | None) -> str:
     """Why the task cannot be learned for this drug; empty if it can."""
-    rows, sign = task_rows(examples, drug, task), examples.moves[drug].sign
+    rows = task_rows(examples, drug, task)
+    sign = examples.moves[drug].sign
     sides = [rows & (sign == to) for to in WAYS.values()]
     patients = [len(np.unique(examples["patient"][side])) for side in sides]
     counts = [int(side.sum()) for side in sides]
@@ -56,8 +58,13 @@ class Question:
     name: str
     rows: np.ndarray
     y: np.ndarray
-    costs: dict[str, Any]  # as prediction's parameters
+    cost_ratio: float | Literal["balanced"] | None = None  # without one, the score is a probability
     always: tuple[str, ...] = ()  # what every arm sees, the baseline included
+
+    def settings(self, learner: Settings) -> Settings:
+        if self.cost_ratio is None:
+            return learner.model_copy(update={"threshold": 0.5})
+        return learner.model_copy(update={"cost_method": "reweight", "cost_ratio": self.cost_ratio})
 
 
 @dataclass(frozen=True)
@@ -65,12 +72,13 @@ class Trainer:
     examples: Examples
     drug: str
     train: np.ndarray  # a mask over the examples
+    followed: Mapping[str, str]  # from `followed_signs`
     tick: Callable[[], None]  # called before every fit, so that a run can be cancelled
 
     def direction(self) -> Question:
         """Up or down, given that a running infusion changed. Its score is the probability of up."""
         moves = self.examples.moves[self.drug]
-        return Question("direction", moves.titrated, moves.sign > 0, {"threshold": 0.5})
+        return Question("direction", moves.titrated, moves.sign > 0)
 
     def against_the_rest(self, way: str) -> Question:
         """At the minutes when some drug was changed.
@@ -78,60 +86,76 @@ class Trainer:
         Equation 4 counts the minutes at which this drug is running. Counted over all, it makes both models
         learn only that a running drug gets changed, so that both fire and the answer is always "keep".
         """
-        examples, y = self.examples, self.examples.moves[self.drug].sign == WAYS[way]
+        examples = self.examples
+        y = examples.moves[self.drug].sign == WAYS[way]
         running = examples["attended"] & is_running(examples.state, self.drug)
         ratio = examples.definition.parameters.ratio(self.drug, way)
         others, changes = np.bincount(y[running & self.train], minlength=2).tolist()
         if ratio == "balanced" and others and changes:
             ratio = others / changes
-        rows = examples["attended"] if way == "up" else running | y
-        costs = {"cost_method": "reweight", "cost_ratio": ratio}
-        return Question(way, rows, y, costs, (f"{self.drug}_running",) if way == "up" else ())
+        if way == "up":
+            return Question(way, examples["attended"], y, ratio, always=(f"{self.drug}_running",))
+        return Question(way, running | y, y, ratio)
 
     def arms_and_baseline(self, question: Question) -> Models:
         definition = self.examples.definition
-        variables = self.examples.spec.features(definition.task.variables, definition.task.history)
-        models = self.fit(question, variables, definition.arms(self.drug))
-        models[BASELINE] = self.fit(question, [PRESSURE], learner="logistic", C=1.0)["data"]
+        cases = self._cases(question, self._with_sign(self.examples.spec.inputs(definition.task, self.drug)))
+        cases = self._advised(cases, question)
+        if question.name == "direction":
+            cases = with_borrowed_changes(cases, self.examples, self.drug, self.train, self.followed)
+        models = self._fit(
+            cases, question.settings(definition.parameters.settings), definition.arms(self.drug)
+        )
+        models[BASELINE] = self._logistic(question, [PRESSURE], C=1.0)
         return {model_name(self.drug, question.name, arm): model for arm, model in models.items()}
 
     def timing(self, way: str) -> Model:
         """Whether the doctors will move the drug this way within the hour, from whole stays."""
-        examples, costs = self.examples, {"cost_method": "reweight", "cost_ratio": "balanced"}
-        question = Question(f"time_{way}", examples["look"], examples.moves[self.drug].coming[way] > 0, costs)
+        examples = self.examples
+        moved = examples.moves[self.drug].coming[way] > 0
+        question = Question(f"time_{way}", examples["look"], moved, "balanced")
         variables = timing_features(examples.spec, examples.definition, self.drug)
-        return self.fit(question, variables, learner="logistic", C=0.01)["data"]
+        return self._logistic(question, self._with_sign(variables), C=0.01)
 
-    def fit(
-        self, question: Question, variables: Sequence[str], arms: Sequence[str] = ("data",), **learner: Any
-    ) -> Models:
-        """With the study's learner, unless `learner` gives other parameters."""
-        examples, definition = self.examples, self.examples.definition
-        rows, weight = np.flatnonzero(question.rows & self.train), None
+    def _with_sign(self, variables: tuple[str, ...]) -> tuple[str, ...]:
+        return (*variables, self.followed[self.drug]) if self.drug in self.followed else variables
+
+    def _logistic(self, question: Question, variables: Sequence[str], C: float) -> Model:
+        learner = Settings(learner="logistic", C=C, seed=self.examples.definition.parameters.seed)
+        return self._fit(self._cases(question, variables), question.settings(learner), ["data"])["data"]
+
+    def _fit(self, cases: Cases, settings: Settings, arms: Sequence[str]) -> Models:
+        return CrossValidation(cases, settings, arms).fit_all(lambda fraction, words: self.tick())
+
+    def _cases(self, question: Question, variables: Sequence[str]) -> Cases:
+        examples = self.examples
+        rows = np.flatnonzero(question.rows & self.train)
+        weight = None
         if question.name != "direction":
-            rows, weight = _thinned(rows, question.y[rows], definition.parameters.seed)
-        rules = definition.rules_for(self.drug) if "data_rules" in arms else ()
-        names = list(dict.fromkeys([*variables, *question.always]))
-        cases = Cases(
-            table=examples.state[names].iloc[rows],
-            variables=tuple(names),
+            rows, weight = _thinned(rows, question.y[rows], examples.definition.parameters.seed)
+        return Cases(
+            table=examples.state.iloc[rows],
+            variables=tuple(dict.fromkeys([*variables, *question.always])),
             y=question.y[rows],
             patient=examples["patient"][rows],
-            advice=tuple(
-                Piece(rule.name, rule.when, WAYS.get(question.name, 1) * rule.direction) for rule in rules
-            ),
-            advice_values=tuple(examples.truths[rule.name].to_numpy(np.int8)[rows] for rule in rules),
             weight=weight,
             dictionary=examples.dictionary,
         )
-        chosen = definition.parameters.model_dump(include={"learner", "C", "kernel", "seed"})
-        validation = CrossValidation(cases, Parameters(**chosen | question.costs | learner), arms)
-        return validation.fit_all(lambda fraction, words: self.tick())
+
+    def _advised(self, cases: Cases, question: Question) -> Cases:
+        """Advice to raise the dose speaks against lowering it."""
+        towards = WAYS.get(question.name, 1)
+        rules = self.examples.definition.rules_for(self.drug)
+        advice = tuple(rule.piece(towards * rule.direction) for rule in rules)
+        return replace(
+            cases, advice=advice, advice_values=advice_values(advice, cases.table, cases.dictionary)
+        )
 
 
 def _thinned(rows: np.ndarray, y: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """At most so many rows of each class, weighted so that each class weighs what it did."""
-    rng, weight = np.random.default_rng(seed), np.ones(len(rows))
+    rng = np.random.default_rng(seed)
+    weight = np.ones(len(rows))
     for side in (np.flatnonzero(y), np.flatnonzero(~y)):
         if len(side) > MOST_OF_A_CLASS:
             weight[side] = 0

@@ -1,25 +1,54 @@
 """A variable of the state and its value, as a physician reads them."""
 
+from collections.abc import Mapping
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
 from kb.dictionary import Dictionary
 from learners.monitoring.state.variables import DRUG_COLUMNS, GENERAL, Wording
 
 
+class StateVariables(Protocol):
+    """A policy's `StateSpec`, or what a summary says of the state."""
+
+    @property
+    def dictionary(self) -> Dictionary: ...
+
+    @property
+    def computed_from(self) -> Mapping[str, tuple[str, ...]]:
+        """For each computed variable of the titration state, the measured ones that it reads."""
+
+
+def pulls_by_finding(pulls: pd.DataFrame, variables: StateVariables) -> pd.DataFrame:
+    """A computed variable's pull joins that of the first one it reads: the dose, and not its logarithm."""
+    findings = {name: reads[0] for name, reads in variables.computed_from.items()}
+    summed: dict[str, np.ndarray] = {}
+    for name in pulls:
+        finding = findings.get(str(name), str(name))
+        summed[finding] = summed.get(finding, 0) + pulls[name].to_numpy()
+    return pd.DataFrame(summed, pulls.index)
+
+
 def plain_label(name: str, dictionary: Dictionary) -> str:
     """Its label, without the key to any codes."""
-    coded = _coded(name, dictionary)
-    return coded.label if coded else dictionary[name].label or name
+    wording = _wording(name, dictionary)
+    return wording.label if wording else dictionary[name].label or name
 
 
 def meaning(name: str, value: float | str | None, dictionary: Dictionary) -> str | None:
-    """What a coded value stands for, such as "yes". None for a measured value, or an unknown one."""
-    coded = _coded(name, dictionary)
-    return coded.codes.get(value) if coded and isinstance(value, float) else None
+    """What a value stands for, such as "yes" or "360 min or more". None where it speaks for itself."""
+    wording = _wording(name, dictionary)
+    if wording is None or not isinstance(value, float):
+        return None
+    return f"{value:g} {wording.unit} or more" if value == wording.ceiling else wording.codes.get(value)
 
 
-def _coded(name: str, dictionary: Dictionary) -> Wording | None:
+def _wording(name: str, dictionary: Dictionary) -> Wording | None:
     """A study's own variable may have a like name, so the whole entry must be the state's."""
     candidates = [GENERAL[name]] if name in GENERAL else []
     for ending, wording in DRUG_COLUMNS.items():
-        if wording.codes and name.endswith(ending):
+        if name.endswith(ending):
             candidates.append(wording.of(name.removesuffix(ending).capitalize()))
-    return next((one for one in candidates if one.codes and one.variable == dictionary[name]), None)
+    return next((one for one in candidates if one.variable == dictionary[name]), None)

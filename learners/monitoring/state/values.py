@@ -11,10 +11,9 @@ from kb.conditions import sources, with_derived
 from kb.levels.abstraction import vital_rows
 from kb.records import Records, interventions
 from kb.records.infusions import PAUSE
-from kb.records.model import moment, split_moment
+from kb.records.model import moment
+from learners.monitoring.state.series import Series, latest, taken
 from learners.monitoring.state.variables import CHANGE_MINUTES, JUMP, PRESSURE, SINCE_ANY_CHANGE, StateSpec
-
-_JUMP_MINUTES = 12
 
 
 def state_at(
@@ -26,7 +25,10 @@ def state_at(
     """
     names = list(dict.fromkeys(names))
     reader = _Reader(records, spec, np.asarray(stay, np.int64), np.asarray(minute, np.int64))
-    columns = {name: reader.column(name) for name in sources(names, spec.dictionary)}
+    columns = {name: reader.column(name) for name in spec.measured(names)}
+    for name in sources(names, spec.dictionary):
+        if feature := spec.computed.get(name):
+            columns[name] = feature.compute(*(columns[read] for read in feature.reads))
     table = pd.DataFrame(columns, index=pd.Index(reader.now, name="moment"))
     return with_derived(table, spec.dictionary, names)
 
@@ -34,10 +36,12 @@ def state_at(
 def minutes_needed(spec: StateSpec, names: Iterable[str]) -> int:
     """How far back the readings and doses go on which these variables can depend."""
     reach = max(spec.max_age_minutes, CHANGE_MINUTES + PAUSE + 1)
-    for name in sources(list(names), spec.dictionary):
-        if (column := spec.vital_columns.get(name)) and column.ending not in ("", "_age", JUMP):
-            earlier = CHANGE_MINUTES + spec.max_age_minutes
-            reach = max(reach, earlier if column.ending == "_at_last_change" else spec.history_minutes)
+    for name in spec.measured(names):
+        ending = spec.vital_columns[name].ending if name in spec.vital_columns else ""
+        if ending == "_at_last_change":
+            reach = max(reach, CHANGE_MINUTES + spec.max_age_minutes)
+        elif ending not in ("", "_age", JUMP):
+            reach = max(reach, spec.history_minutes)
     return reach
 
 
@@ -50,70 +54,14 @@ def is_unread(state: pd.DataFrame, drug: str) -> np.ndarray:
     return state[f"{drug}_minutes_since_change"].to_numpy() < state[f"{PRESSURE}_age"].to_numpy()
 
 
-def _taken(values: np.ndarray, rows: np.ndarray, found: np.ndarray, otherwise: float = np.nan) -> np.ndarray:
-    taken = np.full(len(rows), otherwise, float)
-    taken[found] = values[rows[found]]
-    return taken
-
-
-def _latest(
-    when: np.ndarray, now: np.ndarray, within: ArrayLike, back: int = 0
-) -> tuple[np.ndarray, np.ndarray]:
-    """The last of the sorted moments before each of `now`, and whether it is recent enough."""
-    rows = np.searchsorted(when, now) - 1 - back
-    return rows, rows >= np.searchsorted(when, now - within)
-
-
-class _Series:
-    """One vital sign's readings."""
-
-    def __init__(self, readings: pd.DataFrame):
-        self.minute, self.value = readings["minute"].to_numpy(), readings["value"].to_numpy()
-        self.when = moment(readings["stay"], self.minute)
-
-    def last(self, now: np.ndarray, within: int, back: int = 0) -> np.ndarray:
-        return _taken(self.value, *_latest(self.when, now, within, back))
-
-    def age(self, now: np.ndarray, within: int) -> np.ndarray:
-        rows, found = _latest(self.when, now, within)
-        return split_moment(now)[1] - _taken(self.minute, rows, found)
-
-    def jump(self, now: np.ndarray) -> np.ndarray:
-        """The last reading less the median of the last five, or three; zero where readings are too far apart.
-
-        Of five, a new level counts from its third reading, and one or two stray readings never do.
-        """
-        last = np.array([self.last(now, _JUMP_MINUTES, back) for back in range(5)])
-        level = np.where(np.isnan(last[-1]), np.median(last[:3], axis=0), np.median(last, axis=0))
-        return np.nan_to_num(last[0] - level)
-
-    def average(self, now: np.ndarray, within: int) -> np.ndarray:
-        return self._means(now, within, self.value)[0]
-
-    def trend(self, now: np.ndarray, within: int) -> np.ndarray:
-        """The least-squares slope, by the hour."""
-        time = self.minute.astype(float)
-        t, v, tt, tv = self._means(now, within, time, self.value, time * time, time * self.value)
-        spread = tt - t * t  # a quarter at least, once there are two readings
-        return 60 * (tv - t * v) / np.where(spread > 0.1, spread, np.nan)
-
-    def _means(self, now: np.ndarray, within: int, *quantities: np.ndarray) -> np.ndarray:
-        # Each window is summed by itself: a running total would carry other readings' rounding.
-        order = np.argsort(now)
-        bounds = np.searchsorted(self.when, np.column_stack([now[order] - within, now[order]]))
-        counts = np.diff(bounds)[:, 0]
-        means = np.empty((len(quantities), len(now)))
-        for row, quantity in enumerate(quantities):
-            sums = np.add.reduceat(np.append(quantity, 0), bounds.ravel())[::2]
-            means[row, order] = sums / np.where(counts > 0, counts, np.nan)
-        return means
-
-
 class _Reader:
-    def __init__(self, records: Records, spec: StateSpec, stay: np.ndarray, minute: np.ndarray):
-        self.records, self.spec, self.stay, self.minute = records, spec, stay, minute
+    def __init__(self, records: Records, spec: StateSpec, stay: np.ndarray, minute: np.ndarray) -> None:
+        self.records = records
+        self.spec = spec
+        self.stay = stay
+        self.minute = minute
         self.now = moment(stay, minute)
-        self._series: dict[str, _Series] = {}
+        self._series: dict[str, Series] = {}
         self._doses: dict[str, tuple[np.ndarray, np.ndarray]] = {}
         self._last: dict[str, tuple[np.ndarray, np.ndarray]] = {}
 
@@ -127,7 +75,8 @@ class _Reader:
         if name == "hours_since_admission":
             return self.minute / 60
         if name in ("bsa", "broca"):
-            weight, height = self._of_stay("weight_kg"), self._of_stay("height_cm")
+            weight = self._of_stay("weight_kg")
+            height = self._of_stay("height_cm")
             if name == "bsa":
                 return 0.007184 * weight**0.425 * height**0.725  # Du Bois
             return weight / np.where(height >= 130, height - 100, np.nan)  # it has no meaning for a child
@@ -142,16 +91,16 @@ class _Reader:
     def _of_vital(self, vital: str, ending: str) -> np.ndarray:
         if vital not in self._series:
             rows = vital_rows(self.records.vitals).get(vital, slice(0))
-            self._series[vital] = _Series(self.records.vitals.iloc[rows])
-        series, spec = self._series[vital], self.spec
+            self._series[vital] = Series(self.records.vitals.iloc[rows])
+        series = self._series[vital]
+        spec = self.spec
         if ending == JUMP:
-            stray = _Series(self.records.implausible[self.records.implausible["vital"] == vital])
-            newer = stray.age(self.now, spec.max_age_minutes) < series.age(self.now, spec.max_age_minutes)
-            leap = stray.last(self.now, spec.max_age_minutes) - series.last(self.now, spec.max_age_minutes)
-            return np.where(newer, leap, series.jump(self.now))
+            return self._jump(vital, series)
         match ending:
-            case "_previous" | "_earlier":
-                return series.last(self.now, spec.history_minutes, back=1 + (ending == "_earlier"))
+            case "_previous":
+                return series.last(self.now, spec.history_minutes, back=1)
+            case "_earlier":
+                return series.last(self.now, spec.history_minutes, back=2)
             case "_age":
                 return series.age(self.now, spec.max_age_minutes)
             case "_average":
@@ -164,11 +113,20 @@ class _Reader:
                 return np.where(np.isnan(since), np.nan, then)
         return series.last(self.now, spec.max_age_minutes)
 
+    def _jump(self, vital: str, series: Series) -> np.ndarray:
+        """An implausible reading that is newer than the last plausible one counts as a jump."""
+        within = self.spec.max_age_minutes
+        stray = Series(self.records.implausible[self.records.implausible["vital"] == vital])
+        is_newer = stray.age(self.now, within) < series.age(self.now, within)
+        leap = stray.last(self.now, within) - series.last(self.now, within)
+        return np.where(is_newer, leap, series.jump(self.now))
+
     def _of_drug(self, drug: str, ending: str) -> np.ndarray:
         if ending in ("", "_running"):
             if drug not in self._doses:
                 self._doses[drug] = self._dose(drug)
-            return self._doses[drug][bool(ending)]
+            rate, running = self._doses[drug]
+            return running if ending == "_running" else rate
         if drug not in self._last:
             self._last[drug] = self._last_change(self._changes[self._changes["drug"] == drug])
         since, sign = self._last[drug]
@@ -180,7 +138,7 @@ class _Reader:
         rows = np.searchsorted(moment(doses["stay"], doses["start"]), self.now) - 1
         running = rows == np.searchsorted(moment(doses["stay"], doses["end"]), self.now)
         same_unit = doses["comparable"] & (doses["unit"] == self.spec.dictionary[drug].unit)
-        return _taken(doses["rate"].where(same_unit).to_numpy(), rows, running, 0), running.astype(float)
+        return taken(doses["rate"].where(same_unit).to_numpy(), rows, running, 0), running.astype(float)
 
     @cached_property
     def _changes(self) -> pd.DataFrame:
@@ -192,10 +150,10 @@ class _Reader:
 
     def _last_change(self, changes: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """The minutes since the last intervention that is known to be one, and its sign."""
-        rows, found = _latest(moment(changes["stay"], changes["known"]), self.now, CHANGE_MINUTES)
-        since = self.minute - _taken(changes["minute"].to_numpy(), rows, found)
+        rows, found = latest(moment(changes["stay"], changes["known"]), self.now, CHANGE_MINUTES)
+        since = self.minute - taken(changes["minute"].to_numpy(), rows, found)
         found = since <= CHANGE_MINUTES
-        return np.where(found, since, np.nan), _taken(signs(changes), rows, found, 0)
+        return np.where(found, since, np.nan), taken(signs(changes), rows, found, 0)
 
 
 def signs(changes: pd.DataFrame) -> np.ndarray:

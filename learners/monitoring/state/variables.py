@@ -8,13 +8,21 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from kb.conditions import Condition, complete_formulas
+from kb.conditions import complete_formulas, sources
 from kb.dictionary.variable import Variable
 from kb.frozen import Frozen
 from kb.levels.abstraction import vital_rows
-from kb.records import DRUGS, Records
+from kb.records import DRUGS, VITALS, Records
 from kb.records.vocabulary import complete_vitals, drug_label
-from learners.definition.monitoring import History, MonitoringDraft
+from learners.definition.monitoring import (
+    TITRATION,
+    TITRATION_VITALS,
+    History,
+    MonitoringDraft,
+    Target,
+    TaskDraft,
+)
+from learners.monitoring.state.titration import Feature, WorkingRange, features_of, working_range
 
 PRESSURE, HEART_RATE = "map", "hr"
 CHANGE_MINUTES = 360  # an intervention longer ago than this is forgotten
@@ -31,6 +39,7 @@ class Wording:
     label: str
     unit: str = ""
     codes: Mapping[float, str] = field(default_factory=dict)  # what its values mean, if they are no amounts
+    ceiling: float | None = None  # an amount that also stands for any larger one
 
     def of(self, label: str, unit: str = "") -> Self:
         return replace(self, label=self.label.format(label), unit=self.unit.format(unit))
@@ -56,7 +65,7 @@ DRUG_COLUMNS = {
     "": Wording("{} dose", "{}"),
     "_running": Wording("{} running", codes=_YES_OR_NO),
     "_last_change": Wording("{}, last change", codes={1.0: "up", -1.0: "down", 0.0: "none lately"}),
-    "_minutes_since_change": Wording("{}, time since its last change", "min"),
+    "_minutes_since_change": Wording("{}, time since its last change", "min", ceiling=CHANGE_MINUTES),
 }
 GENERAL = {
     "age": Wording("Age", "years"),
@@ -66,7 +75,7 @@ GENERAL = {
     "bsa": Wording("Body surface area", "m²"),
     "broca": Wording("Broca index"),
     "hours_since_admission": Wording("Time since admission", "h"),
-    SINCE_ANY_CHANGE: Wording("Time since the previous intervention", "min"),
+    SINCE_ANY_CHANGE: Wording("Time since the previous intervention", "min", ceiling=CHANGE_MINUTES),
 }
 # The endings that each kind of history adds.
 _HISTORY_OF_VITALS: dict[History, tuple[str, ...]] = {
@@ -92,6 +101,9 @@ class StateSpec(Frozen):
     dictionary: dict[str, Variable]  # every variable that can be asked for
     max_age_minutes: int
     history_minutes: int
+    # For the titration state, and empty without it.
+    titrated_to: dict[str, str] = {}  # each of the task's drugs, and its vital sign
+    working_ranges: dict[str, WorkingRange] = {}  # by vital sign
 
     @classmethod
     def of(cls, definition: MonitoringDraft, records: Records) -> Self:
@@ -101,12 +113,18 @@ class StateSpec(Frozen):
         dictionary |= {name: wording.variable for name, wording in GENERAL.items()}
         dictionary |= _family(drugs, DRUG_COLUMNS)
         dictionary |= _family(vitals, VITAL_COLUMNS)
+        titrated_to, ranges = _titration(definition, vitals, drugs)
+        for feature in _computed(titrated_to, ranges).values():
+            label = f"{dictionary[feature.reads[0]].label}, {feature.detail}"
+            dictionary[feature.name] = Variable(type="number", label=label)
         return cls(
             vitals=tuple(vitals),
             drugs=tuple(drugs),
             dictionary=complete_formulas(dictionary | definition.derived),
             max_age_minutes=definition.task.max_age_minutes,
             history_minutes=definition.task.history_minutes or _history_minutes(records),
+            titrated_to=titrated_to,
+            working_ranges=ranges,
         )
 
     @cached_property
@@ -123,6 +141,40 @@ class StateSpec(Frozen):
             drug + ending: Column(drug, ending) for ending in reversed(DRUG_COLUMNS) for drug in self.drugs
         }
 
+    @property
+    def possible_signs(self) -> tuple[str, ...]:
+        """The vital signs that a drug may turn out to follow."""
+        return tuple(VITALS) if self.titrated_to else ()
+
+    @cached_property
+    def computed(self) -> dict[str, Feature]:
+        """The titration state's variables that are worked out from measured ones."""
+        return _computed(self.titrated_to, self.working_ranges)
+
+    @property
+    def computed_from(self) -> dict[str, tuple[str, ...]]:
+        return {name: feature.reads for name, feature in self.computed.items()}
+
+    def measured(self, names: Iterable[str]) -> list[str]:
+        """The variables, read straight from the records, on which these rest."""
+        found: list[str] = []
+        for name in sources(names, self.dictionary):
+            found += self.computed[name].reads if name in self.computed else [name]
+        return list(dict.fromkeys(found))
+
+    def inputs(self, task: TaskDraft, drug: str) -> tuple[str, ...]:
+        """What the models of this drug see."""
+        listed = [name for name in task.variables if name != TITRATION]
+        if drug not in self.titrated_to:
+            return self.features(listed, task.history)
+        sign = self.titrated_to[drug]
+        own = [
+            one if isinstance(one, str) else one.name for one in features_of(drug, sign, self.working_ranges)
+        ]
+        vitals = [sign, *TITRATION_VITALS]
+        history = [name for name in self.features(vitals, task.history) if name not in vitals]
+        return tuple(dict.fromkeys([*own, *history, *self.features(listed, task.history)]))
+
     def features(self, variables: Iterable[str], history: Collection[History]) -> tuple[str, ...]:
         """The chosen variables with their history. A dose brings whether the drug runs at all, since a rate
         that cannot be converted is missing."""
@@ -138,9 +190,6 @@ class StateSpec(Frozen):
             names.append(SINCE_ANY_CHANGE)
         return tuple(dict.fromkeys(names))
 
-    def named_in(self, conditions: Iterable[str]) -> list[str]:
-        return [name for text in conditions for name in Condition.parse(text).columns(self.dictionary)]
-
 
 def _vitals(definition: MonitoringDraft, records: Records) -> dict[str, Wording]:
     signs = dict(records.signs)
@@ -155,6 +204,26 @@ def _drugs(definition: MonitoringDraft, records: Records) -> dict[str, Wording]:
     for drug, comparable, unit in records.doses[["drug", "comparable", "unit"]].drop_duplicates().values:
         units[drug] = unit if comparable else units.get(drug, "")
     return {name: Wording(drug_label(name), unit) for name, unit in units.items()}
+
+
+def _titration(
+    definition: MonitoringDraft, vitals: Collection[str], drugs: Collection[str]
+) -> tuple[dict[str, str], dict[str, WorkingRange]]:
+    """Each drug's sign and each sign's range. A drug that cannot have them is left to the study's check."""
+    task = definition.task
+    if TITRATION not in task.variables:
+        return {}, {}
+    ranges = {}
+    for vital in (*TITRATION_VITALS, *task.titrated_to.values()):
+        if vital in vitals and (found := working_range(vital, definition.all_targets.get(vital, Target()))):
+            ranges[vital] = found
+    usable = [drug for drug in task.drugs if drug in drugs and task.sign_of(drug) in ranges]
+    return {drug: task.sign_of(drug) for drug in usable}, ranges
+
+
+def _computed(titrated_to: Mapping[str, str], ranges: Mapping[str, WorkingRange]) -> dict[str, Feature]:
+    features = [one for drug, sign in titrated_to.items() for one in features_of(drug, sign, ranges)]
+    return {one.name: one for one in features if isinstance(one, Feature)}
 
 
 def _family(subjects: Mapping[str, Wording], columns: Mapping[str, Wording]) -> dict[str, Variable]:

@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 from kb import effects
-from kb.conditions import Condition, formula_problems
+from kb.conditions import Calculation, Condition, formula_problems
 from kb.errors import Problem, Refusal, nearest, placed
 from kb.records import Records, load_records
-from learners.definition.monitoring import MonitoringDefinition, MonitoringDraft
+from learners.definition.monitoring import TITRATION, MonitoringDefinition, MonitoringDraft
 from learners.monitoring.state.variables import StateSpec
 from learners.monitoring.study.sealing import only, sealed_stays
 
@@ -76,9 +76,10 @@ def as_records(tables: Tables, definition: MonitoringDefinition) -> Records:
 
 
 def setting_problems(draft: MonitoringDraft, spec: StateSpec) -> Iterator[Problem]:
-    """Names that the records do not have, formulas that cannot be worked out, and impossible doses."""
+    """Names that the records do not have, faulty formulas and protocols, and impossible doses."""
     yield from _name_problems(draft, spec)
     yield from _formula_problems(draft, spec)
+    yield from _protocol_problems(draft, spec)
     for drug, dosing in draft.dosing.items():
         for key, dose, words in (("start", dosing.start, "starting dose"), ("step", dosing.step, "step")):
             if dose and dosing.maximum and dose > dosing.maximum:
@@ -100,12 +101,21 @@ def _name_problems(definition: MonitoringDraft, spec: StateSpec) -> Iterator[Pro
     yield from _unknown(definition.targets, spec.vitals, "vital sign", "targets.{}")
     if "los_min" in task.variables:
         yield Problem("The length of a stay is known only once it is over.", "Remove it.", "task.variables")
-    yield from _unknown(set(task.variables) - {"los_min"}, spec.dictionary, "variable", "task.variables")
+    yield from _unknown(
+        set(task.variables) - {"los_min", TITRATION}, spec.dictionary, "variable", "task.variables"
+    )
+    yield from _unknown(task.titrated_to, spec.drugs, "drug", "task.titrated_to.{}")
+    for drug, vital in task.titrated_to.items():
+        where = f"task.titrated_to.{drug}"
+        if vital not in spec.vitals:
+            yield Problem(f'There is no vital sign called "{vital}".', nearest(vital, spec.vitals), where)
+        elif TITRATION in task.variables and vital not in spec.working_ranges:
+            yield Problem(f'"{vital}" has no target to titrate to.', "Give it one with both ends.", where)
 
 
 def _formula_problems(definition: MonitoringDraft, spec: StateSpec) -> Iterator[Problem]:
     for name in definition.derived:
-        if name in spec.vital_columns or name in spec.drug_columns:
+        if name in spec.vital_columns or name in spec.drug_columns or name in spec.computed:
             yield Problem(f'The state already has a variable "{name}".', "Rename it.", f"derived.{name}")
     for problem in formula_problems(spec.dictionary):
         yield replace(problem, where=problem.where.replace("variables", "derived", 1))
@@ -114,8 +124,20 @@ def _formula_problems(definition: MonitoringDraft, spec: StateSpec) -> Iterator[
 def _advice_problems(definition: MonitoringDefinition, spec: StateSpec) -> Iterator[Problem]:
     for position, rule in enumerate(definition.advice):
         if rule.enabled:
-            try:
-                found = list(Condition.parse(rule.when).check(spec.dictionary))
-            except Refusal as refusal:
-                found = list(refusal.problems)
-            yield from placed(found, f"advice.{position}.when")
+            found = _text_problems(Calculation if rule.trend else Condition, rule.text, spec)
+            yield from placed(found, f"advice.{position}.{rule.text_key}")
+
+
+def _protocol_problems(draft: MonitoringDraft, spec: StateSpec) -> Iterator[Problem]:
+    yield from _unknown(draft.protocol, spec.drugs, "drug", "protocol.{}")
+    for drug, protocol in draft.protocol.items():
+        for way, condition in protocol:
+            if condition:
+                yield from placed(_text_problems(Condition, condition, spec), f"protocol.{drug}.{way}")
+
+
+def _text_problems(form: type[Condition | Calculation], text: str, spec: StateSpec) -> list[Problem]:
+    try:
+        return list(form.parse(text).check(spec.dictionary))
+    except Refusal as refusal:
+        return list(refusal.problems)

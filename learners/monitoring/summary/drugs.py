@@ -43,6 +43,7 @@ class DirectionFigures(MatrixReport):
 
     data: DirectionRival | None  # the model without advice, if the drug has any
     pressure: DirectionRival
+    protocol: DirectionRival | None = None
     patients: int
     too_few: None
     auc: float | None
@@ -66,6 +67,7 @@ class InterventionFigures(MatrixReport):
 
     data: Rival | None
     pressure: Rival
+    protocol: Rival | None = None
     patients: int
     too_few: None
     same_effects: int | None

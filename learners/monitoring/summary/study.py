@@ -5,6 +5,7 @@ from typing import Literal
 from kb.conflicts.figures import ConflictReport, VerdictCounts
 from kb.dictionary.variable import Variable
 from kb.frozen import Result
+from learners.definition.monitoring import TitrationProtocol
 from learners.evaluation import Summary
 from learners.monitoring.summary.drugs import (
     BedsideFigures,
@@ -29,6 +30,7 @@ class StateSummary(Result):
     max_age_minutes: int
     missing: dict[str, int]  # by variable: the minutes with an intervention at which it was unknown
     dictionary: dict[str, Variable]
+    computed_from: dict[str, tuple[str, ...]] = {}  # the measured variables behind the titration state's
 
 
 class KeyFigure(Result):
@@ -69,6 +71,9 @@ class MonitoringSummary(Summary):
     advice: tuple[DosingVerdict, ...]
     bedside: BedsideFigures | None  # none without an hour to judge
     figures: tuple[KeyFigure, ...]
+    # Results that were stored without these two had no protocol; pages work their shortcomings out afresh.
+    protocols: dict[str, TitrationProtocol] = {}  # by drug
+    shortcomings: tuple[str, ...] = ()
 
     # Of a cross-validation.
     folds: int = 0

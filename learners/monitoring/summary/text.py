@@ -19,6 +19,8 @@ from learners.training import registry
 from learners.words.numbers import fixed, fixed_range, percent, percent_range
 from learners.words.tables import columns
 
+_RIVALS = ("Commonest", "Pressure alone", "Protocol")
+
 
 def describe(summary: MonitoringSummary, definition: MonitoringDefinition) -> str:
     parts = [definition.name, *_results(summary, f"{summary.folds} folds by patient")]
@@ -34,6 +36,7 @@ def describe(summary: MonitoringSummary, definition: MonitoringDefinition) -> st
 
 def _results(summary: MonitoringSummary, method: str) -> Iterator[str]:
     yield summary.headline
+    yield "\n".join(summary.shortcomings)
     yield (
         f"{summary.stays:,} stays of {summary.patients:,} patients, {summary.readings:,} readings, "
         f"{summary.interventions:,} interventions with the task's drugs.\n"
@@ -76,23 +79,25 @@ def _task(
 
 
 def _direction(drugs: Mapping[str, DirectionFigures]) -> list[list[str]]:
-    rows = [
-        ["Drug", "Changes", "Accuracy", "SE", "Commonest", "Pressure alone", "AUC (95%)", "Pressure's AUC"]
-    ]
+    rows = [["Drug", "Changes", "Accuracy", "SE", *_RIVALS, "AUC (95%)", "Pressure's AUC"]]
     for drug, found in drugs.items():
-        shares = found.accuracy, found.standard_error, found.commonest.value, found.pressure.accuracy
-        areas = _area(found.auc_interval), fixed(found.pressure.auc, 3)
-        rows.append([drug, f"{found.n:,}", *(percent(share, 1) for share in shares), *areas])
+        own = f"{found.n:,}", _share(found.accuracy), _share(found.standard_error)
+        areas = f"{fixed(found.auc, 3)} ({fixed_range(found.auc_interval, 3)})", fixed(found.pressure.auc, 3)
+        rows.append([drug, *own, *_rivals(found), *areas])
     return rows
 
 
 def _timing(drugs: Mapping[str, InterventionFigures]) -> list[list[str]]:
-    rows = [["Drug", "Minutes", "Accuracy (95%)", "Commonest", "Pressure alone", "Opposite"]]
+    rows = [["Drug", "Minutes", "Accuracy (95%)", *_RIVALS, "Opposite"]]
     for drug, found in drugs.items():
-        opposite = found.opposite.value if found.opposite else None
-        shares = found.commonest.value, found.pressure.accuracy, opposite
-        rows.append([drug, f"{found.n:,}", _share(found.interval), *(percent(share, 1) for share in shares)])
+        opposite = _share(found.opposite.value if found.opposite else None)
+        rows.append([drug, f"{found.n:,}", _with_interval(found.interval), *_rivals(found), opposite])
     return rows
+
+
+def _rivals(found: DirectionFigures | InterventionFigures) -> list[str]:
+    protocol = found.protocol.accuracy if found.protocol else None
+    return [_share(found.commonest.value), _share(found.pressure.accuracy), _share(protocol)]
 
 
 def _matrix(drug: str, matrix: Matrix) -> str:
@@ -118,8 +123,8 @@ def _bedside(bedside: BedsideFigures) -> str:
     rows = [["Drug", "Advised", "Doctors", "Changes foreseen (95%)", "Chance", "Chance, any hour"]]
     for drug, found in [*bedside.by_drug.items(), ("all", bedside)]:
         rates = fixed(found.per_bed_hour, 3), fixed(found.doctors_per_bed_hour, 3)
-        chances = percent(found.chance, 1), percent(found.plain_chance, 1)
-        rows.append([drug, *rates, _share(found.foreseen), *chances])
+        chances = _share(found.chance), _share(found.plain_chance)
+        rows.append([drug, *rates, _with_interval(found.foreseen), *chances])
     verdict = "beats" if bedside.beats_chance else "is not shown to beat"
     return (
         f"At the bedside: changes per bed-hour, over {bedside.hours:,} held-out hours\n{columns(rows)}\n"
@@ -131,7 +136,7 @@ def _advice(advice: Sequence[DosingVerdict]) -> str:
     rows = [["Rule", "Says", "Verdict", "Holds", "Unknown", "Up with", "Up without", "Contradicted by"]]
     for rule in advice:
         counts = f"{rule.fires:,}", f"{rule.unknown:,}"
-        rates = percent(rule.rate_with.value, 1), percent(rule.rate_without.value, 1)
+        rates = _share(rule.rate_with.value), _share(rule.rate_without.value)
         says = f"{rule.drug} {rule.dose}"
         rows.append([rule.name, says, rule.verdict, *counts, *rates, f"{rule.contradictions:,}"])
     return columns(rows, left=3)
@@ -147,9 +152,9 @@ def _conformity(summary: MonitoringSummary) -> str:
     return f"{columns(rows, left=2)}\n{report.total.words}{approval}"
 
 
-def _share(found: Estimate) -> str:
-    return f"{percent(found.value, 1)} ({percent_range(found, 1)})"
+def _share(value: float | None) -> str:
+    return percent(value, 1)
 
 
-def _area(found: Estimate) -> str:
-    return f"{fixed(found.value, 3)} ({fixed_range(found, 3)})"
+def _with_interval(share: Estimate) -> str:
+    return f"{percent(share.value, 1)} ({percent_range(share, 1)})"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from learners.monitoring.summary.drugs import DirectionFigures, InterventionFigures
 from learners.monitoring.summary.study import KeyFigure, MonitoringSummary
+from learners.words.numbers import percent
 
 PRESSURE_ALONE = "mean pressure alone"
 COMMONEST = "the commonest answer"
@@ -40,13 +41,12 @@ def headline(summary: MonitoringSummary) -> str:
     if right.of:
         learned = (
             f"Gives the doctor's direction for {right.model:,} of {right.of:,} dose changes "
-            f"({right.model / right.of:.0%}; {PRESSURE_ALONE}, {right.pressure / right.of:.0%})"
+            f"({percent(right.share(right.model))}; {PRESSURE_ALONE}, {percent(right.share(right.pressure))})"
         )
     effects = summary.conflicts.total.rates.contradictory
     if effects.value is None:
         return f"{learned}, and no expected effect could be assessed."
-    share = "<1%" if 0 < effects.value < 0.01 else f"{effects.value:.0%}"
-    found = f"{effects.count:,} of {effects.of:,} expected effects ({share})"
+    found = f"{effects.count:,} of {effects.of:,} expected effects ({percent(effects.value)})"
     return f"{learned}, and the records contradict {found}."
 
 

@@ -10,7 +10,7 @@ def definition(**task):
     return {
         "task": {"drugs": ["noradrenaline", "nitroglycerin"], "variables": variables} | task,
         "advice": [{"name": "Low pressure", "when": "map < 70", "drug": "noradrenaline", "dose": "up"}],
-        "parameters": {"folds": 2, "C": 1.0},
+        "parameters": {"learner": "svm", "folds": 2, "C": 1.0},
     }
 
 

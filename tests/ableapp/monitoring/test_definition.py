@@ -25,7 +25,7 @@ def test_saving_a_form_untouched_changes_no_meaning(client, study):
 def test_the_task_takes_history_and_the_papers_variables(client, study):
     save(client, url("task", study), {"history": ["trends"], "variables": ["map", "bsa"]})
     assert (defined(study).task.history, defined(study).task.variables) == (("trends",), ("map", "bsa"))
-    client.post(url("task", study), {"paper": ""})
+    client.post(url("task", study), {"method": "paper"})
     assert (defined(study).task.history, defined(study).task.variables) == ((), PAPER_VARIABLES)
     assert "required" in words(save(client, url("task", study), {"drugs": []}))
 
@@ -108,7 +108,7 @@ def test_one_action_compares_the_histories(client, study):
     assert tried == [(), *((name,) for name in HISTORIES), tuple(HISTORIES)]
     assert len(links(client.get(batch), r"^Iteration \d: ")) == 6
     states = kind_of(study).drafting.presets(study, draft.of(study))["states"].variants
-    assert len({frozenset(one.changes["task"]["variables"]) for one in states}) == len(states) == 4
+    assert len({frozenset(one.changes["task"]["variables"]) for one in states}) == len(states) == 5
 
 
 @pytest.mark.parametrize(

@@ -120,7 +120,7 @@ def test_a_model_that_falls_silent_one_way_is_pointed_out(client, owner):
     for page in ("results", "recommendations"):
         assert "never recommends raising noradrenaline, though" in words(client.get(url(page, study, 1)))
     iteration = study.iterations.get()
-    assert kind_of(study).results.brief(iteration.result, iteration.definition).context["never"]
+    assert kind_of(study).results.brief(iteration.result, iteration.definition).context["shortcomings"]
     missed = KIND.slides.missed(factories.held_out(iteration), 10)
     assert len({stay_and_minute(row.key)[0] for row in missed.rows}) == 10
 
@@ -134,13 +134,9 @@ def test_a_drug_without_known_effects_never_counts_as_the_same(client, owner):
     ]
     change_item(study=study, section="knowledge", changes={"effects": effects}, by=owner)
     timing = factories.run(study).result.intervention
+    assert timing["noradrenaline"].protocol and timing["nitroglycerin"].protocol is None
     page = client.get(url("recommendations", study, 1))
     assert words(page).count("Not assessable: the knowledge base derives no effect") == 1
-    assert page.context["unbeaten"] == [
-        drug
-        for drug in ("noradrenaline", "nitroglycerin")
-        if timing[drug].pressure.interval.count >= timing[drug].interval.count
-    ]
     judged = words(client.get(url("effects", study, 1)))
     assert "Nitroglycerin is not judged here" in judged and "Noradrenaline is not" not in judged
     assert "size of the change" in judged and "weight_kg" not in judged

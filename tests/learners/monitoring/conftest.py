@@ -3,6 +3,7 @@ import pytest
 import learners
 from ableapp.demo.ward import simulate_ward
 from kb.records import load_records
+from learners.definition.monitoring import PAPER_VARIABLES
 from learners.monitoring import fit_final
 
 
@@ -10,12 +11,12 @@ from learners.monitoring import fit_final
 def study():
     return {
         "kind": "monitoring",
-        "task": {"drugs": ["noradrenaline", "dobutamine", "vasopressin"]},
+        "task": {"drugs": ["noradrenaline", "dobutamine", "vasopressin"], "variables": PAPER_VARIABLES},
         "advice": [
             {"name": "Low pressure", "when": "map < 70", "drug": "noradrenaline", "dose": "up"},
             {"name": "Backwards", "when": "map > 85", "drug": "noradrenaline", "dose": "up"},
         ],
-        "parameters": {"folds": 3, "C": 0.1},
+        "parameters": {"learner": "svm", "folds": 3, "C": 0.1},
     }
 
 

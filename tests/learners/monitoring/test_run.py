@@ -103,7 +103,7 @@ def test_stored_files_give_a_recommendations_reasons_and_effects(evaluation, war
     assert stored.result == evaluation.result
     assert stored.summary == json.loads(json.dumps(evaluation.summary))
     row = rows_of(stored.scores, "dobutamine", "intervention").nlargest(1, "score_up").iloc[0]
-    first = reasons_at(stored.models[row["fold"]], row, stored.tables["state"])[0]
+    first = reasons_at(stored.models[row["fold"]], row, stored.tables["state"], stored.result.state)[0]
     assert (first.name, first.towards) == ("cvp", "up")
     effects = effects_at(stored.definition, ward, row, stored.tables["state"])
     assert {(one.vital, one.direction) for one in effects} == {(v, "up") for v in ("hr", "map", "sap", "dap")}
