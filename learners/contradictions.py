@@ -1,8 +1,9 @@
 """The cases to discuss with a rule's author.
 
 `cases` is a frame indexed by case key, with the columns `event`, `score` and `act` and, optionally,
-`weight` and `patient`. Truths are in the same order: 1 true, 0 false, -1 unknown. A direction is +1 for
-a rule that raises the risk and -1 for one that lowers it.
+`weight` and `patient`. Truths are in the same order: 1 true, 0 false, -1 unknown. A trend has 1 at its
+high end and 0 at its low one. A direction is +1 for advice that raises the risk and -1 for advice that
+lowers it.
 """
 
 from collections.abc import Sequence
@@ -26,9 +27,12 @@ class SimilarCase:
     differ: tuple[str, ...]  # the variables that differ, the most different first
 
 
-def contradictory_cases(cases: pd.DataFrame, truth: Codes, direction: int) -> pd.Index:
-    """The keys of the cases where the rule held and the outcome went the other way."""
-    return _most_instructive_first(cases, contradicts(cases["event"].to_numpy(bool), truth, direction))
+def contradictory_cases(
+    cases: pd.DataFrame, truth: Codes, direction: int, *, is_trend: bool = False
+) -> pd.Index:
+    """The keys of the cases where the rule held, or at a trend's ends, whose outcome went the other way."""
+    against = contradicts(cases["event"].to_numpy(bool), truth, direction, is_trend=is_trend)
+    return _most_instructive_first(cases, against)
 
 
 def disagreements(cases: pd.DataFrame, truths: Codes, directions: Sequence[int] | Codes) -> pd.Index:
@@ -45,13 +49,19 @@ def uncaught_events(cases: pd.DataFrame, truths: Codes, directions: Sequence[int
 
 
 def similar_cases(
-    table: pd.DataFrame, cases: pd.DataFrame, truth: Codes, direction: int, keys: Sequence[int] | pd.Index
+    table: pd.DataFrame,
+    cases: pd.DataFrame,
+    truth: Codes,
+    direction: int,
+    keys: Sequence[int] | pd.Index,
+    *,
+    is_trend: bool = False,
 ) -> dict[int, list[SimilarCase]]:
     """For each of a page of `keys`, the nearest cases of other patients where the rule held and was right.
 
-    `table` holds the typed variables to compare, in the order of `cases`.
+    For a trend they are at the same end. `table` holds the typed variables, in the order of `cases`.
     """
-    right = np.flatnonzero(contradicts(cases["event"].to_numpy(bool), truth, -direction))
+    right = np.flatnonzero(contradicts(cases["event"].to_numpy(bool), truth, -direction, is_trend=is_trend))
     page = np.array([cases.index.get_loc(key) for key in keys], dtype=int)
     columns = {name: _Column(table[name]) for name in table}
     distances = np.zeros((len(page), len(right)), dtype=np.float32)
@@ -59,6 +69,7 @@ def similar_cases(
         candidates = column.values[right]
         for total, row in zip(distances, page, strict=True):
             total += column.gaps(row, candidates)
+    distances[truth[page, None] != truth[right]] = np.inf
     if "patient" in cases:
         patient = pd.factorize(cases["patient"])[0]
         same_patient = (patient[page, None] == patient[right]) & (patient[right] >= 0)

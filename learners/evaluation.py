@@ -20,7 +20,8 @@ from learners.definition import KINDS, Definition, parse_definition, to_mapping
 from learners.progress import Progress
 from learners.training.model import Model
 
-FORMAT = 1
+FORMAT = 2
+READABLE_FORMATS = (1, 2)  # format 1 has no trends, and its verdicts are not adjusted
 INDEX_FILE = "evaluation.json"
 SCORES_FILE = "scores.parquet"
 
@@ -156,9 +157,10 @@ def read_index(content: bytes) -> Index:
 
 
 def check_format(number: object) -> None:
-    if number != FORMAT:
+    if number not in READABLE_FORMATS:
         raise Refusal(
-            f"These results were stored in format {number}, and this version of ABLe reads format {FORMAT}.",
+            f"These results were stored in format {number}, "
+            f"and this version of ABLe reads up to format {FORMAT}.",
             "Upgrade ABLe, or run the iteration again.",
         )
 

@@ -51,16 +51,23 @@ class AdviceVerdict(RuleVerdict):
 
 
 def advice_report(
-    y: Flags, truths: Codes, directions: Sequence[int] | Codes, names: Sequence[str], patient: Codes | None
+    y: Flags,
+    truths: Codes,
+    directions: Sequence[int] | Codes,
+    names: Sequence[str],
+    patient: Codes | None,
+    is_trend: Flags | None = None,
 ) -> list[AdviceVerdict]:
     """One entry a rule; see docs/methods/statistics.md.
 
     `truths` is cases × rules: 1 true, 0 false, -1 unknown. A direction is +1 for a rule that raises the
-    risk and -1 for one that lowers it.
+    risk and -1 for one that lowers it. A trend overlaps and opposes nothing.
     """
     y = np.asarray(y, dtype=bool)
     patients = Patients(patient, len(y))
     together = _fired_together(truths)
+    if is_trend is not None:
+        together *= np.outer(~is_trend, ~is_trend)
     verdicts = []
     for rule, name in enumerate(names):
         verdict = rule_verdict(y, np.ascontiguousarray(truths[:, rule]), directions[rule], patients)
@@ -77,7 +84,7 @@ def rule_verdict(y: Flags, truth: Codes, direction: int, patients: Patients) -> 
     failed = truth == 0
     unknown = truth < 0
     ratio = odds_ratio(y, held, failed, patients)
-    verdict = _verdict(ratio, direction)
+    verdict = verdict_on(ratio, direction)
     return RuleVerdict(
         fires=int(np.count_nonzero(held)),
         unknown=int(np.count_nonzero(unknown)),
@@ -91,12 +98,15 @@ def rule_verdict(y: Flags, truth: Codes, direction: int, patients: Patients) -> 
     )
 
 
-def contradicts(y: Flags, truth: Codes, direction: int) -> Flags:
-    """The rule held, and the outcome went the other way."""
-    return (truth == 1) & (y != (direction > 0))
+def contradicts(y: Flags, truth: Codes, direction: int, *, is_trend: bool = False) -> Flags:
+    """The rule held, or the case is at either end of the trend, and the outcome went the other way."""
+    went_as_stated = y == (direction > 0)
+    where_it_holds = (truth == 1) & ~went_as_stated
+    return where_it_holds | ((truth == 0) & went_as_stated) if is_trend else where_it_holds
 
 
-def _verdict(ratio: Estimate, direction: int) -> Verdict:
+def verdict_on(ratio: Estimate, direction: int) -> Verdict:
+    """By the side of 1 on which an odds ratio's interval lies."""
     raises = ratio.lies_above(1)
     lowers = ratio.lies_below(1)
     if not (raises or lowers):

@@ -11,9 +11,12 @@ from typing import TYPE_CHECKING
 from kb.errors import Refusal, placed
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from ableapp.files import Table
     from learners.definition import StudyFile
     from learners.evaluation import Evaluation
+    from learners.worth.saving import LearningCurve
 
 
 def main(arguments: list[str]) -> None:
@@ -40,10 +43,23 @@ def main(arguments: list[str]) -> None:
         content = write_csv(evaluator_of(definition.kind).export(evaluation))
         plain = content.removeprefix(BOM_UTF8)  # the mark trips scripts up, and only accents need it
         options.scores.write_bytes(plain if plain.isascii() else content)
+    wants_curve = not options.json if options.learning_curve is None else options.learning_curve
+    has_curve = wants_curve and definition.kind == "prediction" and bool(definition.rules)
     if options.json:
-        print(json.dumps(evaluation.summary, allow_nan=False))
-    else:
-        print(evaluator_of(definition.kind).describe(evaluation.result, evaluation.definition))
+        curve = {"learning_curve": _learning_curve(cells["cases"], evaluation).to_data()} if has_curve else {}
+        print(json.dumps(evaluation.summary | curve, allow_nan=False))
+        return
+    print(evaluator_of(definition.kind).describe(evaluation.result, evaluation.definition), flush=True)
+    if has_curve:
+        from learners.prediction.text import describe_curve
+
+        print(f"\n{describe_curve(_learning_curve(cells['cases'], evaluation))}")
+
+
+def _learning_curve(table: "pd.DataFrame", evaluation: "Evaluation") -> "LearningCurve":
+    from learners.prediction import learning_curve
+
+    return learning_curve(table, evaluation.definition)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -59,6 +75,11 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--json", action="store_true", help="print all results as JSON")
     parser.add_argument("--scores", type=Path, metavar="OUT.csv", help="write each case's held-out scores")
     parser.add_argument("--open-sealed", action="store_true", help="also validate on the sealed cases")
+    parser.add_argument(
+        "--learning-curve",
+        action=argparse.BooleanOptionalAction,
+        help="say how many cases the advice is worth, after the results (the default, except with --json)",
+    )
     return parser
 
 

@@ -40,6 +40,10 @@ class _Number:
     def labels(self) -> list[str]:
         return [self.name] + [f"{self.name} is missing"] * self.flagged
 
+    @property
+    def parameters(self) -> int:
+        return bool(self.spread) + self.flagged
+
     def write(self, column: pd.Series, out: np.ndarray) -> None:
         values = as_numbers(column)
         known = np.isfinite(values)
@@ -80,6 +84,10 @@ class _Category:
             f"{self.name} is {level}"
             for level in self.levels + ["rare"] * bool(self.rare) + ["missing"] * self.flagged
         ]
+
+    @property
+    def parameters(self) -> int:
+        return len(self.labels) - 1
 
     def write(self, column: pd.Series, out: np.ndarray) -> None:
         codes, levels = as_levels(column)
@@ -124,6 +132,11 @@ class Encoder:
     @property
     def labels(self) -> list[str]:
         return [label for part in self._parts for label in part.labels]
+
+    @property
+    def parameters(self) -> int:
+        """The matrix's columns, less those that are constant or that a category's other columns imply."""
+        return sum(part.parameters for part in self._parts)
 
     def transform(self, table: pd.DataFrame) -> np.ndarray:
         widths = [len(part.labels) for part in self._parts]

@@ -59,6 +59,13 @@ def curve_evidence(rounded: np.ndarray, step: float, mean: np.ndarray, deviation
     return np.where(np.isfinite(rounded), np.log(mass[1] / mass[0]), 0)
 
 
+def parameters_of(evidence: Evidence) -> int:
+    """Two normal curves make a parabola of log-odds. Ranges or levels that were pooled count as one."""
+    if isinstance(evidence, ByCurve):
+        return 2
+    return max(len(np.unique(evidence.log_ratio)) - 1, 0)
+
+
 def evidence_to_data(evidence: Evidence) -> dict[str, Any]:
     return {name: values.tolist() for name, values in vars(evidence).items()}
 

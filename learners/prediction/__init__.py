@@ -1,5 +1,6 @@
 """One whole evaluation of a prediction study."""
 
+from learners.prediction.curve import learning_curve
 from learners.prediction.validation import fit_final, validate
 
-__all__ = ["fit_final", "validate"]
+__all__ = ["fit_final", "learning_curve", "validate"]

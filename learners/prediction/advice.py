@@ -1,4 +1,4 @@
-"""Each rule's results: the verdict on it, its weight in the model, and what is lost without it."""
+"""Each piece of advice's results: its verdict, its weight in the model, and what is lost without it."""
 
 import numpy as np
 
@@ -8,20 +8,33 @@ from learners.metrics.ranking import Ranking, area, auc_difference
 from learners.prediction.summary import AdviceResult, WithoutRule
 from learners.training.crossval import HeldOut
 from learners.training.model import Model
-from learners.verdicts import advice_report
+from learners.worth.borne_out import BorneOut, borne_out
+from learners.worth.effects import measure_effects
+from learners.worth.verdicts import FairVerdict, fair_verdicts
 
 NEGLIGIBLE_WEIGHT = 0.01  # moves the odds by 1%
 
 
-def advice_results(cohort: Cohort, held: HeldOut, models: list[Model]) -> tuple[AdviceResult, ...]:
+def judge_advice(cohort: Cohort) -> tuple[list[FairVerdict], BorneOut | None]:
+    """What the cases say of each piece, and of the whole. The study's learner plays no part in it."""
+    if not cohort.advice or cohort.y.all() or not cohort.y.any():
+        return fair_verdicts(cohort, None), None
+    effects = measure_effects(cohort)
+    verdicts = fair_verdicts(cohort, effects.pieces)
+    return verdicts, borne_out(effects.log_bayes_factor, verdicts)
+
+
+def advice_results(
+    cohort: Cohort, verdicts: list[FairVerdict], held: HeldOut, models: list[Model]
+) -> tuple[AdviceResult, ...]:
     """`models` are those of the main arm, one for each fold."""
-    verdicts = advice_report(cohort.y, cohort.truths, cohort.directions, list(cohort.rules), cohort.clusters)
     weights = np.mean([model.rule_weights() for model in models], axis=0)
     losses = _losses(cohort, held)
     return tuple(
         AdviceResult(
             **dict(verdicts[place]),
             when=rule.when,
+            trend=rule.trend,
             risk=rule.risk,
             suggested=rule.suggested,
             weight=float(weights[place]),

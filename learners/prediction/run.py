@@ -17,7 +17,7 @@ from learners.metrics.repeats import Steadiness, repeat_report
 from learners.metrics.sample_size import count_parameters, sample_size
 from learners.prediction.check import checked_cohort
 from learners.prediction.folds import draw_folds
-from learners.prediction.scores import scores_table
+from learners.prediction.scores import main_arm, scores_table
 from learners.prediction.summarising import summarise
 from learners.prediction.summary import DevelopmentFacts, PredictionSummary
 from learners.prediction.validation import open_sealed_cases
@@ -63,7 +63,7 @@ def _cross_validate(cohort: Cohort, folds: Sequence[np.ndarray], progress: Progr
 
 def _development_facts(cohort: Cohort, repeats: Sequence[HeldOut], auc: float | None) -> DevelopmentFacts:
     variables = cohort.table[list(cohort.variables)]
-    parameters = count_parameters(variables) + len(cohort.rules)
+    parameters = _fitted_parameters(repeats[0]) or count_parameters(variables) + len(cohort.advice)
     return DevelopmentFacts(
         folds=len(repeats[0].models),
         sealed=int(cohort.aside.sum()),
@@ -71,6 +71,12 @@ def _development_facts(cohort: Cohort, repeats: Sequence[HeldOut], auc: float | 
         sample_size=sample_size(cohort.patients, float(cohort.y.mean()), parameters, auc),
         giveaways=giveaways(variables, cohort.y),
     )
+
+
+def _fitted_parameters(held: HeldOut) -> int:
+    """The most that the main arm fitted in any fold; 0 if its learner does not say."""
+    arm = main_arm(held.scores)
+    return max(models[arm].scorer.parameters or 0 for models in held.models.values())
 
 
 def _steadiness(cohort: Cohort, repeats: Sequence[HeldOut]) -> dict[Arm, Steadiness]:

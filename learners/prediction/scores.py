@@ -10,6 +10,8 @@
 | `rule:NAME` | 1 where the rule holds, 0 where it does not, -1 where that is unknown |
 | `safeguard_acts`, `safeguard_spares` | with safeguards: whether they decide the case, one way or the other |
 | `safeguard:NAME` | as for a rule |
+
+A trend's `rule:NAME` is 1 at its high end, 0 at its low end, and -1 at neither.
 """
 
 from collections.abc import Container, Sequence

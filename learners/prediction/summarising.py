@@ -12,7 +12,7 @@ from learners.metrics.confusion import classification
 from learners.metrics.patients import Patients
 from learners.metrics.report import ArmsReport, arms_report
 from learners.metrics.subgroups import subgroup_report
-from learners.prediction.advice import advice_results
+from learners.prediction.advice import advice_results, judge_advice
 from learners.prediction.safeguards import safeguard_results
 from learners.prediction.scores import main_arm
 from learners.prediction.summary import ArmAtSensitivity, AtSensitivity, PredictionSummary, SettingUsed
@@ -29,6 +29,7 @@ def summarise(cohort: Cohort, held: HeldOut, further_notes: Sequence[str] = ()) 
     main = report.evaluated[arm]
     words = StudyWords.of(definition.task)
     grouped_by = cohort.table[list(dict.fromkeys(definition.task.subgroups))]
+    verdicts, borne_out = judge_advice(cohort)
     return PredictionSummary(
         **dict(report),
         headline=words.headline(main, main.intervals.sensitivity, report.baseline),
@@ -46,8 +47,9 @@ def summarise(cohort: Cohort, held: HeldOut, further_notes: Sequence[str] = ()) 
         threshold=held.threshold,
         arm=arm,
         at_sensitivity=_at_sensitivity(cohort, held),
-        advice=advice_results(cohort, held, models),
         safeguards=safeguard_results(cohort, held.scores[arm] >= held.threshold),
+        advice=advice_results(cohort, verdicts, held, models),
+        borne_out=borne_out,
         uses_suggested=_uses_suggested(cohort),
         settings=_settings(models),
         notes=(*_notes(cohort, held, models), *further_notes),

@@ -5,6 +5,7 @@ Summaries that earlier versions stored are read into these classes, so a new fie
 
 from typing import Literal, Self
 
+from kb.conditions.condition import Parsed
 from kb.frozen import Result
 from learners.cohort.flow import Flow
 from learners.evaluation import Summary
@@ -18,8 +19,9 @@ from learners.metrics.report import ArmResult, ArmsReport
 from learners.metrics.sample_size import SampleSize
 from learners.metrics.subgroups import Subgroups
 from learners.prediction.safeguards import SafeguardResult
-from learners.verdicts import AdviceVerdict
 from learners.words.study import StudyWords
+from learners.worth.borne_out import BorneOut
+from learners.worth.verdicts import FairVerdict
 
 
 class WithoutRule(Result):
@@ -30,10 +32,11 @@ class WithoutRule(Result):
     fewer_spared: int
 
 
-class AdviceResult(AdviceVerdict):
-    """What the cases say of one rule, and what the model makes of it."""
+class AdviceResult(FairVerdict):
+    """What the cases say of one rule or trend, and what the model makes of it."""
 
-    when: str
+    when: str  # empty for a trend
+    trend: str = ""
     risk: Literal["raises", "lowers"]
     suggested: bool
     weight: float  # on the log-odds, averaged over the folds
@@ -43,6 +46,19 @@ class AdviceResult(AdviceVerdict):
     @property
     def direction(self) -> int:
         return 1 if self.risk == "raises" else -1
+
+    @property
+    def is_trend(self) -> bool:
+        return bool(self.trend)
+
+    @property
+    def noun(self) -> str:
+        return "trend" if self.trend else "rule"
+
+    @property
+    def parsed(self) -> Parsed:
+        """Its condition, or its calculation."""
+        return Parsed.parse(self.when or self.trend)
 
 
 class ArmAtSensitivity(Classification):
@@ -98,6 +114,7 @@ class PredictionSummary(ValidationFacts, DevelopmentFacts, ArmsReport, Summary):
     at_sensitivity: AtSensitivity
     advice: tuple[AdviceResult, ...]
     safeguards: tuple[SafeguardResult, ...] = ()
+    borne_out: BorneOut | None = None  # None without advice, or without both outcomes
     uses_suggested: bool
     settings: tuple[SettingUsed, ...]
     notes: tuple[str, ...]  # what a reader must know before trusting the figures

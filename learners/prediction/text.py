@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from learners.definition.prediction import PredictionDefinition
+from learners.metrics.estimates import estimate
 from learners.metrics.rates import Rate
 from learners.metrics.repeats import Steadiness
 from learners.prediction.summary import AdviceResult, PredictionSummary
 from learners.training import registry
+from learners.verdicts import verdict_on
 from learners.words.arms import ARM_NAMES
 from learners.words.blindness import blindness
 from learners.words.numbers import (
@@ -19,8 +21,11 @@ from learners.words.numbers import (
     threshold_percent,
 )
 from learners.words.tables import columns
+from learners.worth.saving import LearningCurve
 
 _INTERVAL = "  95% interval"
+_ODDS_RATIOS = "Stated, adjusted and crude are odds ratios. The verdict rests on the adjusted one."
+_TRENDS = "A trend's odds ratio is between its quartiles, and its rates are those at its high and low ends."
 _FOLD_TEST = "* One-sided t-test of each fold's specificity against current practice. It ignores misses."
 
 
@@ -46,9 +51,13 @@ def _results(summary: PredictionSummary, method: str) -> Iterator[str]:
     yield summary.headline
     yield f"{_cases(summary)}\n{_model(summary, method)}"
     yield _arms_table(summary)
-    if summary.advice_helped:
-        yield f"Did the advice help? {summary.advice_helped.sentence}"
+    if whole := summary.borne_out:
+        yield f"What the advice was worth\n{whole.sentence} {whole.pieces_sentence}\n{whole.evidence_sentence}"
+    if summary.advice:
         yield _advice_table(summary.advice)
+        yield "\n".join(
+            f'"{rule.name}": {rule.crude_sentence}' for rule in summary.advice if _is_flipped(rule)
+        )
     for rule in summary.advice:
         if rule.against_direction:
             yield f'The learner uses "{rule.name}" against its stated direction.'
@@ -100,12 +109,42 @@ def _rate_rows(label: str, rates: Sequence[Rate]) -> list[list[str]]:
 
 
 def _advice_table(advice: Sequence[AdviceResult]) -> str:
-    rows = [["Rule", "Risk", "Verdict", "Holds", "Unknown", "Rate with", "Rate without", "Contradicted by"]]
+    ratios = ["Stated", "Adjusted", "95% interval", "Crude"]
+    rows = [["Advice", "Risk", "Verdict", *ratios, "Rate with", "Rate without", "Unknown", "Against"]]
     for rule in advice:
-        counts = [count(rule.fires), count(rule.unknown)]
-        rates = [percent(rule.rate_with.value, 1), percent(rule.rate_without.value, 1)]
-        rows.append([rule.name, rule.risk, rule.verdict, *counts, *rates, count(rule.contradictions)])
-    return columns(rows, left=3)
+        adjusted = rule.adjusted_odds_ratio or estimate()
+        row = [
+            rule.name,
+            rule.risk,
+            rule.standing_words,
+            fixed(rule.stated_odds_ratio),
+            fixed(adjusted.value),
+            fixed_range(adjusted),
+            fixed(rule.odds_ratio.value),
+            percent(rule.rate_with.value, 1),
+            percent(rule.rate_without.value, 1),
+            count(rule.unknown),
+            count(rule.contradictions),
+        ]
+        rows.append(row)
+    legend = f"{_ODDS_RATIOS}\n{_TRENDS}" if any(rule.is_trend for rule in advice) else _ODDS_RATIOS
+    return f"{columns(rows, left=3)}\n{legend}"
+
+
+def _is_flipped(rule: AdviceResult) -> bool:
+    """Whether its rates alone would seem to belie its verdict."""
+    return verdict_on(rule.odds_ratio, rule.direction) != rule.verdict and bool(rule.crude_sentence)
+
+
+def describe_curve(curve: LearningCurve) -> str:
+    if not curve.points:
+        return curve.sentence
+    rows = [
+        [f"{curve.unit.capitalize()} trained on", *(count(point.size) for point in curve.points)],
+        ["AUC with the advice", *(fixed(point.with_advice.value, 3) for point in curve.points)],
+        ["AUC without", *(fixed(point.without_advice.value, 3) for point in curve.points)],
+    ]
+    return f"{curve.sentence}\n{curve.outlook}\n\n{columns(rows)}"
 
 
 def _steadiness(repeats: Steadiness) -> str:

@@ -32,9 +32,12 @@ def rule_suggestions(cohort: Cohort, name: str) -> Suggestions:
     """Exceptions, added conditions and moved cut-offs for the advice of this name, best first."""
     if name not in cohort.rules:
         raise Refusal(f'This iteration has no rule "{name}".', "Switch the rule on, and run again.")
-    sign = cohort.directions[list(cohort.rules).index(name)]
-    rule = Condition.parse(cohort.rules[name])
-    search = RuleSearch(rule, sign, cohort.table, cohort.dictionary, cohort.variables)
+    piece = cohort.advice[list(cohort.rules).index(name)]
+    if piece.is_trend:
+        return Suggestions(tested=0, sentence=wording.NONE_FOR_A_TREND, suggestions=())
+    search = RuleSearch(
+        Condition.parse(piece.text), piece.direction, cohort.table, cohort.dictionary, cohort.variables
+    )
     return _suggestions(search.propose, cohort, name)
 
 
@@ -47,7 +50,11 @@ def model_suggestions(cohort: Cohort, scores: pd.DataFrame) -> Suggestions:
         cohort.table[list(cohort.variables)],
         held_out["score"].to_numpy(float),
         held_out["act"].to_numpy(bool),
-        [(sign, truth == 1) for sign, truth in zip(cohort.directions, cohort.truths.T, strict=True)],
+        [
+            (piece.direction, truth == 1)
+            for piece, truth in zip(cohort.advice, cohort.advice_values, strict=True)
+            if not piece.is_trend
+        ],
     )
     return _suggestions(search.propose, cohort, None)
 

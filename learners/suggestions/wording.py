@@ -6,6 +6,7 @@ from learners.suggestions.proposal import Proposal, ProposalKind
 from learners.suggestions.results import Counts
 from learners.words.numbers import percent
 
+NONE_FOR_A_TREND = "A trend has no cut-off or exception to refine: the model finds its shape from the cases."
 _TITLES: dict[ProposalKind, str] = {
     "exception": "Make an exception where {change}",
     "added_condition": "Apply the rule only where {change}",

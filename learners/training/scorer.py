@@ -49,6 +49,11 @@ class Scorer(ABC):
         """What the learner's `read_scorer` reads back."""
 
     @property
+    def parameters(self) -> int | None:
+        """How many it fitted, besides the intercept. If None, those of a plain regression are assumed."""
+        return None
+
+    @property
     def converged(self) -> bool:
         return True
 

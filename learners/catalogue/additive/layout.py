@@ -6,17 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from kb.errors import Refusal
-from learners.catalogue.additive.terms import CategoryTerm, NumberTerm
+from learners.catalogue.additive.terms import CategoryTerm, NumberTerm, most_bends, width
 from learners.estimators.columns import Coded
 from learners.estimators.curves import Curve
-from learners.estimators.encoding import MOST_LEVELS
 from learners.estimators.likelihood import Design, Quadratic
 from learners.estimators.priors import Prior
 from learners.training.advice import AdviceColumn, Piece, amounts
 from learners.training.cases import Cases
 
-MOST_BENDS = 4
-MOST_BENT_NUMBERS = 100  # with more numbers than this, each has a straight part alone
 MOST_COLUMNS = 3_000
 MOST_CELLS = 10**9
 SINGLE_PRECISION_CELLS = 2 * 10**6  # from here on, the design is kept in half the memory
@@ -39,7 +36,7 @@ class CodedCases:
         self.variables = {name: Coded.of(cases.table[name]) for name in cases.variables}
         self.advice = [self._coded(*pair) for pair in zip(cases.advice, cases.advice_values, strict=True)]
         numbers = sum(coded.is_number for coded in self.variables.values())
-        self.most_bends = MOST_BENDS if numbers <= MOST_BENT_NUMBERS else 0
+        self.most_bends = most_bends(numbers)
         self._refuse_too_many_columns()
 
     def _coded(self, piece: Piece, values: np.ndarray) -> CodedPiece:
@@ -49,10 +46,7 @@ class CodedCases:
         return CodedPiece(piece, coded, variable, order)
 
     def _refuse_too_many_columns(self) -> None:
-        widths = [
-            min(len(coded.values), 1 + (self.most_bends if coded.is_number else MOST_LEVELS))
-            for coded in self.variables.values()
-        ]
+        widths = [width(coded, self.most_bends) for coded in self.variables.values()]
         columns = sum(widths) + len(self.advice)
         most = min(MOST_COLUMNS, MOST_CELLS // len(self.cases))
         if columns > most:

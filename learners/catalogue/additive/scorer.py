@@ -6,9 +6,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from learners.catalogue.additive.terms import LevelEffect
+from learners.catalogue.additive.terms import LevelEffect, most_bends
 from learners.estimators.columns import as_numbers
 from learners.estimators.curves import Curve
+from learners.estimators.encoding import MOST_LEVELS
 from learners.training.advice import amounts
 from learners.training.cases import Findings
 from learners.training.scorer import Parts, Scorer, Stored
@@ -27,6 +28,13 @@ class AdditiveScorer(Scorer):
     def is_flat(self) -> bool:
         effects = [*self.effects.values(), *self.advice]
         return not any(effect.if_missing or np.any(_heights(effect)) for effect in effects)
+
+    @property
+    def parameters(self) -> int:
+        """Each counts in full, however much the prior has shrunk it."""
+        numbers = sum(isinstance(effect, Curve) for effect in self.effects.values())
+        of_variables = sum(_parameters(effect, most_bends(numbers)) for effect in self.effects.values())
+        return of_variables + sum(bool(np.ptp(curve.heights)) for curve in self.advice)
 
     def margin(self, findings: Findings) -> np.ndarray:
         return self.parts(findings).total(len(findings))
@@ -65,6 +73,13 @@ class AdditiveScorer(Scorer):
 
 def _of(effect: Effect, column: pd.Series) -> np.ndarray:
     return effect.at(as_numbers(column)) if isinstance(effect, Curve) else effect.at(column)
+
+
+def _parameters(effect: Effect, bends: int) -> int:
+    for_blanks = bool(effect.if_missing)
+    if isinstance(effect, Curve):
+        return min(len(effect.knots) - 1, 1 + bends) + for_blanks
+    return min(max(len(effect.heights) - 1, 0), MOST_LEVELS) + for_blanks
 
 
 def _heights(effect: Effect) -> np.ndarray:

@@ -10,6 +10,8 @@ from learners.estimators.columns import Coded, as_levels
 from learners.estimators.curves import Curve, Ranks
 from learners.estimators.encoding import MOST_LEVELS
 
+MOST_BENDS = 4
+MOST_BENT_NUMBERS = 100  # with more numbers than this, each has a straight part alone
 BEND_SPREAD = 0.5  # of a bend's weight, against the straight part's
 BLANK_SIZE = 0.5  # of the column for a missing value, which shrinks its weight
 
@@ -45,9 +47,9 @@ class NumberTerm(Term):
     at_knots: np.ndarray  # columns × knots
 
     @classmethod
-    def learn(cls, coded: Coded, counts: np.ndarray, most_bends: int) -> Self:
+    def learn(cls, coded: Coded, counts: np.ndarray, allowed_bends: int) -> Self:
         ranks = Ranks.of(coded.values, counts[:-1])
-        bends = min(most_bends, max(len(ranks.knots) - 2, 0))
+        bends = min(allowed_bends, max(len(ranks.knots) - 2, 0))
         shapes = [ranks.normal_scores() / 2, *_bends(ranks)[:bends]]
         at_knots = np.column_stack([shapes, np.zeros(len(shapes))])
         at_knots = _with_blank_column(at_knots, counts, is_seen=np.ones(len(ranks.knots), bool))
@@ -83,6 +85,16 @@ class CategoryTerm(Term):
         heights = weights @ self.by_code
         by_level = zip(self.levels[self.is_seen], heights[:-1][self.is_seen].tolist(), strict=True)
         return LevelEffect(dict(by_level), float(heights[-1]))
+
+
+def most_bends(numbers: int) -> int:
+    """For each of so many variables that are numbers."""
+    return MOST_BENDS if numbers <= MOST_BENT_NUMBERS else 0
+
+
+def width(coded: Coded, bends: int) -> int:
+    """About how many columns a variable takes."""
+    return min(len(coded.values), 1 + (bends if coded.is_number else MOST_LEVELS))
 
 
 def _bends(ranks: Ranks) -> list[np.ndarray]:

@@ -6,7 +6,12 @@ from typing import Self
 import numpy as np
 
 from learners.estimators.curves import Curve
-from learners.estimators.naive_bayes_evidence import Evidence, evidence_from_data, evidence_to_data
+from learners.estimators.naive_bayes_evidence import (
+    Evidence,
+    evidence_from_data,
+    evidence_to_data,
+    parameters_of,
+)
 from learners.training.advice import amounts
 from learners.training.cases import Findings
 from learners.training.scorer import Parts, Scorer, Stored
@@ -27,6 +32,11 @@ class BayesScorer(Scorer):
     prior: float
     evidence: dict[str, Evidence]
     advice: tuple[AdviceEvidence, ...]
+
+    @property
+    def parameters(self) -> int:
+        of_variables = sum(map(parameters_of, self.evidence.values()))
+        return of_variables + len(self.advice)
 
     def margin(self, findings: Findings) -> np.ndarray:
         return self.parts(findings).total(len(findings))

@@ -23,6 +23,13 @@ class MatrixScorer(Scorer):
     setting: Tuned
 
     @property
+    def parameters(self) -> int:
+        """A kernel has a weight for each case that it keeps."""
+        if isinstance(self.fit, KernelFit):
+            return len(self.fit.support)
+        return self.columns.encoder.parameters + len(self.columns.advice)
+
+    @property
     def converged(self) -> bool:
         return bool(self.fit.converged)
 

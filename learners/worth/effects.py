@@ -1,0 +1,87 @@
+"""Each piece of advice's odds ratio, with and without allowing for the other variables."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import ndtri
+
+from kb.conditions import sources
+from learners.catalogue.additive.judging import AdjustedEffect, AdviceJudge
+from learners.catalogue.additive.terms import MOST_BENDS, width
+from learners.estimators.columns import Coded
+from learners.metrics.estimates import TAIL, Estimate, Flags, estimate
+from learners.training.cases import Cases
+
+MOST_OF_AN_OUTCOME = 20_000
+MOST_COLUMNS = 300
+
+
+@dataclass(frozen=True)
+class PieceEffect:
+    """Odds ratios of a rule from false to true, or of a trend from its lower quartile to its upper."""
+
+    adjusted: Estimate
+    adjusted_for: int  # how many variables
+    crude: Estimate
+    stated: float
+
+
+@dataclass(frozen=True)
+class Effects:
+    pieces: tuple[PieceEffect, ...]
+    log_bayes_factor: float
+
+
+def measure_effects(cases: Cases) -> Effects:
+    """The cases must have advice, and both outcomes. The work is bounded, however large the table."""
+    sample = _with_strongest_variables(_with_enough_of_each_outcome(cases))
+    judge = AdviceJudge(sample)
+    unadjusted = AdviceJudge(sample.keeping(variables=False, advice=True))
+    pieces = []
+    for place in range(len(cases.advice)):
+        effect = judge.adjusted_effect(place)
+        piece = PieceEffect(
+            adjusted=_odds_ratio(effect),
+            adjusted_for=effect.adjusted_for,
+            crude=_odds_ratio(unadjusted.adjusted_effect(place)),
+            stated=float(np.exp(effect.stated_log_odds)),
+        )
+        pieces.append(piece)
+    return Effects(tuple(pieces), judge.log_bayes_factor())
+
+
+def _odds_ratio(effect: AdjustedEffect) -> Estimate:
+    reach = ndtri(1 - TAIL) * effect.standard_error
+    return estimate(*np.exp([effect.log_odds, effect.log_odds - reach, effect.log_odds + reach]))
+
+
+def _with_enough_of_each_outcome(cases: Cases) -> Cases:
+    """Choosing cases by their outcome leaves every odds ratio as it is, and loses none of a rare outcome."""
+    if np.bincount(cases.y).max() <= MOST_OF_AN_OUTCOME:
+        return cases
+    rows = np.random.default_rng(0).permutation(len(cases))
+    kept = [rows[cases.y[rows] == side][:MOST_OF_AN_OUTCOME] for side in (False, True)]
+    return cases.at(np.sort(np.concatenate(kept)))
+
+
+def _with_strongest_variables(cases: Cases) -> Cases:
+    """In a wide table: the variables that the advice reads, then those most related to the outcome."""
+    coded = {name: Coded.of(cases.table[name]) for name in cases.variables}
+    widths = {name: width(column, MOST_BENDS) for name, column in coded.items()}
+    if sum(widths.values()) <= MOST_COLUMNS:
+        return cases
+    named = [name for piece in cases.advice for name in piece.columns(cases.dictionary or cases.variables)]
+    advised = {*named, *sources(named, cases.dictionary)}
+    in_order = sorted(coded, key=lambda name: (name not in advised, -_relatedness(coded[name], cases.y)))
+    fits = np.cumsum([widths[name] for name in in_order]) <= MOST_COLUMNS
+    return replace(cases, variables=tuple(in_order[: np.count_nonzero(fits)]))
+
+
+def _relatedness(column: Coded, y: Flags) -> float:
+    """Pearson's chi-squared, less what chance would give. A number is cut into five ranges."""
+    groups = column.codes.astype(np.intp)
+    if column.is_number:
+        groups = groups * 5 // max(len(column.values), 1)
+    sizes = np.bincount(groups)
+    excess = np.bincount(groups, y - y.mean())[sizes > 0]
+    return float((excess**2 / sizes[sizes > 0]).sum() / y.var() - len(excess))
