@@ -50,7 +50,7 @@ class MeansLearner(Learner):
     def read_scorer(self, data):
         return MeansScorer(**data)
 
-    def method(self, settings, *, has_advice):
+    def method(self, settings):
         return Method("Each number pulled by the gap between its class means.", "A blank did not pull.")
 
 

@@ -37,13 +37,16 @@ def rule_of(study: Study, key: str, iteration: Iteration) -> Rule | None:
     return item.rule if item.revision else None
 
 
-def name_of(study: Study, subject: str, key: str, iteration: Iteration, *, rule_prefix: str = "") -> str:
+def name_of(study: Study, subject: str, key: str, iteration: Iteration, *, with_noun: bool = False) -> str:
     if subject == Subject.CASE:
         return kind_of(study).links.case_label(int(key))
     if subject == Subject.ITERATION:
         return f"Iteration {key}"
     rule = rule_of(study, key, iteration)
-    return f"{rule_prefix}“{rule.name[:250]}”" if rule else "A removed rule"
+    if rule is None:
+        return "A removed rule"
+    name = f"“{rule.name[:250]}”"
+    return f"{rule.noun.capitalize()} {name}" if with_noun else name
 
 
 def of_iteration(topic: Topic, iteration: Iteration, why: str = "", title: str = "") -> Item:
@@ -61,7 +64,7 @@ def comparison(before: Iteration, iteration: Iteration, why: str = "") -> Item:
 
 def of_subject(study: Study, subject: str, key: str, current: Iteration, why: str = "") -> Item:
     """A case or a rule as the `current` iteration has it, or an iteration's own results."""
-    title = name_of(study, subject, key, current, rule_prefix="Rule ")
+    title = name_of(study, subject, key, current, with_noun=True)
     shown = current
     if subject == Subject.ITERATION:
         shown = study.iterations.finished().filter(number=key).first() or current

@@ -86,9 +86,10 @@ class CaseLists:
             "found": f"Found: {words.event}, and {words.action} advised",
             "spared": f"Spared: {words.non_event}, and no {words.action} advised",
         }
-        if summary.advice:
+        if not all(piece.is_trend for piece in summary.advice):
             titles["disagree"] = "Cases where rules disagree"
-            titles["uncaught"] = f"Cases of {words.event} that no rule catches"
+        if summary.advice:
+            titles["uncaught"] = f"Cases of {words.event} that no advice catches"
         if summary.repeats:
             titles["unstable"] = "Cases that change side between repeats"
         return titles
@@ -103,15 +104,17 @@ class CaseLists:
             case "needless" | "spared":
                 return self._cell(event=False, act=name == "needless")
             case "disagree":
-                return contradictions.disagreements(self.decisions, *self._truths_and_directions())
+                rules = [piece for piece in self.held_out.summary.advice if not piece.is_trend]
+                return contradictions.disagreements(self.decisions, *self._as_rules(rules))
             case "uncaught":
-                return contradictions.uncaught_events(self.decisions, *self._truths_and_directions())
+                advice = self.held_out.summary.advice
+                return contradictions.uncaught_events(self.decisions, *self._as_rules(advice))
             case "unstable":
                 return self.decisions.index[self.held_out.scores["changes_side"]]
 
     def against(self, rule: AdviceResult) -> pd.Index:
         """The cases that contradict a rule, the most instructive first."""
-        return contradictions.contradictory_cases(self.decisions, self.truth(rule.name), rule.direction)
+        return contradictions.contradictory_cases(self.decisions, self.truth(rule.name), rule.direction, is_trend=rule.is_trend)
 
     def filtered(self, keys: pd.Index, condition: Condition) -> pd.Index:
         dictionary = self.held_out.cases.dictionary
@@ -147,7 +150,10 @@ class CaseLists:
         in_cell = (decisions["event"] == event) & (decisions["act"] == act)
         return decisions["score"][in_cell].sort_values(ascending=event).index
 
-    def _truths_and_directions(self) -> tuple[np.ndarray, list[int]]:
-        rules = self.held_out.summary.advice
-        truths = np.column_stack([self.truth(rule.name) for rule in rules])
-        return truths, [rule.direction for rule in rules]
+    def _as_rules(self, advice: Sequence[AdviceResult]) -> tuple[np.ndarray, list[int]]:
+        """Truths and directions. A trend is a rule that raises the risk at its riskier end."""
+        truths = []
+        for piece in advice:
+            truth = self.truth(piece.name)
+            truths.append(truth == 0 if piece.is_trend and piece.direction < 0 else truth == 1)
+        return np.column_stack(truths), [1 if piece.is_trend else piece.direction for piece in advice]

@@ -160,7 +160,7 @@ def why(reasons: Reasons, words: StudyWords) -> Waterfall:
     return Waterfall(
         "What moved this case's score",
         start=_step("Before any finding", reasons.start),
-        changes=[_step(part.label, part.value) for part in charted],
+        changes=[_step(part.label_in_chart, part.value) for part in charted],
         total=_step("In all", reasons.total),
         caption=f"Plus and orange lead towards {words.event}; minus and blue towards {words.non_event}.",
     )

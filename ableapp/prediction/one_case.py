@@ -1,5 +1,6 @@
 """One held-out case: what was known of it, what the model made of it, and why."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import pandas as pd
@@ -8,15 +9,22 @@ from ableapp.prediction.case_lists import Decision
 from ableapp.prediction.doors import PredictionHeldOut
 from ableapp.studies.parts.blind import Finding
 from ableapp.web.templatetags.figures import cell
-from learners.prediction.scores import arm_scores, safeguard_column
+from learners.prediction.scores import arm_scores, rule_column, safeguard_column
+from learners.prediction.summary import AdviceResult
 
 _TRUTH_WORDS = {1: "holds", 0: "does not hold", -1: "unknown"}
+_END_WORDS = {1: "at its high end", 0: "at its low end", -1: "at neither end"}
 
 
 @dataclass(frozen=True)
 class Reason:
     label: str
     value: float  # how far it moves the total; above zero is towards the event
+    advice: tuple[str, ...] = ()  # the names of the pieces that read this variable alone, and count in its part
+
+    @property
+    def label_in_chart(self) -> str:
+        return f"{self.label} + advice" if self.advice else self.label
 
 
 @dataclass(frozen=True)
@@ -58,6 +66,15 @@ def deciding_safeguards(held_out: PredictionHeldOut, key: int, decided: Decision
     ]
 
 
+def side(held_out: PredictionHeldOut, key: int, rule: AdviceResult) -> int:
+    """1 where the rule holds or at a trend's high end, 0 where it does not or at the low end; else -1."""
+    return int(held_out.scores.at[key, rule_column(rule.name)])
+
+
+def side_words(held_out: PredictionHeldOut, key: int, rule: AdviceResult) -> str:
+    return (_END_WORDS if rule.is_trend else _TRUTH_WORDS)[side(held_out, key, rule)]
+
+
 def reasons(held_out: PredictionHeldOut, key: int) -> Reasons:
     """From the model of the fold that held this case out, so that the parts add up to its stored score."""
     fold = int(held_out.scores.at[key, "fold"])
@@ -65,12 +82,16 @@ def reasons(held_out: PredictionHeldOut, key: int) -> Reasons:
     dictionary = held_out.cases.dictionary
     typed = held_out.cases.typed([*model.inputs, *model.variables]).loc[[key]]
     explained = model.explain(typed)
-    truths = model.truths(typed).iloc[0]
+    advice_on = defaultdict(list)
+    for piece in model.advice:
+        advice_on[piece.sole_variable(model.variables, model.dictionary)].append(piece.name)
     parts = []
     for name, value in explained.variables.iloc[0].items():
-        parts.append(Reason(f"{dictionary[name].label or name}: {cell(typed.at[key, name])}", float(value)))
+        label = f"{dictionary[name].label or name}: {cell(typed.at[key, name])}"
+        parts.append(Reason(label, float(value), tuple(advice_on[name])))
+    sides = {rule.name: side_words(held_out, key, rule) for rule in held_out.summary.advice}
     for name, value in explained.rules.iloc[0].items():
-        parts.append(Reason(f"“{name}” {_TRUTH_WORDS[truths[name]]}", float(value)))
+        parts.append(Reason(f"“{name}” {sides[name]}", float(value)))
     if combination := float(explained.combination.iloc[0]):
         parts.append(Reason("Their combination", combination))
     parts.sort(key=lambda part: -abs(part.value))

@@ -1,7 +1,7 @@
 """What a report may print. It leaves the study, so nothing in it may point to a single patient."""
 
 from ableapp.prediction.doors import PredictionResults
-from kb.conditions import Condition, sources
+from kb.conditions import Calculation, Condition, sources
 from kb.dictionary import Dictionary, Variable
 from learners.definition.prediction import Task
 from learners.metrics.cohort_table import (
@@ -25,17 +25,25 @@ def condition_words(text: str | None, task: Task, dictionary: Dictionary) -> str
     """A condition in words, without any part that names patients by an id or by free text."""
     if not text:
         return ""
-    ids = {name for name in (task.case_id, task.patient_id) if name}
-
-    def names_patients(part: Condition) -> bool:
-        columns = sources(part.columns(ids | dictionary.keys()), dictionary)
-        return any(name in ids or dictionary[name].type == "text" for name in columns)
-
     parts = conjuncts(text)
-    if not any(map(names_patients, parts)):
+    shown = [f"({part.words(dictionary)})" for part in parts if not _names_patients(part, task, dictionary)]
+    if len(shown) == len(parts):
         return Condition.parse(text).words(dictionary)
-    shown = [f"({part.words(dictionary)})" for part in parts if not names_patients(part)]
     return " and ".join([*shown, "a condition on identifiers or free text (withheld here) holds"])
+
+
+def trend_words(text: str, task: Task, dictionary: Dictionary) -> str:
+    """Such as "bilirubin rises"."""
+    calculation = Calculation.parse(text)
+    if _names_patients(calculation, task, dictionary):
+        return "a calculation on identifiers or free text (withheld here) rises"
+    return f"{calculation.words(dictionary)} rises"
+
+
+def _names_patients(part: Condition | Calculation, task: Task, dictionary: Dictionary) -> bool:
+    ids = {name for name in (task.case_id, task.patient_id) if name}
+    columns = sources(part.columns(ids | dictionary.keys()), dictionary)
+    return any(name in ids or dictionary[name].type == "text" for name in columns)
 
 
 def variable_label(name: str, dictionary: Dictionary) -> str:

@@ -3,6 +3,7 @@
 from ableapp.prediction.doors import PredictionResults
 from ableapp.studies.kinds import kind_of
 from learners.prediction.summary import AdviceResult
+from learners.words.advice import strength_words
 
 
 class LinkedRule(AdviceResult):
@@ -11,6 +12,7 @@ class LinkedRule(AdviceResult):
     key: str
     url: str
     author: str
+    strength: str  # as its author stated it, in words
 
 
 def linked_rules(results: PredictionResults) -> list[LinkedRule]:
@@ -20,5 +22,6 @@ def linked_rules(results: PredictionResults) -> list[LinkedRule]:
     for result in results.summary.advice:
         key = keys[result.name]
         url = kind_of(iteration.study).links.rule_url(iteration, key)
-        linked.append(LinkedRule(**dict(result), key=key, url=url, author=iteration.rules[key].author))
+        rule = iteration.rules[key]
+        linked.append(LinkedRule(**dict(result), key=key, url=url, author=rule.author, strength=strength_words(rule)))
     return linked

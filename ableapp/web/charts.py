@@ -14,6 +14,7 @@ GREEN = "#1b7a5a"
 PURPLE = "#7a4b9c"
 GREY = "#66727d"
 RED = "#a8322d"
+ROW_HEIGHT = 28
 
 Dash = Literal["solid", "dash", "dashdot", "dot", "longdash"]
 Values = Sequence[float | None]  # None leaves a gap in a line
@@ -44,7 +45,7 @@ def pen(position: int) -> Pen:
 
 @dataclass(frozen=True)
 class Marker:
-    symbol: str = "circle"  # one of Plotly's; on paper, all are circles
+    symbol: str = "circle"  # one of Plotly's; on paper, all are circles, filled or open
     size: int = 6
 
 
@@ -61,6 +62,7 @@ class Line:
     is_stepped: bool = False  # each value holds until the next x
     is_filled: bool = False  # down to zero
     intervals: Sequence[tuple[float, float]] = ()  # the low and high end of each point's error bar
+    has_level_intervals: bool = False  # the error bars run along x
     notes: Sequence[str] = ()  # what pointing at each point says, in place of its value
     has_tooltip: bool = True
 
@@ -88,6 +90,12 @@ class Axis:
     whole_numbers: bool = False
     step: float | None = None  # between ticks
     categories: Sequence[str] = ()  # named places at 0, 1, 2 and so on
+    marks: Sequence[tuple[float, str]] = ()  # named places anywhere, as on a logarithmic scale
+
+    @property
+    def named_places(self) -> Sequence[tuple[float, str]]:
+        """The ticks, if they are not plain numbers."""
+        return self.marks or list(enumerate(self.categories))
 
 
 @dataclass(frozen=True)
@@ -108,6 +116,11 @@ class Chart:
     landmarks: Sequence[Landmark] = ()
     caption: str = ""  # how to read it
     shares_tooltip: bool = False  # pointing gives every line's value at that x
+
+    @property
+    def rows_height(self) -> int:
+        """In pixels, what the y axis's categories need if it has any."""
+        return ROW_HEIGHT * len(self.y.categories)
 
 
 @dataclass(frozen=True)

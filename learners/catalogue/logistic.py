@@ -3,7 +3,7 @@
 import numpy as np
 
 from learners.catalogue.matrix.cases import Solver, TrainingMatrix
-from learners.catalogue.matrix.learner import MISSING_VALUES, MatrixLearner, MatrixTrainer, encoding_words
+from learners.catalogue.matrix.learner import ADVICE, MISSING_VALUES, MatrixLearner, MatrixTrainer, encoding_words
 from learners.estimators.linear import LinearFit
 from learners.estimators.newton import solve_logistic
 from learners.training.cases import Cases
@@ -30,8 +30,9 @@ class LogisticLearner(MatrixLearner):
     def trainer(self, cases: Cases, settings: Settings, tick: Tick) -> MatrixTrainer:
         return super().trainer(cases, settings.model_copy(update={"kernel": "linear"}), tick)
 
-    def method(self, settings: Settings, *, has_advice: bool) -> Method:
-        model = "The learner was ridge logistic regression"
-        if has_advice:
-            model += ", in which advice had to take the direction that its author stated, or have no weight"
-        return Method(f"{model}. {encoding_words(settings)}", MISSING_VALUES)
+    def method(self, settings: Settings) -> Method:
+        return Method(
+            model=f"The learner was ridge logistic regression. {encoding_words(settings)}",
+            missing_values=MISSING_VALUES,
+            advice=f"{ADVICE} It had to take the direction that its author stated, or have no weight.",
+        )

@@ -7,7 +7,7 @@ import numpy as np
 
 from kb.errors import Problem
 from learners.catalogue.matrix.cases import Solver, TrainingMatrix
-from learners.catalogue.matrix.learner import MISSING_VALUES, MatrixLearner, encoding_words
+from learners.catalogue.matrix.learner import ADVICE, MISSING_VALUES, MatrixLearner, encoding_words
 from learners.estimators.interior_point import solve_svm
 from learners.estimators.kernel import KERNEL_CASES, KernelFit, default_gamma, solve_rbf
 from learners.estimators.linear import LinearFit
@@ -76,14 +76,16 @@ class SVMLearner(MatrixLearner):
                 "parameters.kernel",
             )
 
-    def method(self, settings: Settings, *, has_advice: bool) -> Method:
+    def method(self, settings: Settings) -> Method:
         model = (
             f"The learner was a support vector machine with hinge loss and {_KERNEL_WORDS[settings.kernel]}."
         )
-        if has_advice and self.holds_directions(settings):
-            model += " Advice that it would have used against its stated direction was given no weight."
+        direction = "Nor was its stated direction."
+        if self.holds_directions(settings):
+            direction = "Advice that would have been used against its stated direction was given no weight."
         return Method(
             model=f"{model} {encoding_words(settings)}",
             missing_values=MISSING_VALUES,
+            advice=f"{ADVICE} {direction}",
             classes="The two classes had equal total weight in training.",
         )

@@ -5,7 +5,7 @@ Summaries that earlier versions stored are read into these classes, so a new fie
 
 from typing import Literal, Self
 
-from kb.conditions.condition import Parsed
+from kb.conditions import Calculation, Condition
 from kb.frozen import Result
 from learners.cohort.flow import Flow
 from learners.evaluation import Summary
@@ -20,7 +20,7 @@ from learners.metrics.sample_size import SampleSize
 from learners.metrics.subgroups import Subgroups
 from learners.prediction.safeguards import SafeguardResult
 from learners.words.study import StudyWords
-from learners.worth.borne_out import BorneOut
+from learners.worth.borne_out import BorneOut, count_verdicts
 from learners.worth.verdicts import FairVerdict
 
 
@@ -56,9 +56,8 @@ class AdviceResult(FairVerdict):
         return "trend" if self.trend else "rule"
 
     @property
-    def parsed(self) -> Parsed:
-        """Its condition, or its calculation."""
-        return Parsed.parse(self.when or self.trend)
+    def parsed(self) -> Condition | Calculation:
+        return Calculation.parse(self.trend) if self.trend else Condition.parse(self.when)
 
 
 class ArmAtSensitivity(Classification):
@@ -131,6 +130,11 @@ class PredictionSummary(ValidationFacts, DevelopmentFacts, ArmsReport, Summary):
     @property
     def safeguard_sentences(self) -> list[tuple[SafeguardResult, str]]:
         return [(safeguard, safeguard.sentence(self.words)) for safeguard in self.safeguards]
+
+    @property
+    def verdicts_sentence(self) -> str:
+        """Also for a stored summary that has no `borne_out`."""
+        return count_verdicts(self.advice)
 
     def headline_of(self, arm: Arm) -> str:
         result = self.evaluated[arm]

@@ -52,7 +52,8 @@ def _results(summary: PredictionSummary, method: str) -> Iterator[str]:
     yield f"{_cases(summary)}\n{_model(summary, method)}"
     yield _arms_table(summary)
     if whole := summary.borne_out:
-        yield f"What the advice was worth\n{whole.sentence} {whole.pieces_sentence}\n{whole.evidence_sentence}"
+        yield "What the advice was worth"
+        yield "\n".join([whole.sentence, whole.pieces_sentence, whole.evidence_sentence])
     if summary.advice:
         yield _advice_table(summary.advice)
         yield "\n".join(

@@ -17,6 +17,7 @@ class Method:
 
     model: str
     missing_values: str
+    advice: str = "Each piece of advice was given to the learner beside the predictors."
     classes: str = "The classes were neither resampled nor reweighted."  # when the costs only set a threshold
     calibration: str = "Scores were turned into risks by Platt's calibration on inner folds."
 
@@ -35,7 +36,7 @@ class Learner(ABC):
     def read_scorer(self, data: Stored) -> Scorer: ...
 
     @abstractmethod
-    def method(self, settings: Settings, *, has_advice: bool) -> Method: ...
+    def method(self, settings: Settings) -> Method: ...
 
     def trainer(self, cases: Cases, settings: Settings, tick: Tick) -> Trainer:
         """Override this to share work between the folds and the arms."""

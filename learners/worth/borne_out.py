@@ -56,7 +56,7 @@ def _answer(log_bayes_factor: float, counts: Counter[Standing]) -> Answer:
 
 
 def count_verdicts(verdicts: Sequence[FairVerdict]) -> str:
-    """Such as: Of its 8 pieces, the cases support 6 and contradict 1 (“Age”); 1 needs more cases."""
+    """Such as: Of its 8 pieces, 7 are supported and 1 is contradicted (“Age”)."""
     counts = Counter(verdict.standing for verdict in verdicts)
     pieces = "its one piece" if len(verdicts) == 1 else f"its {len(verdicts):,} pieces"
     if counts["too_few"] == len(verdicts):

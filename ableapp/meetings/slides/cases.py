@@ -12,9 +12,10 @@ from ableapp.studies.parts.base import Panel
 from ableapp.studies.parts.results import Verdict
 from ableapp.studies.parts.slides import CaseList
 from ableapp.studies.results import HeldOutCases, Withheld, open_results
-from kb.conditions import Condition
+from kb.conditions import Calculation, Condition
 from learners.definition import Definition
 from learners.evaluation import Summary
+from learners.words.advice import opening
 
 LISTED_CASES = 25
 
@@ -46,7 +47,7 @@ class MissedSlide(Slide):
 class RuleSlide(Slide):
     template = "meetings/slides/rule.html"
 
-    condition: str
+    opening: str  # such as "When age is above 65"
     direction: str
     verdict: Verdict | None = None  # None if the iteration did not use the rule
     listing: Listing | None = None
@@ -96,15 +97,16 @@ def rule(item: Item, by: User) -> RuleSlide | RemovedRuleSlide:
     results = open_results(item.iteration, by=by)
     was_used = item.key in item.iteration.rules
     verdict = kind.results.verdicts(results.summary).get(advice.name) if was_used else None
-    slide = RuleSlide(advice.when, kind.drafting.direction_words(advice, results.written), verdict)
+    parsed = Calculation.parse(advice.trend) if advice.trend else Condition.parse(advice.when)
+    slide = RuleSlide(opening(parsed), kind.drafting.direction_words(advice, results.written), verdict)
     if not verdict:
         return slide
     held_out = _held_out(item, by, f"rule {item.key}")
     if isinstance(held_out, Withheld):
         return replace(slide, withheld=held_out)
-    in_words = Condition.parse(advice.when).words(kind.drafting.advice_dictionary(held_out.cases))
+    in_words = opening(parsed, kind.drafting.advice_dictionary(held_out.cases))
     against = kind.slides.against(held_out, advice.name, LISTED_CASES)
-    return replace(slide, condition=in_words, listing=_listing(item, against), cases=_keys(against))
+    return replace(slide, opening=in_words, listing=_listing(item, against), cases=_keys(against))
 
 
 def case(item: Item, key: int, by: User, *, identified: bool) -> CaseSlide:

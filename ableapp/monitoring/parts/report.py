@@ -76,7 +76,7 @@ class MonitoringReport(ReportPart[MonitoringDefinition, MonitoringSummary]):
         return ReportContent(
             blocks=Panel("releases/report/monitoring.html", context),
             summary=summary,
-            method=learner.method(definition.parameters.settings, has_advice=bool(definition.rules)),
+            method=learner.method(definition.parameters.settings),
             rules=judged_rules(results),
         )
 

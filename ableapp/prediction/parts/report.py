@@ -1,4 +1,4 @@
-from ableapp.prediction import charts, matrices, publishable, words
+from ableapp.prediction import advice_charts, charts, matrices, publishable, words
 from ableapp.prediction.doors import PredictionResults
 from ableapp.prediction.rules import LinkedRule, linked_rules
 from ableapp.prediction.statistics import Statistics
@@ -12,7 +12,7 @@ from learners.training import registry
 
 
 class ReportedRule(LinkedRule):
-    said: str  # its condition in words
+    said: str  # its condition in words, or that its calculation rises
 
 
 class PredictionReport(ReportPart[PredictionDefinition, PredictionSummary]):
@@ -44,13 +44,14 @@ class PredictionReport(ReportPart[PredictionDefinition, PredictionSummary]):
             "table": matrices.table_one([results]),
             "statistics": Statistics(summary),
             "charts": charts.statistics(summary),
+            "strengths": advice_charts.strengths(summary),
             "fewest": publishable.FEWEST,
         }
         return ReportContent(
             blocks=Panel("releases/report/prediction.html", context),
             summary=summary,
-            method=learner.method(definition.parameters, has_advice=bool(summary.advice)),
-            rules=[ReportedRule(**dict(rule), said=said(rule.when)) for rule in linked_rules(results)],
+            method=learner.method(definition.parameters),
+            rules=[_reported(rule, results) for rule in linked_rules(results)],
         )
 
     def validation(self, summary: PredictionSummary, definition: PredictionDefinition) -> Panel:
@@ -62,6 +63,12 @@ class PredictionReport(ReportPart[PredictionDefinition, PredictionSummary]):
             "charts": charts.statistics(summary)[:2],
         }
         return Panel("releases/report/prediction_validation.html", context)
+
+
+def _reported(rule: LinkedRule, results: PredictionResults) -> ReportedRule:
+    definition = results.definition
+    in_words = publishable.trend_words if rule.is_trend else publishable.condition_words
+    return ReportedRule(**dict(rule), said=in_words(rule.when or rule.trend, definition.task, definition.variables))
 
 
 def _predictor(name: str, dictionary: Dictionary) -> str:

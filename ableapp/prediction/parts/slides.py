@@ -46,8 +46,8 @@ class PredictionSlides(SlidesPart[PredictionDraft, PredictionDefinition, Predict
     def against(self, held_out: PredictionHeldOut, rule_name: str, most: int) -> CaseList:
         summary = held_out.summary
         [rule] = (rule for rule in summary.advice if rule.name == rule_name)
-        rates = render_to_string("prediction/rule_rates.html", {"rule": rule, "words": summary.words})
-        named = Condition.parse(rule.when).columns(held_out.cases.dictionary)
+        rates = render_to_string("prediction/rule_slide.html", {"rule": rule, "words": summary.words})
+        named = rule.parsed.columns(held_out.cases.dictionary)
         lists = CaseLists(held_out)
         return _case_list(lists, lists.against(rule), rates, most, first_columns=named)
 

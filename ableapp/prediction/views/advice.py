@@ -8,7 +8,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 
 from ableapp.access.requests import Request
-from ableapp.prediction import actions
+from ableapp.prediction import actions, advice_charts
 from ableapp.prediction.case_lists import SHOWN_VARIABLES, CaseLists, Listing
 from ableapp.prediction.doors import PredictionHeldOut, PredictionResults
 from ableapp.prediction.parts.drafting import PredictionDrafting
@@ -24,6 +24,7 @@ from kb.errors import Refusal
 from learners.cohort import prepare
 from learners.contradictions import similar_cases
 from learners.suggestions.results import Suggestions
+from learners.words.advice import opening
 
 CASES_A_PAGE = 8
 SIMILAR_SHOWN = 2
@@ -43,18 +44,25 @@ def verdicts(request: Request, study: Study, number: int) -> HttpResponse:
     counts = {}
     if results.summary.advice and not isinstance(held_out, Withheld):
         lists = CaseLists(held_out)
-        counts = {"disagree": len(lists.keys("disagree")), "uncaught": len(lists.keys("uncaught"))}
-    return results_page(request, results, "prediction/verdicts.html", rules=linked_rules(results), **counts)
+        counts = {name: len(lists.keys(name)) for name in lists.titles() if name in ("disagree", "uncaught")}
+    return results_page(
+        request,
+        results,
+        "prediction/verdicts.html",
+        rules=linked_rules(results),
+        counts=counts,
+        strengths=advice_charts.strengths(results.summary),
+    )
 
 
 def _with_similar_cases(lists: CaseLists, rule: LinkedRule, against: Iterable[int]) -> Listing:
     """The cases against a rule, each followed by the most similar ones where the rule was right."""
     keys = list(against)
     table = lists.typed(lists.variables, lists.decisions.index)
-    nearest = similar_cases(table, lists.decisions, lists.truth(rule.name), rule.direction, keys)
+    nearest = similar_cases(table, lists.decisions, lists.truth(rule.name), rule.direction, keys, is_trend=rule.is_trend)
     similar = {key: nearest[key][:SIMILAR_SHOWN] for key in keys}
 
-    named = Condition.parse(rule.when).columns(lists.held_out.cases.dictionary)
+    named = rule.parsed.columns(lists.held_out.cases.dictionary)
     names = list(dict.fromkeys([*named, *lists.variables]))[: max(SHOWN_VARIABLES, len(named))]
     matched = [match.key for matches in similar.values() for match in matches]
     listing = lists.listing([*keys, *matched], names)
@@ -80,7 +88,7 @@ def rule(request: Request, study: Study, number: int, key: str) -> HttpResponse:
         results,
         "prediction/rule.html",
         rule=rule,
-        said=Condition.parse(rule.when).words(held_out.cases.dictionary),
+        opening=opening(rule.parsed, held_out.cases.dictionary),
         direction=PredictionDrafting().direction_words(results.iteration.rules[key], results.written),
         in_draft=study.items.filter(section="advice", key=key).exists(),
         page=page,

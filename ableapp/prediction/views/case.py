@@ -46,10 +46,17 @@ class InIteration:
 
 
 @dataclass(frozen=True)
+class AdviceOnCase:
+    rule: LinkedRule
+    side: str  # such as "holds" or "at its low end"
+    push: int  # +1 if the advice says that this case's risk is higher, -1 if lower, else 0
+
+
+@dataclass(frozen=True)
 class Why:
     reasons: one_case.Reasons
     chart: Waterfall
-    rules: list[tuple[LinkedRule, int]]  # with whether each holds (1), does not (0) or is unknown (-1)
+    advice: list[AdviceOnCase]  # those that speak of this case first
 
 
 def _opened(request: Request, study: Study, key: int) -> tuple[Iteration | None, Cases[PredictionDraft]]:
@@ -80,14 +87,17 @@ def _in_iteration(request: Request, iteration: Iteration, key: int) -> InIterati
     )
 
 
+def _advice_on_case(held_out: PredictionHeldOut, key: int, rule: LinkedRule) -> AdviceOnCase:
+    pushes = {1: rule.direction, 0: -rule.direction if rule.is_trend else 0, -1: 0}
+    push = pushes[one_case.side(held_out, key, rule)]
+    return AdviceOnCase(rule, one_case.side_words(held_out, key, rule), push)
+
+
 def _why(held_out: PredictionHeldOut, key: int) -> Why:
     reasons = one_case.reasons(held_out, key)
-    rules = [
-        (rule, int(held_out.scores.at[key, rule_column(rule.name)]))
-        for rule in linked_rules(held_out.results)
-    ]
-    rules.sort(key=lambda rule_and_truth: -rule_and_truth[1])
-    return Why(reasons, charts.why(reasons, held_out.summary.words), rules)
+    advice = [_advice_on_case(held_out, key, rule) for rule in linked_rules(held_out.results)]
+    advice.sort(key=lambda one: not one.push)
+    return Why(reasons, charts.why(reasons, held_out.summary.words), advice)
 
 
 @study_page(kind="prediction")

@@ -60,8 +60,8 @@ class _Scale:
         return self.start + (value - self.low) / (self.high - self.low) * (self.end - self.start)
 
     def ticks(self) -> list[tuple[float, str]]:
-        if self.axis.categories:
-            return list(enumerate(self.axis.categories))
+        if self.axis.named_places:
+            return list(self.axis.named_places)
         step = max(_round_step((self.high - self.low) / 6), self.axis.step or 0)
         values = [count * step for count in range(ceil(self.low / step), floor(self.high / step) + 1)]
         return [(value, self._label(value)) for value in values]
@@ -114,11 +114,21 @@ def _line(line: Line, x: _Scale, y: _Scale) -> Iterator[str]:
         yield _tag("polygon", points=_listed(outline), fill=colour, fill_opacity="0.2")
     if line.is_joined:
         yield _tag("polyline", points=_listed(points), **_stroke(line.pen))
-    for place, (low, high) in zip(line.x, line.intervals, strict=False):
-        if place is not None:
-            yield _tag("line", x1=x.at(place), x2=x.at(place), y1=y.at(low), y2=y.at(high), stroke=colour)
+    for across, up, (low, high) in zip(line.x, line.y, line.intervals, strict=False):
+        if across is None or up is None:
+            continue
+        if line.has_level_intervals:
+            yield _tag("line", x1=x.at(low), x2=x.at(high), y1=y.at(up), y2=y.at(up), stroke=colour)
+        else:
+            yield _tag("line", x1=x.at(across), x2=x.at(across), y1=y.at(low), y2=y.at(high), stroke=colour)
     if line.marker:
-        yield from (_tag("circle", cx=across, cy=up, r=3, fill=colour) for across, up in points)
+        yield from (_mark(line, *point) for point in points)
+
+
+def _mark(line: Line, across: float, up: float) -> str:
+    is_open = line.marker and line.marker.symbol.endswith("-open")
+    fill = "none" if is_open else line.pen.colour
+    return _tag("circle", cx=across, cy=up, r=4 if is_open else 3, fill=fill, stroke=line.pen.colour)
 
 
 def _bars(series: Sequence[Bars], x: _Scale, y: _Scale) -> Iterator[str]:
@@ -151,8 +161,10 @@ def _legend(entries: Sequence[Line | Bars]) -> tuple[list[str], float]:
             middle += LEGEND_ROW
         if isinstance(entry, Bars):
             parts.append(_tag("rect", x=left + 10, y=middle - 5, width=14, height=10, **_fill(entry)))
-        else:
+        elif entry.is_joined:
             parts.append(_tag("line", x1=left, x2=left + 24, y1=middle, y2=middle, **_stroke(entry.pen)))
+        else:
+            parts.append(_mark(entry, left + 17, middle))
         parts.append(_text(entry.name, left + 29, middle + 4, "start"))
         left += width
     return parts, middle + LEGEND_ROW
@@ -175,7 +187,9 @@ def _scales(chart: Chart, top: float) -> tuple[_Scale, _Scale]:
     up = [value for line in chart.lines for value in line.y]
     up += [high for line in chart.lines for _, high in line.intervals]
     up += [value for bars in chart.bars for value in bars.heights]
-    return _Scale.of(chart.x, across, LEFT, WIDTH - RIGHT), _Scale.of(chart.y, up, top + PLOT_HEIGHT, top)
+    left = max([LEFT, *(_LETTER * len(name) + 10 for name in chart.y.categories)])
+    bottom = top + (chart.rows_height or PLOT_HEIGHT)
+    return _Scale.of(chart.x, across, left, WIDTH - RIGHT), _Scale.of(chart.y, up, bottom, top)
 
 
 def draw(chart: Chart) -> str:
@@ -186,9 +200,9 @@ def draw(chart: Chart) -> str:
         *(part for line in reversed(chart.lines) for part in _line(line, x, y)),  # the first lies on top
         *_landmarks(chart.landmarks, x, y),
     ]
-    plot_area = _tag("rect", x=LEFT, y=top, width=WIDTH - RIGHT - LEFT, height=PLOT_HEIGHT)
+    plot_area = _tag("rect", x=x.start, y=top, width=x.end - x.start, height=y.start - top)
     clipped = _tag("clipPath", plot_area, id="plot") + _tag("g", "".join(drawn), clip_path="url(#plot)")
-    height = top + PLOT_HEIGHT + BELOW
+    height = y.start + BELOW
     paper = _tag("rect", width=WIDTH, height=height, fill="#fff")
     return _tag(
         "svg",

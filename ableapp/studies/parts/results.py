@@ -33,6 +33,7 @@ class Verdict:
 
     verdict: str  # supported, contradicted or inconclusive
     contradictions: int
+    little_effect: bool = False  # it is inconclusive, and not for want of cases
 
 
 class ResultsPart(ABC, Generic[F, S]):

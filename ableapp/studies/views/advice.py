@@ -104,8 +104,9 @@ class Wording:
         return strength_words(self.rule)
 
     @property
-    def said(self) -> tuple[Rule, str, str | None]:
-        return self.rule.meaning, self.direction, self.verdict.verdict if self.verdict else None
+    def said(self) -> tuple[Rule, str, Verdict | None]:
+        verdict = replace(self.verdict, contradictions=0) if self.verdict else None
+        return self.rule.meaning, self.direction, verdict
 
 
 def wordings(study: Study, key: str) -> list[Wording]:

@@ -7,6 +7,7 @@ from ableapp.web.plotly import parts, schema
 from ableapp.web.plotly.schema import Figure
 
 _STEP_HEIGHT = 26  # pixels
+_CHART_MARGINS = 110
 _STRIP_TITLE_HEIGHT = 30
 _TIMELINE_MARGINS = 110
 
@@ -19,6 +20,8 @@ def chart(drawn: Chart) -> Figure:
         "hovermode": "x unified" if drawn.shares_tooltip else "closest",
         "showlegend": True,
     }
+    if drawn.rows_height:
+        layout["height"] = drawn.rows_height + _CHART_MARGINS
     return Figure(traces, axes, layout)
 
 

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from ableapp.web.charts import GREY, Axis, Bars, Landmark, Line
+from ableapp.web.charts import GREY, Axis, Bars, Landmark, Line, Values
 from ableapp.web.plotly import schema
 
 _PALE = "33"  # a colour's opacity, in hexadecimal
@@ -32,18 +32,21 @@ def line(drawn: Line) -> schema.Trace:
     if drawn.is_filled:
         trace["fill"] = "tozeroy"
         trace["fillcolor"] = pen.colour + _PALE
-    if drawn.intervals:
-        trace["error_y"] = _error_bars(drawn)
+    if drawn.intervals and drawn.has_level_intervals:
+        trace["error_x"] = _error_bars(drawn, drawn.x)
+    elif drawn.intervals:
+        trace["error_y"] = _error_bars(drawn, drawn.y)
     if drawn.notes:
         trace["text"] = [text(note) for note in drawn.notes]
+        trace["hoverinfo"] = "text"
     if not drawn.has_tooltip:
         trace["hoverinfo"] = "skip"
     return trace
 
 
-def _error_bars(drawn: Line) -> schema.ErrorBars:
+def _error_bars(drawn: Line, values: Values) -> schema.ErrorBars:
     errors: schema.ErrorBars = {"array": [], "arrayminus": [], "thickness": 1, "color": drawn.pen.colour}
-    for value, (low, high) in zip(drawn.y, drawn.intervals, strict=True):
+    for value, (low, high) in zip(values, drawn.intervals, strict=True):
         errors["array"].append(0 if value is None else high - value)
         errors["arrayminus"].append(0 if value is None else value - low)
     return errors
@@ -69,9 +72,10 @@ def axis(drawn: Axis) -> schema.Axis:
         written["zeroline"] = False
     if drawn.step:
         written["dtick"] = drawn.step
-    if drawn.categories:
-        written["tickvals"] = list(range(len(drawn.categories)))
-        written["ticktext"] = [text(name) for name in drawn.categories]
+    if drawn.named_places:
+        written["tickvals"] = [place for place, _ in drawn.named_places]
+        written["ticktext"] = [text(name) for _, name in drawn.named_places]
+        written["zeroline"] = False
     return written
 
 

@@ -40,6 +40,7 @@ class Trace(TypedDict, total=False):
     marker: Marker
     fill: str
     fillcolor: str
+    error_x: ErrorBars
     error_y: ErrorBars
     text: list[str]
     hoverinfo: str
@@ -66,7 +67,7 @@ class Axis(TypedDict, total=False):
     anchor: str
     position: float
     tickformat: str
-    tickvals: list[int]
+    tickvals: list[float]
     ticktext: list[str]
     dtick: float
     nticks: int

@@ -34,20 +34,21 @@ class AdditiveLearner(Learner):
     def read_scorer(self, data: Stored) -> Scorer:
         return AdditiveScorer.from_data(data)
 
-    def method(self, settings: Settings, *, has_advice: bool) -> Method:
+    def method(self, settings: Settings) -> Method:
         model = (
             "The learner was a Bayesian logistic model, additive in log-odds. A number entered as the normal "
             "score of its rank with up to four smooth departures, and a category as one indicator for each "
             "level. The weights had normal priors, and were averaged over four degrees of shrinkage by their "
             "Laplace evidence."
         )
-        if has_advice:
-            model += (
-                " The advice's stated odds ratios set the priors' means. The same averaging weighed the "
-                "advice as about right, as right on the whole, or as ignored, so the cases could overrule it."
-            )
+        advice = (
+            "The advice entered as a prior: its stated odds ratios set the means of the weights' priors. "
+            "The fit weighed the advice as about right, as right on the whole, or as ignored, by the "
+            "evidence for each, so the cases could overrule it."
+        )
         return Method(
             model=model,
+            advice=advice,
             missing_values="A missing value had a shrunk weight of its own where training had any; "
             "otherwise it counted as the average training case. Nothing was imputed.",
             calibration="The risks were the model's own, moderated by their posterior variance.",

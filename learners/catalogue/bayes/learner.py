@@ -36,17 +36,22 @@ class NaiveBayesLearner(Learner):
     def read_scorer(self, data: Stored) -> Scorer:
         return BayesScorer.from_data(data)
 
-    def method(self, settings: Settings, *, has_advice: bool) -> Method:
+    def method(self, settings: Settings) -> Method:
         how = "numbers cut at the training fold's quantiles and rare levels pooled"
+        advice = (
+            "Each piece of advice started from its stated odds ratio, which the cases could correct but not "
+            "reverse. Advice on a single predictor added only what that predictor's own evidence lacked."
+        )
         if settings.reweights:
             how = "a normal curve for each number and one added to each count"
-        model = f"The learner was Naive Bayes, with {how}."
-        if has_advice and not settings.reweights:
-            model += (
-                " Advice started from its stated odds ratio, which the cases could correct but not reverse."
+            advice = (
+                "Each rule was one more predictor that is true, false or unknown, whatever direction its "
+                "author had stated. A trend on a single predictor added nothing to that predictor's curve; "
+                "any other started from its stated odds ratio, which the cases could correct."
             )
         return Method(
-            model=model,
+            model=f"The learner was Naive Bayes, with {how}.",
+            advice=advice,
             missing_values="A missing predictor added no evidence; nothing was imputed.",
         )
 

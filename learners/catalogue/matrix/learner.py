@@ -21,6 +21,10 @@ MISSING_VALUES = (
     "A missing number was replaced by the training fold's median and flagged, "
     "and a missing category was a level of its own."
 )
+ADVICE = (
+    "Each piece of advice was one more predictor: a rule as true or false, and a trend as the normal score "
+    "of its rank. Its stated strength was not used."
+)
 
 
 def encoding_words(settings: Settings) -> str:

@@ -1,0 +1,119 @@
+"""The charts of what the advice was worth. Both have a logarithmic x axis."""
+
+from collections.abc import Sequence
+from math import log
+
+from django.utils.text import Truncator
+
+from ableapp.web.charts import BLUE, GREY, ORANGE, Axis, Chart, Landmark, Line, Marker, Pen, pen
+from learners.metrics.estimates import Estimate
+from learners.prediction.summary import AdviceResult, PredictionSummary
+from learners.words.numbers import count, fixed, fixed_range
+from learners.worth.saving import LearningCurve
+
+LONGEST_NAME = 28
+MARKED_ODDS_RATIOS = (0.01, 0.03, 0.1, 0.25, 0.5, 1, 2, 4, 10, 30, 100)
+FURTHEST = log(100)
+MARGIN = 0.2
+
+
+def strengths(summary: PredictionSummary) -> Chart | None:
+    """Each piece's stated odds ratio beside those that the cases show; None if they could test none."""
+    advice = [piece for piece in summary.advice if piece.adjusted_odds_ratio]
+    if not advice:
+        return None
+    adjusted = [piece.adjusted_odds_ratio for piece in advice if piece.adjusted_odds_ratio]
+    rows = list(range(len(advice)))[::-1]  # the first piece is at the top
+    observed = Line(
+        "In the cases, adjusted",
+        [_place(ratio) for ratio in adjusted],
+        rows,
+        Pen(BLUE),
+        Marker(size=9),
+        is_joined=False,
+        intervals=[_span(ratio) for ratio in adjusted],
+        has_level_intervals=True,
+        notes=[f"Adjusted: {fixed(ratio.value)} ({fixed_range(ratio)})" for ratio in adjusted],
+    )
+    stated = _points("Stated", [piece.stated_odds_ratio for piece in advice], ORANGE, "diamond-open")
+    crude = _points("Crude", [piece.odds_ratio.value for piece in advice], GREY, "circle-open")
+    shown = [0, *(end for span in observed.intervals for end in span), *stated.x, *crude.x]
+    places = [place for place in shown if place is not None]
+    low = min(places) - MARGIN
+    high = max(places) + MARGIN
+    marks = [(log(ratio), f"{ratio:g}") for ratio in MARKED_ODDS_RATIOS if low <= log(ratio) <= high]
+    names = [Truncator(piece.name).chars(LONGEST_NAME) for piece in reversed(advice)]
+    return Chart(
+        "How strong each piece was said to be, and how strong it is",
+        x=Axis("Odds ratio", (low, high), marks=marks),
+        y=Axis(range=(-0.5, len(advice) - 0.5), categories=names),
+        lines=[stated, observed, crude],
+        landmarks=[Landmark(0)],
+        caption=_strengths_caption(advice, summary.words.event),
+    )
+
+
+def _strengths_caption(advice: Sequence[AdviceResult], event: str) -> str:
+    caption = (
+        f"Right of 1 is towards {event}. The adjusted figure, with its 95% interval, compares otherwise "
+        "similar cases; the crude one takes the piece alone."
+    )
+    has_trends = any(piece.is_trend for piece in advice)
+    return f"{caption} A trend is measured from its lower quartile to its upper." if has_trends else caption
+
+
+def _points(name: str, ratios: Sequence[float | None], colour: str, symbol: str) -> Line:
+    return Line(
+        name,
+        [_on_chart(ratio) if ratio else None for ratio in ratios],
+        list(range(len(ratios)))[::-1],
+        Pen(colour),
+        Marker(symbol, size=9),
+        is_joined=False,
+        notes=[f"{name}: {fixed(ratio)}" for ratio in ratios],
+    )
+
+
+def _on_chart(ratio: float) -> float:
+    return max(-FURTHEST, min(log(ratio), FURTHEST))
+
+
+def _span(ratio: Estimate) -> tuple[float, float]:
+    """An end that is zero or infinite lies at the chart's edge."""
+    return _on_chart(ratio.low) if ratio.low else -FURTHEST, _on_chart(ratio.high) if ratio.high else FURTHEST
+
+
+def _place(ratio: Estimate) -> float:
+    if ratio.value is None:
+        return FURTHEST if ratio.low else 0
+    return _on_chart(ratio.value) if ratio.value else -FURTHEST
+
+
+def learning(curve: LearningCurve | None) -> Chart | None:
+    if not (curve and curve.points):
+        return None
+    places = [log(point.size) for point in curve.points]
+
+    def line(name: str, areas: Sequence[Estimate], position: int) -> Line:
+        return Line(
+            name,
+            places,
+            [auc.value for auc in areas],
+            pen(position),
+            Marker(),
+            notes=[f"{name}: {fixed(auc.value, 3)} ({fixed_range(auc, 3)})" for auc in areas],
+        )
+
+    lines = [
+        line("With the advice", [point.with_advice for point in curve.points], 0),
+        line("Without", [point.without_advice for point in curve.points], 1),
+    ]
+    heights = [auc for drawn in lines for auc in drawn.y if auc is not None]
+    marks = [(place, count(point.size)) for place, point in zip(places, curve.points, strict=True)]
+    return Chart(
+        "The learning curve",
+        x=Axis(f"{curve.unit.capitalize()} trained on", (places[0] - MARGIN, places[-1] + MARGIN), marks=marks),
+        y=Axis("AUC on other patients", (min(heights) - 0.03, min(max(heights) + 0.03, 1.005))),
+        lines=lines,
+        caption=f"Higher is better. Each point is the mean of {curve.draws} models.",
+    )
