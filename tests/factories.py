@@ -74,9 +74,10 @@ def prediction_study(owner, cells=None, mapping=None):
     return study
 
 
-def run_jobs():
-    """Do what a worker would."""
-    while job := Job.objects.filter(state=Job.State.QUEUED).last():
+def run_jobs(*, learning_curves=False):
+    """Do what a worker would. Learning curves take seconds, and so stay in the queue unless asked for."""
+    queued = Job.objects.filter(state=Job.State.QUEUED)
+    while job := (queued if learning_curves else queued.exclude(kind="learning curve")).last():
         running.run(job.pk)
 
 

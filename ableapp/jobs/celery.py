@@ -41,7 +41,7 @@ def run_job(job_id: int) -> None:
         close_old_connections()
         running.run(waiting, abandon=lambda: os._exit(1))  # the parent replaces the process
         close_old_connections()
-        waiting = Job.objects.filter(state=Job.State.QUEUED).values_list("pk", flat=True).last()
+        waiting = running.next_waiting()
 
 
 @signals.setup_logging.connect

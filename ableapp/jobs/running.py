@@ -2,14 +2,17 @@
 
 import logging
 import threading
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from datetime import timedelta
+
 from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import InterfaceError, OperationalError, connection, transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from ableapp.jobs.models import Job
@@ -18,6 +21,7 @@ from kb.errors import Refusal
 log = logging.getLogger(__name__)
 BEAT_SECONDS = 0.4
 GRACE_SECONDS = 10
+GIVE_WAY_SECONDS = 0.1  # an idle worker takes a job sooner than this
 
 
 class Withdrawn(BaseException):
@@ -34,12 +38,17 @@ class Attempt:
         self._progress = (0.0, "")
         self._withdrawn = False
         self._over = threading.Event()
+        self._gives_way = False
+        self._looked_at = time.monotonic()
 
     def progress(self, fraction: float, step: str = "") -> None:
         """Cheap enough for inner loops: the heartbeat writes it down."""
         if self._withdrawn:
             raise Withdrawn
         self._progress = (fraction, step[:200])
+        if self._gives_way and time.monotonic() - self._looked_at > GIVE_WAY_SECONDS:
+            self._looked_at = time.monotonic()
+            self._give_way()
 
     @contextmanager
     def finishing(self) -> Iterator[None]:
@@ -54,6 +63,13 @@ class Attempt:
         queued = Job.objects.filter(pk=self.job_id, state=Job.State.QUEUED)
         changes = {"claim": self.claim, "attempts": F("attempts") + 1, "started_at": now, "touched_at": now}
         return bool(queued.update(state=Job.State.RUNNING, **changes))
+
+    def _give_way(self) -> None:
+        """Go back in the queue if a job that someone is waiting for finds no worker."""
+        since = timezone.now() - timedelta(seconds=GIVE_WAY_SECONDS)
+        if _queued().exclude(kind__in=_GIVING_WAY).filter(touched_at__lt=since).exists():
+            self._row.update(state=Job.State.QUEUED, attempts=F("attempts") - 1, progress=0, step="")
+            raise Withdrawn
 
     def _fail(self, reason: str) -> None:
         self._row.update(state=Job.State.FAILED, error=reason.replace("\0", ""), ended_at=timezone.now())
@@ -74,16 +90,32 @@ class Attempt:
 
 JobHandler = Callable[[Attempt], None]
 _HANDLERS: dict[str, JobHandler] = {}
+_GIVING_WAY: set[str] = set()
 
 
-def handler(kind: str) -> Callable[[JobHandler], JobHandler]:
-    """Register what does a kind of job. It ends with `with attempt.finishing():`, or raises a Refusal."""
+def handler(kind: str, *, gives_way: bool = False) -> Callable[[JobHandler], JobHandler]:
+    """Register what does a kind of job. It ends with `with attempt.finishing():`, or raises a Refusal.
+
+    A kind that `gives_way` keeps no other waiting: it stops, and starts afresh after them.
+    """
+    if gives_way:
+        _GIVING_WAY.add(kind)
 
     def register(function: JobHandler) -> JobHandler:
         _HANDLERS[kind] = function
         return function
 
     return register
+
+
+def _queued() -> QuerySet[Job]:
+    return Job.objects.filter(state=Job.State.QUEUED)
+
+
+def next_waiting() -> int | None:
+    """The oldest job in the queue; one that gives way only if there is no other."""
+    waiting = _queued().values_list("pk", flat=True)
+    return waiting.exclude(kind__in=_GIVING_WAY).last() or waiting.last()
 
 
 def run(job_id: int, abandon: Callable[[], None] = lambda: None) -> None:
@@ -94,7 +126,9 @@ def run(job_id: int, abandon: Callable[[], None] = lambda: None) -> None:
     threading.Thread(target=attempt._beat, args=(abandon,), daemon=True).start()
     try:
         with suppress(Withdrawn):
-            _HANDLERS[Job.objects.get(pk=job_id).kind](attempt)
+            kind = Job.objects.get(pk=job_id).kind
+            attempt._gives_way = kind in _GIVING_WAY
+            _HANDLERS[kind](attempt)
     except Refusal as refusal:
         attempt._fail("\n".join(problem.message for problem in refusal.problems))
     except (OperationalError, InterfaceError):

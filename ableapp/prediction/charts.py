@@ -157,14 +157,17 @@ def why(reasons: Reasons, words: StudyWords) -> Waterfall:
     charted = reasons.parts[:CHARTED_REASONS]
     if rest := reasons.parts[CHARTED_REASONS:]:
         charted.append(Reason(f"The other {len(rest)}", sum(part.value for part in rest)))
+    caption = f"Plus and orange lead towards {words.event}; minus and blue towards {words.non_event}."
+    if advice := [f"“{name}”" for part in charted for name in part.advice]:
+        caption += f" A * marks a part that includes the advice on that variable: {', '.join(advice)}."
     return Waterfall(
         "What moved this case's score",
         start=_step("Before any finding", reasons.start),
-        changes=[_step(part.label_in_chart, part.value) for part in charted],
+        changes=[_step(part.label, part.value, is_advised=bool(part.advice)) for part in charted],
         total=_step("In all", reasons.total),
-        caption=f"Plus and orange lead towards {words.event}; minus and blue towards {words.non_event}.",
+        caption=caption,
     )
 
 
-def _step(label: str, value: float) -> Step:
-    return Step(f"{label[:44]}  {signed(value, 2)}", value)
+def _step(label: str, value: float, *, is_advised: bool = False) -> Step:
+    return Step(f"{label[:44]}{' *' if is_advised else ''}  {signed(value, 2)}", value)

@@ -22,10 +22,6 @@ class Reason:
     value: float  # how far it moves the total; above zero is towards the event
     advice: tuple[str, ...] = ()  # the names of the pieces that read this variable alone, and count in its part
 
-    @property
-    def label_in_chart(self) -> str:
-        return f"{self.label} + advice" if self.advice else self.label
-
 
 @dataclass(frozen=True)
 class Reasons:

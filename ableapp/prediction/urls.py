@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from ableapp.prediction.views import advice, case, cases, definition, results
+from ableapp.prediction.views import advice, case, cases, curve, definition, results
 
 of_an_iteration = [
     path("results/", results.summary, name="results"),
@@ -9,6 +9,7 @@ of_an_iteration = [
     path("cases/", cases.listing, name="cases"),
     path("cases/export/", cases.export, name="export"),
     path("advice/", advice.verdicts, name="verdicts"),
+    path("learning-curve/", curve.curve, name="curve"),
     path("advice/suggestions/", advice.suggestions, name="suggestions"),
     path("advice/<rule:key>/", advice.rule, name="rule"),
     path("advice/<rule:key>/suggestions/", advice.suggestions, name="refinements"),

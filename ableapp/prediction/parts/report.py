@@ -1,4 +1,5 @@
 from ableapp.prediction import advice_charts, charts, matrices, publishable, words
+from ableapp.prediction.curves import curve_state
 from ableapp.prediction.doors import PredictionResults
 from ableapp.prediction.rules import LinkedRule, linked_rules
 from ableapp.prediction.statistics import Statistics
@@ -45,6 +46,7 @@ class PredictionReport(ReportPart[PredictionDefinition, PredictionSummary]):
             "statistics": Statistics(summary),
             "charts": charts.statistics(summary),
             "strengths": advice_charts.strengths(summary),
+            "curve": curve_state(results.iteration),
             "fewest": publishable.FEWEST,
         }
         return ReportContent(

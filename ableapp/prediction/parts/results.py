@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ableapp.prediction import charts, matrices, words
+from ableapp.prediction import charts, curves, matrices, words
 from ableapp.prediction.doors import PredictionHeldOut, PredictionResults
 from ableapp.studies.cases import Cases
 from ableapp.studies.models import Iteration
@@ -24,6 +24,10 @@ class PredictionResultsPart(ResultsPart[PredictionDefinition, PredictionSummary]
         self, cases: Cases[PredictionDefinition], progress: Progress
     ) -> Evaluation[PredictionDefinition, PredictionSummary]:
         return evaluate(cases.cells, cases.draft, open_sealed=False, progress=progress)
+
+    def follow_up(self, iteration: Iteration, summary: PredictionSummary) -> None:
+        if summary.advice and not iteration.batch_id:  # a sweep's runs get one only on request
+            curves.queue_curve(iteration)
 
     def validate(
         self, development: Tables, new: Tables, definition: PredictionDefinition, progress: Progress

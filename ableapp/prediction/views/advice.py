@@ -10,6 +10,7 @@ from django.shortcuts import redirect
 from ableapp.access.requests import Request
 from ableapp.prediction import actions, advice_charts
 from ableapp.prediction.case_lists import SHOWN_VARIABLES, CaseLists, Listing
+from ableapp.prediction.curves import curve_state
 from ableapp.prediction.doors import PredictionHeldOut, PredictionResults
 from ableapp.prediction.parts.drafting import PredictionDrafting
 from ableapp.prediction.rules import LinkedRule, linked_rules
@@ -51,6 +52,7 @@ def verdicts(request: Request, study: Study, number: int) -> HttpResponse:
         "prediction/verdicts.html",
         rules=linked_rules(results),
         counts=counts,
+        curve=curve_state(results.iteration),
         strengths=advice_charts.strengths(results.summary),
     )
 

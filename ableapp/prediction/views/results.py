@@ -8,6 +8,7 @@ from django.urls import reverse
 from ableapp.access.requests import Request
 from ableapp.prediction import charts, matrices
 from ableapp.prediction.case_lists import CaseLists
+from ableapp.prediction.curves import curve_state
 from ableapp.prediction.doors import PredictionResults
 from ableapp.prediction.rules import LinkedRule, linked_rules
 from ableapp.prediction.statistics import Statistics
@@ -70,6 +71,7 @@ def summary(request: Request, study: Study, number: int) -> HttpResponse:
         matrix=matrices.main_matrix(results.summary, results.listed_by),
         listing=first_missed,
         rules=rules,
+        curve=curve_state(results.iteration),
         next_step=None if results.withheld else _next_step(results, rules),
         validation=results.iteration.validations.exclude(headline=None).defer("summary").last(),
     )

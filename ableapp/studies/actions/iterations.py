@@ -158,4 +158,5 @@ def run_iteration(attempt: Attempt) -> None:
             iteration.save(
                 update_fields=["folder", "summary", "completed", "sealed", "seal_files", "headline"]
             )
+            part.follow_up(iteration, evaluation.result)
     storage.remove(folder.rpartition("/")[0], but=folder)  # what attempts that died had written

@@ -40,6 +40,9 @@ class ResultsPart(ABC, Generic[F, S]):
     @abstractmethod
     def evaluate(self, cases: Cases[F], progress: Progress) -> Evaluation[F, S]: ...
 
+    def follow_up(self, iteration: Iteration, summary: S) -> None:  # noqa: B027
+        """Queue any slower work on an iteration, in the transaction that saves its results."""
+
     @abstractmethod
     def validate(self, development: Tables, new: Tables, definition: F, progress: Progress) -> S:
         """The results of the model that is fitted on `development` and tried on `new`."""
