@@ -44,7 +44,9 @@ def main(arguments: list[str]) -> None:
         plain = content.removeprefix(BOM_UTF8)  # the mark trips scripts up, and only accents need it
         options.scores.write_bytes(plain if plain.isascii() else content)
     wants_curve = not options.json if options.learning_curve is None else options.learning_curve
-    has_curve = wants_curve and definition.kind == "prediction" and bool(definition.rules)
+    has_curve = (
+        wants_curve and definition.kind == "prediction" and any(rule.enabled for rule in definition.advice)
+    )
     if options.json:
         curve = {"learning_curve": _learning_curve(cells["cases"], evaluation).to_data()} if has_curve else {}
         print(json.dumps(evaluation.summary | curve, allow_nan=False))

@@ -7,7 +7,6 @@ from django.conf import settings
 from django.db import close_old_connections
 
 from ableapp.jobs import running
-from ableapp.jobs.models import Job
 
 QUEUE = "able"
 ON_SQLITE = settings.CELERY_BROKER_URL.startswith("sqla+")

@@ -112,7 +112,9 @@ def learning(curve: LearningCurve | None) -> Chart | None:
     marks = [(place, count(point.size)) for place, point in zip(places, curve.points, strict=True)]
     return Chart(
         "The learning curve",
-        x=Axis(f"{curve.unit.capitalize()} trained on", (places[0] - MARGIN, places[-1] + MARGIN), marks=marks),
+        x=Axis(
+            f"{curve.unit.capitalize()} trained on", (places[0] - MARGIN, places[-1] + MARGIN), marks=marks
+        ),
         y=Axis("AUC on other patients", (min(heights) - 0.03, min(max(heights) + 0.03, 1.005))),
         lines=lines,
         caption=f"Higher is better. Each point is the mean of {curve.draws} models.",

@@ -114,7 +114,9 @@ class CaseLists:
 
     def against(self, rule: AdviceResult) -> pd.Index:
         """The cases that contradict a rule, the most instructive first."""
-        return contradictions.contradictory_cases(self.decisions, self.truth(rule.name), rule.direction, is_trend=rule.is_trend)
+        return contradictions.contradictory_cases(
+            self.decisions, self.truth(rule.name), rule.direction, is_trend=rule.is_trend
+        )
 
     def filtered(self, keys: pd.Index, condition: Condition) -> pd.Index:
         dictionary = self.held_out.cases.dictionary

@@ -20,7 +20,9 @@ _END_WORDS = {1: "at its high end", 0: "at its low end", -1: "at neither end"}
 class Reason:
     label: str
     value: float  # how far it moves the total; above zero is towards the event
-    advice: tuple[str, ...] = ()  # the names of the pieces that read this variable alone, and count in its part
+    advice: tuple[
+        str, ...
+    ] = ()  # the names of the pieces that read this variable alone, and count in its part
 
 
 @dataclass(frozen=True)

@@ -23,5 +23,7 @@ def linked_rules(results: PredictionResults) -> list[LinkedRule]:
         key = keys[result.name]
         url = kind_of(iteration.study).links.rule_url(iteration, key)
         rule = iteration.rules[key]
-        linked.append(LinkedRule(**dict(result), key=key, url=url, author=rule.author, strength=strength_words(rule)))
+        linked.append(
+            LinkedRule(**dict(result), key=key, url=url, author=rule.author, strength=strength_words(rule))
+        )
     return linked

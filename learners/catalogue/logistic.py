@@ -3,7 +3,13 @@
 import numpy as np
 
 from learners.catalogue.matrix.cases import Solver, TrainingMatrix
-from learners.catalogue.matrix.learner import ADVICE, MISSING_VALUES, MatrixLearner, MatrixTrainer, encoding_words
+from learners.catalogue.matrix.learner import (
+    ADVICE,
+    MISSING_VALUES,
+    MatrixLearner,
+    MatrixTrainer,
+    encoding_words,
+)
 from learners.estimators.linear import LinearFit
 from learners.estimators.newton import solve_logistic
 from learners.training.cases import Cases

@@ -112,7 +112,7 @@ def _draws(cases: Cases, patient: Codes, repeats: int, seed: int) -> Iterator[_D
             place = np.empty(len(others))
             for stratum in (strata[others] == 0, strata[others] == 1):
                 members = np.count_nonzero(stratum)
-                place[stratum] = (np.arange(members) + random.random()) / max(members, 1)
+                place[stratum] = (np.arange(members) + random.random()) / max(int(members), 1)
             turn = np.full(len(strata), np.inf)
             turn[others[np.argsort(place)]] = np.arange(len(others))
             yield _Draw(test, turn[patient])

@@ -90,8 +90,8 @@ def read_curves(curves: MeasuredCurves, unit: Unit) -> LearningCurve:
 
 def _points(curves: MeasuredCurves) -> tuple[CurvePoint, ...]:
     def of(weights: Floats, lowest: float) -> Estimate:
-        variance = max(weights @ curves.covariance @ weights, 0)
-        return symmetric(weights @ curves.auc, variance, curves.draws, bounds=(lowest, 1))
+        variance = max(float(weights @ curves.covariance @ weights), 0)
+        return symmetric(float(weights @ curves.auc), variance, curves.draws, bounds=(lowest, 1))
 
     unadvised, advised = np.split(np.eye(len(curves.auc)), 2)
     return tuple(

@@ -70,7 +70,9 @@ class PredictionReport(ReportPart[PredictionDefinition, PredictionSummary]):
 def _reported(rule: LinkedRule, results: PredictionResults) -> ReportedRule:
     definition = results.definition
     in_words = publishable.trend_words if rule.is_trend else publishable.condition_words
-    return ReportedRule(**dict(rule), said=in_words(rule.when or rule.trend, definition.task, definition.variables))
+    return ReportedRule(
+        **dict(rule), said=in_words(rule.when or rule.trend, definition.task, definition.variables)
+    )
 
 
 def _predictor(name: str, dictionary: Dictionary) -> str:

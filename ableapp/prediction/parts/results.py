@@ -48,7 +48,10 @@ class PredictionResultsPart(ResultsPart[PredictionDefinition, PredictionSummary]
         return Panel("prediction/comparison.html", context)
 
     def verdicts(self, summary: PredictionSummary) -> dict[str, Verdict]:
-        return {entry.name: Verdict(entry.verdict, entry.contradictions, entry.little_effect) for entry in summary.advice}
+        return {
+            entry.name: Verdict(entry.verdict, entry.contradictions, entry.little_effect)
+            for entry in summary.advice
+        }
 
     def scores_by_case(self, held_out: PredictionHeldOut) -> pd.DataFrame:
         return held_out.scores

@@ -13,7 +13,6 @@ from ableapp.studies.models import DraftItem
 from ableapp.studies.parts.base import Panel
 from ableapp.studies.parts.slides import CaseList, CaseRow, SlidesPart
 from ableapp.web.templatetags.figures import cell
-from kb.conditions import Condition
 from learners.definition.prediction import PredictionDefinition, PredictionDraft
 from learners.prediction.summary import PredictionSummary
 from learners.words.numbers import fixed, percent

@@ -20,7 +20,6 @@ from ableapp.studies.pages import study_page
 from ableapp.studies.permissions import Can
 from ableapp.studies.results import Withheld
 from ableapp.web.responses import page_of
-from kb.conditions import Condition
 from kb.errors import Refusal
 from learners.cohort import prepare
 from learners.contradictions import similar_cases
@@ -61,7 +60,9 @@ def _with_similar_cases(lists: CaseLists, rule: LinkedRule, against: Iterable[in
     """The cases against a rule, each followed by the most similar ones where the rule was right."""
     keys = list(against)
     table = lists.typed(lists.variables, lists.decisions.index)
-    nearest = similar_cases(table, lists.decisions, lists.truth(rule.name), rule.direction, keys, is_trend=rule.is_trend)
+    nearest = similar_cases(
+        table, lists.decisions, lists.truth(rule.name), rule.direction, keys, is_trend=rule.is_trend
+    )
     similar = {key: nearest[key][:SIMILAR_SHOWN] for key in keys}
 
     named = rule.parsed.columns(lists.held_out.cases.dictionary)

@@ -21,7 +21,6 @@ from ableapp.web.responses import page_of
 from kb.conditions import from_findings
 from kb.dictionary import Variable
 from learners.definition.prediction import PredictionDraft
-from learners.prediction.scores import rule_column
 from learners.words.study import StudyWords
 
 ITERATIONS_A_PAGE = 8

@@ -18,7 +18,9 @@ def curve(request: Request, study: Study, number: int) -> HttpResponse:
     state = curve_state(results.iteration)
     if request.method != "POST":
         part = "#brief" if "brief" in request.GET else "#whole"
-        return results_page(request, results, f"prediction/curve.html{part if request.htmx else ''}", curve=state)
+        return results_page(
+            request, results, f"prediction/curve.html{part if request.htmx else ''}", curve=state
+        )
     if request.POST.get("do") != "cancel":
         request_curve(results=results, by=request.user)
     elif state.job:

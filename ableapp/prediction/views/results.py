@@ -43,7 +43,7 @@ def _next_step(results: PredictionResults, rules: list[LinkedRule]) -> NextStep:
         why = "The model has had no advice yet."
         return NextStep(why, "Write a rule", reverse("studies:advice", args=of_study))
     if summary.main.fn:
-        why = "Look for what the missed cases share: a finding that no advice names, or a mistake in the data."
+        why = "Look for what the missed cases share: a finding that no rule names, or a mistake in the data."
         missed = reverse("prediction:cases", args=of_iteration) + "?show=missed"
         return NextStep(why, "Go through the missed cases", missed)
     if not summary.main.tn:

@@ -40,7 +40,7 @@ class ResultsPart(ABC, Generic[F, S]):
     @abstractmethod
     def evaluate(self, cases: Cases[F], progress: Progress) -> Evaluation[F, S]: ...
 
-    def follow_up(self, iteration: Iteration, summary: S) -> None:  # noqa: B027
+    def follow_up(self, iteration: Iteration, summary: S) -> None:
         """Queue any slower work on an iteration, in the transaction that saves its results."""
 
     @abstractmethod

@@ -129,3 +129,16 @@ def test_a_job_interrupted_overnight_starts_again(job_that):
     fall_silent()
     queue.sweep()
     assert state(job) == "queued"
+
+
+def test_a_job_that_gives_way_starts_afresh_after_the_one_that_waited(job_that, monkeypatch):
+    monkeypatch.setattr(running, "_GIVING_WAY", {"test"})
+    monkeypatch.setattr(running, "GIVE_WAY_SECONDS", 0)
+    patient = job_that(lambda attempt: attempt.progress(0.5))
+    urgent = queue.enqueue("another kind")
+    running.run(patient)
+    assert (state(patient), Job.objects.get(pk=patient).attempts) == ("queued", 0)
+    assert running.next_waiting() == urgent.pk
+    queue.cancel(urgent)
+    running.run(running.next_waiting())
+    assert state(patient) == "done" and len(job_that.saved) == 1

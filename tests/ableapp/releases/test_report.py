@@ -32,7 +32,7 @@ def test_the_report_is_one_file_in_the_order_of_tripod(study):
     assert not re.search(r'(href|src)="[^"]|<script|url\(|@import', page)
     assert "Not validated on unseen cases" in page and "For the authors" in page
     assert sum(name.endswith(".csv") for name in files) == page.count("<table")
-    assert len([ElementTree.fromstring(text) for name, text in files.items() if name.endswith(".svg")]) == 4
+    assert len([ElementTree.fromstring(text) for name, text in files.items() if name.endswith(".svg")]) == 5
     rows = {row[0]: row for text in files.values() for row in csv.reader(io.StringIO(text)) if row}
     assert rows["Malignant cases missed"][-1] == str(iteration.result.main.fn)
 
@@ -46,7 +46,7 @@ def test_the_report_is_one_file_in_the_order_of_tripod(study):
         (
             {"learner": "logistic", "repeats": 2},
             ["ridge", "tuned on inner folds", "repeated 2 times"],
-            ["Bayes"],
+            ["Naive Bayes"],
         ),
         (
             {"cost_method": "reweight"},
