@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import softmax
 
 from learners.estimators.likelihood import Design, Quadratic
-from learners.estimators.priors import SPREADS, Prior
+from learners.estimators.priors import Prior
 
 MOST_STEPS = 40
 LONGEST_STEP = 6.0  # in any case's log-odds; further off, the quadratic says little
@@ -33,7 +33,7 @@ class Posterior:
         self.advice_weights = grid.mean + shift
         self.coefficients = self._coefficients(self.advice_weights, self._variances)
 
-        squared_spreads = np.square(SPREADS)[grid.spread, None]
+        squared_spreads = np.square(prior.spreads)[grid.spread, None]
         in_basis = self._in_basis(self.advice_weights, self._variances)
         penalty = (in_basis**2 / squared_spreads).sum(axis=1) + (shift * pull).sum(axis=1)
         complexity = np.log1p(squared_spreads * self._curvatures).sum(axis=1)
@@ -50,7 +50,7 @@ class Posterior:
         curvatures, rotation = np.linalg.eigh(prior.root.T @ hessian[:variables, :variables] @ prior.root)
         self._curvatures = np.maximum(curvatures, 0)
         self._basis = prior.root @ rotation
-        self._variances = 1 / (self._curvatures + 1 / np.square(SPREADS)[prior.grid.spread, None])
+        self._variances = 1 / (self._curvatures + 1 / np.square(prior.spreads)[prior.grid.spread, None])
         self._pull = linear[:variables] @ self._basis
         self._overlap = hessian[prior.column, :variables] @ self._basis
         absorbed = self._overlap * self._variances[:, None, :]

@@ -38,6 +38,7 @@ class Prior:
     stated: np.ndarray  # m, for each piece of advice
     column: np.ndarray  # the column on which each piece acts: its own, or a variable's
     stances: tuple[Stance, ...] = STANCES
+    spreads: tuple[float, ...] = SPREADS
 
     @cached_property
     def root(self) -> np.ndarray:
@@ -47,9 +48,9 @@ class Prior:
     def grid(self) -> "Grid":
         stances = self.stances if len(self.stated) else self.stances[-1:]
         own = self.column >= len(self.covariance)
-        pairs = [(stance, place) for stance in stances for place in range(len(SPREADS))]
+        pairs = [(stance, place) for stance in stances for place in range(len(self.spreads))]
         covariances = [
-            np.diag((stance.doubt * self.stated) ** 2 + own * SPREADS[place] ** 2)
+            np.diag((stance.doubt * self.stated) ** 2 + own * self.spreads[place] ** 2)
             + stance.shared**2 * np.outer(self.stated, self.stated)
             for stance, place in pairs
         ]
@@ -69,7 +70,7 @@ class Prior:
 class Grid:
     """Each stance with each spread. Every array has these on its first axis."""
 
-    spread: np.ndarray  # the place in SPREADS
+    spread: np.ndarray  # the place among the spreads
     log_probability: np.ndarray
     believes: np.ndarray
     mean: np.ndarray  # of the advice's weights

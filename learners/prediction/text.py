@@ -138,14 +138,15 @@ def _is_flipped(rule: AdviceResult) -> bool:
 
 
 def describe_curve(curve: LearningCurve) -> str:
+    opening = f"How many cases is the advice worth?\n\n{curve.sentence}"
     if not curve.points:
-        return curve.sentence
+        return opening
     rows = [
         [f"{curve.unit.capitalize()} trained on", *(count(point.size) for point in curve.points)],
         ["AUC with the advice", *(fixed(point.with_advice.value, 3) for point in curve.points)],
         ["AUC without", *(fixed(point.without_advice.value, 3) for point in curve.points)],
     ]
-    return f"{curve.sentence}\n{curve.outlook}\n\n{columns(rows)}"
+    return f"{opening}\n{curve.outlook}\n\n{columns(rows)}"
 
 
 def _steadiness(repeats: Steadiness) -> str:

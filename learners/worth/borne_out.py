@@ -34,6 +34,8 @@ def borne_out(log_bayes_factor: float, verdicts: Sequence[FairVerdict]) -> Borne
     sentence = _LEADS[answer]
     if answer == "yes" and any(verdict.standing == "contradicted" for verdict in verdicts):
         sentence = "The cases bear the advice out on the whole."
+    elif answer == "partly" and all(verdict.standing == "supported" for verdict in verdicts):
+        sentence = "The cases bear out the direction of the advice, if not its stated strength."
     return BorneOut(
         answer=answer,
         sentence=sentence,
@@ -61,6 +63,8 @@ def count_verdicts(verdicts: Sequence[FairVerdict]) -> str:
     pieces = "its one piece" if len(verdicts) == 1 else f"its {len(verdicts):,} pieces"
     if counts["too_few"] == len(verdicts):
         return f"There are too few cases to judge {'' if len(verdicts) == 1 else 'any of '}{pieces} singly."
+    if counts["supported"] == len(verdicts) > 1:
+        return f"Each of {pieces} is supported."
     parts = []
     if supported := counts["supported"]:
         parts.append(f"{supported:,} {_is_or_are(supported)} supported")

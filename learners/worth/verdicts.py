@@ -169,7 +169,7 @@ def _crude_sentence(crude: Estimate, adjusted: Estimate, crude_standing: Standin
     if not (changes_verdict or (is_shifted and standing != "too_few")):
         return ""
     figures = f"odds ratio {fixed(crude.value)}; among otherwise similar cases, {fixed(adjusted.value)}"
-    is_reversed = (crude.value > 1) != (adjusted.value > 1)
+    is_reversed = (crude.value > 1) != (adjusted.value > 1) and abs(log(crude.value)) > log(SMALLEST_SHIFT)
     if is_reversed and (is_shifted or crude_standing == "contradicted"):
         way = "raise" if crude.value > 1 else "lower"
         return (

@@ -15,6 +15,9 @@ from learners.training.cases import Cases
 from learners.training.settings import Settings
 
 OPEN_MIND = 2.5  # the deviation of a prior that says almost nothing of a log odds ratio
+# Of the other variables' weights. To shrink them as for prediction would leave confounding behind.
+ADJUSTERS_SPREAD = 1.5
+ADJUSTERS_BEND = 0.25  # as a share of that
 MOST_REFITTED_CELLS = 5 * 10**7  # in the design, times the pieces; beyond it, one Newton step must do
 _NO_OPINION = Stance(probability=1, trust=0, doubt=1, shared=0)
 
@@ -60,14 +63,14 @@ class AdviceJudge:
             stated=np.array([OPEN_MIND]),
             column=layout.prior.column[[place]],
             stances=(_NO_OPINION,),
+            spreads=(ADJUSTERS_SPREAD,),
         )
         if layout.design.X.size * len(self.cases.advice) > MOST_REFITTED_CELLS:
             posterior = Posterior(layout.design, prior, self._posterior.quadratic)
         else:
             posterior = fit_posterior(layout.design, prior, self._posterior.quadratic)
-        by_prior = posterior.advice_weights[:, 0]
-        weight = posterior.probabilities @ by_prior
-        variance = posterior.probabilities @ (posterior.advice_variances[:, 0] + (by_prior - weight) ** 2)
+        weight = posterior.advice_weights.item()
+        variance = posterior.advice_variances.item()
         rise = layout.rise(place)
         return AdjustedEffect(
             log_odds=float(weight * rise),
@@ -85,7 +88,8 @@ class AdviceJudge:
 
     def _covariance_without(self, variables: list[str]) -> np.ndarray:
         """Their weights are held at zero, so that the design need not be copied."""
-        scale = np.ones(self.layout.variable_columns)
+        is_bend = self.layout.prior.covariance.diagonal() < 1
+        scale = np.where(is_bend, ADJUSTERS_BEND, 1.0)
         for name in variables:
             scale[self.layout.places[name]] = 1e-6
-        return self.layout.prior.covariance * np.outer(scale, scale)
+        return np.diag(scale**2)
