@@ -50,6 +50,17 @@ class Answer(Result):
     levels: tuple[str, ...] = ()  # of a category: those that raise or lower the risk
     safest: float | None = None  # between both extremes: the value at which the risk is lowest
 
+    @property
+    def words(self) -> str:
+        """Such as "raises the risk when it is yes: a strong effect"."""
+        if self.risk == "unknown":
+            return "don't know"
+        said = f"{self.risk} the risk"
+        if self.safest is not None:
+            said = f"both extremes raise the risk, which is lowest near {self.safest:g}"
+        where = f" when it is {' or '.join(self.levels)}" if self.levels else ""
+        return f"{said}{where}: a {self.strength} effect"
+
 
 UNKNOWN = Answer()
 
@@ -79,17 +90,18 @@ class Topic:
         """Without what its effect leaves meaningless, so that answers which say the same are equal."""
         if answer.risk == "unknown":
             return UNKNOWN
-        declared = Levels(self.variable)
-        chosen = {declared.declared(level) for level in answer.levels}
+        spellings = Levels(self.variable)
+        chosen = {spellings.declared(level) or level for level in answer.levels}
+        known = [level for level in self.variable.levels or () if level in chosen]
         return Answer(
             risk=answer.risk,
             strength=answer.strength,
-            levels=tuple(level for level in self.variable.levels or () if level in chosen),
+            levels=(*known, *sorted(chosen.difference(known))),
             safest=answer.safest if answer.risk == "both_extremes" else None,
         )
 
     def problems(self, answer: Answer) -> Iterator[Problem]:
-        for what, fix in self._faults(answer):
+        for what, fix in self._faults(self.tidied(answer)):
             yield Problem(what, fix, f"answers.{self.name}")
 
     def _faults(self, answer: Answer) -> Iterator[tuple[str, str]]:
@@ -104,13 +116,11 @@ class Topic:
             )
         elif answer.risk == "both_extremes" and answer.safest is None:
             yield f"Between its extremes, where is {called} safest?", "Give a number."
-        elif answer.risk != "unknown" and self.variable.type == "category":
-            for level in answer.levels:
-                if Levels(self.variable).declared(level) is None:
-                    yield f"{called} has no level “{level}”.", nearest(level, levels)
-            if not answer.levels or len(self.tidied(answer).levels) == len(levels):
-                verb = answer.risk.removesuffix("s")
-                yield f"Which levels of {called} {verb} the risk?", "Choose some of them, but not all."
+        elif strange := [level for level in answer.levels if level not in levels]:
+            yield f"{called} has no level “{strange[0]}”.", nearest(strange[0], levels) if levels else ""
+        elif answer.risk != "unknown" and levels and len(answer.levels) in (0, len(levels)):
+            verb = answer.risk.removesuffix("s")
+            yield f"Which levels of {called} {verb} the risk?", "Choose some of them, but not all."
 
     def advice_for(self, answer: Answer) -> Advice:
         """For a tidied answer that has no problems, and is not "unknown"."""

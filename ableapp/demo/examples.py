@@ -9,6 +9,7 @@ from ableapp.access.models import AuditEvent, User
 from ableapp.demo import NOT_APPROVED
 from ableapp.demo.adding import add_study
 from ableapp.demo.biopsies import FINDINGS, simulate_biopsies
+from ableapp.demo.diabetes import SMALL, progression_draft, progression_table
 from ableapp.demo.icu import ward
 from ableapp.studies.actions.drafts import change_item
 from ableapp.studies.actions.iterations import start_iteration
@@ -17,6 +18,21 @@ from learners.definition.prediction import Advice, Parameters, PredictionDraft, 
 
 def _rule(name: str, when: str, risk: Literal["raises", "lowers"], why: str) -> Advice:
     return Advice(name=name, when=when, risk=risk, why=why, author=NOT_APPROVED)
+
+
+def progression(by: User) -> None:
+    study = add_study(
+        example="progression",
+        name="Diabetes, one year on",
+        question=f"Whose diabetes will progress within a year? {SMALL} patients and a two-minute interview; "
+        "the others are sealed, to test what the advice was worth. Real data: the diabetes table of Efron, "
+        "Hastie, Johnstone and Tibshirani (2004), as shipped with scikit-learn.",
+        cells={"cases": progression_table()},
+        note="The diabetes table",
+        draft=progression_draft(),
+        by=by,
+    )
+    start_iteration(study=study, reason="The interview's answers, given before any result.", by=by)
 
 
 def wisconsin(by: User) -> None:
@@ -106,7 +122,8 @@ def discordant(by: User) -> None:
     start_iteration(study=study, reason=reason, by=by)
 
 
-EXAMPLES: list[Callable[[User], None]] = [wisconsin, discordant, ward]
+# The list of studies shows the last of these first.
+EXAMPLES: list[Callable[[User], None]] = [wisconsin, discordant, ward, progression]
 
 
 def add_examples(by: User) -> None:

@@ -1,3 +1,5 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 
 
@@ -8,3 +10,4 @@ class PredictionConfig(AppConfig):
         from ableapp.prediction.kind import KIND
 
         self.kind = KIND
+        import_module("ableapp.prediction.slots")

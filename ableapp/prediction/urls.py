@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from ableapp.prediction.views import advice, case, cases, curve, definition, results
+from ableapp.prediction.views import advice, case, cases, curve, definition, interview, results
 
 of_an_iteration = [
     path("results/", results.summary, name="results"),
@@ -17,6 +17,7 @@ of_an_iteration = [
 
 of_a_study: list[URLPattern | URLResolver] = [
     path("task/", definition.task, name="task"),
+    path("advice/interview/", interview.interview, name="interview"),
     path("parameters/", definition.parameters, name="parameters"),
     path("parameters/weights/", definition.weights, name="weights"),
     path("run/sweep/", definition.sweep, name="sweep"),

@@ -1,6 +1,7 @@
 """A prediction study's draft and results, in its own words."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from django.utils.text import capfirst
 
@@ -10,6 +11,7 @@ from learners.metrics.estimates import Estimate
 from learners.metrics.rates import Rate
 from learners.prediction.summary import PredictionSummary
 from learners.training import registry
+from learners.words.advice import safeguard_decision
 from learners.words.numbers import count, fixed, percent, percent_range, threshold_percent
 from learners.words.study import StudyWords
 
@@ -86,3 +88,17 @@ def _rate_figure(label: str, rate: Rate) -> Figure:
 def _ranking_figure(auc: Estimate) -> Figure:
     detail = "" if auc.low is None else f"{fixed(auc.low)}–{fixed(auc.high)}"
     return Figure(label="Ranking (AUC)", value=auc.value, text=fixed(auc.value), detail=detail)
+
+
+class SafeguardInWords(NamedTuple):
+    name: str
+    said: str  # its condition
+    decision: str
+
+
+def safeguards_in_words(draft: PredictionDraft, said: Callable[[str], str]) -> list[SafeguardInWords]:
+    """`said` words a condition."""
+    return [
+        SafeguardInWords(one.name, said(one.when), safeguard_decision(one.acts, draft.task.action))
+        for one in draft.active_safeguards
+    ]

@@ -27,6 +27,7 @@ class AnswerInWords:
     rules_that_hold: list[str]
     undecided_rules: list[str]
     findings: list[Finding]  # the strongest first
+    safeguards: list[tuple[str, str]]  # the name and the condition of each that decided
 
 
 def in_words(model: ReleasedModel, answer: PatientAnswer, values: Mapping[str, str | None]) -> AnswerInWords:
@@ -37,6 +38,11 @@ def in_words(model: ReleasedModel, answer: PatientAnswer, values: Mapping[str, s
         rules_that_hold=[name for name, holds in truths.items() if holds],
         undecided_rules=[name for name, holds in truths.items() if holds is None],
         findings=[Finding(_words(model, part, truths, values), part.pull) for part in pulling],
+        safeguards=[
+            (safeguard.name, safeguard.parsed.words(model.dictionary))
+            for safeguard in model.safeguards
+            if safeguard.name in answer.decided_by
+        ],
     )
 
 

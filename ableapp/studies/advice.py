@@ -134,9 +134,8 @@ def _quarters(trend: Calculation, table: pd.DataFrame, dictionary: Dictionary) -
     lowest = amounts <= column.low
     highest = (amounts >= column.high) & ~lowest
     is_date = trend.values_for(table.head(1), dictionary).dtype.kind == "M"
-    low, high = (
-        str(np.datetime64(int(end), "D")) if is_date else f"{end:.6g}" for end in (column.low, column.high)
-    )
+    ends = amounts[lowest].max(), amounts[highest].min() if highest.any() else column.high
+    low, high = (str(np.datetime64(int(end), "D")) if is_date else f"{end:.6g}" for end in ends)
     return {
         f"Highest: from {high}": highest,
         "In between": known & ~highest & ~lowest,

@@ -37,12 +37,15 @@ class Blindness:
         return _marked(row, before.blind if before else True)
 
     def imported(self, row: Row) -> Row:
-        """A row of a whole definition, whose word is taken unless it changes a study that shows outcomes."""
+        """A row of a whole definition. Its word is taken, until the study has shown outcomes."""
         if not _is_statement(row) or not self._seen:
             return row
-        meaning = self._read(row).meaning
-        same = [before for before in self._before.values() if before.meaning == meaning]
-        return _marked(row, same[0].blind if same else False)
+        now = self._read(row)
+        for before in self._before.values():
+            if before.meaning == now.meaning:
+                return _marked(row, before.blind)
+        is_changed = (row.section, row.key) in self._before
+        return _marked(row, False if is_changed or now.blind is False else None)
 
     def _read(self, row: Row) -> Statement:
         return parse_statement(self._kind, row.section, row.value)

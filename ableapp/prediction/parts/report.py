@@ -41,6 +41,7 @@ class PredictionReport(ReportPart[PredictionDefinition, PredictionSummary]):
             "sealed_share": results.written.task.sealed_share,
             "variables": [_predictor(name, definition.variables) for name in task.variables],
             "weights": [(said(weight.when), weight.times) for weight in definition.weights],
+            "safeguards": words.safeguards_in_words(definition, said),
             "acting": words.threshold_words(definition.parameters, summary.words),
             "table": matrices.table_one([results]),
             "statistics": Statistics(summary),

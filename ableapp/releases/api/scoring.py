@@ -30,6 +30,9 @@ class RecommendationSerializer(serializers.Serializer):
     score = serializers.FloatField(allow_null=True, help_text="Of a reweighted model. It is not a risk.")
     threshold = serializers.FloatField()
     reasons = serializers.ListField(child=serializers.CharField(), help_text="Why the model gives no answer.")
+    decided_by = serializers.ListField(
+        child=serializers.CharField(), help_text="The safeguards that gave the answer, whatever the score."
+    )
     missing = serializers.ListField(child=serializers.CharField())
     rules = serializers.ListField(child=ResultField(), help_text="`name`, and whether it `holds`.")
     why = serializers.ListField(child=ResultField(), help_text="`name`, `kind` and `pull`.")

@@ -1,6 +1,7 @@
 from ableapp.datasets.actions.uploads import start_upload
 from ableapp.demo.icu import ward_cells
 from ableapp.prediction.presets import sweep
+from ableapp.studies.actions.advice import save_rule
 from ableapp.studies.actions.iterations import start_batch
 from learners.definition.prediction import Parameters
 from tests import factories
@@ -11,6 +12,9 @@ from tests.ableapp.releases.places import released, scored
 
 def build(owner):
     study = factories.prediction_study(owner)
+    safeguard = save_rule(
+        study=study, section="safeguards", rule={"when": "age > 80", "then": "act"}, by=owner
+    )
     release = released(study)
     batch = start_batch(study=study, title="Sweep", variants=sweep(Parameters(), [2, 9], []), by=owner)
     file = scored(release, b"age,size,margin\n50,20,smooth\n")
@@ -23,6 +27,7 @@ def build(owner):
         "file_id": file.pk,
         "upload_id": start_upload(study=study, files=[as_file(factories.masses(seed=1))], by=owner).pk,
         "route one_rule": {"key": study.items.filter(section="advice").first().key},
+        "route one_safeguard": {"key": safeguard.key},
         "route comparison": {"?": "iteration=1&iteration=2"},
         "route knowledge_base": ward,
         "route approval": ward,
