@@ -27,13 +27,13 @@ def main(arguments: list[str]) -> None:
     from learners.evaluation import evaluate, evaluator_of
 
     study = load_study_file(options.study)
-    definition, kind = study.definition, KINDS[study.definition.kind]
+    kind = KINDS[study.definition.kind]
     paths = _paths(study, options.study.parent, options.data, kind.tables)
     if options.scores:
         _check_destination(options.scores, [options.study, *paths.values()])
     tables = _read_all(study, options.study.parent, paths)
     declared = {name: entry for table in tables.values() for name, entry in table.variables.items()}
-    definition = definition.with_declared(declared)
+    definition = study.definition.with_declared(declared)
     cells = {name: table.cells for name, table in tables.items()}
     evaluation = evaluate(
         cells if len(kind.tables) > 1 else cells[kind.tables[0]], definition, open_sealed=options.open_sealed

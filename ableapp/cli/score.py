@@ -6,9 +6,12 @@ import sys
 import tomllib
 from codecs import BOM_UTF8
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kb.errors import Refusal
+
+if TYPE_CHECKING:
+    from kb.doubts import Question
 
 
 def main(arguments: list[str]) -> None:
@@ -24,13 +27,8 @@ def main(arguments: list[str]) -> None:
     reading = parse_part(ReadOptions, {"decimal": options.decimal} | _settings(options.reading), "--reading")
     redcap = Path(reading.redcap_dictionary) if reading.redcap_dictionary else None
     table = read_table(options.file, options=reading, redcap_dictionary=redcap)
-    for question in table.questions:
-        choices = (
-            f"--reading '{key} = {json.dumps(value, ensure_ascii=False)}' ({answer.label})"
-            for answer in question.answers
-            for key, value in answer.sets.items()
-        )
-        raise Refusal(question.text_with_cells, f"Add {'; or '.join(choices)}.")
+    if table.questions:
+        raise _unanswered(table.questions[0])
     stated = spelt(table.cells.columns, table.variables, reading.decimal, options.date_order)
     scores = score_table(released, table.cells, stated)
     content = write_csv(scores.table)
@@ -46,6 +44,15 @@ def main(arguments: list[str]) -> None:
         *(f"Not scored, {count:,} of {len(scores.table):,}: {words}" for words, count in scores.reasons),
     ]
     print("\n".join(lines), file=sys.stderr)
+
+
+def _unanswered(question: "Question") -> Refusal:
+    choices = [
+        f"--reading '{key} = {json.dumps(value, ensure_ascii=False)}' ({answer.label})"
+        for answer in question.answers
+        for key, value in answer.sets.items()
+    ]
+    return Refusal(question.text_with_cells, f"Add {'; or '.join(choices)}.")
 
 
 def _settings(lines: list[str]) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import wraps
-from types import SimpleNamespace
 
 import pandas as pd
 from django import template
@@ -26,8 +25,6 @@ def _register_format(write: Callable[..., str]) -> None:
 
     @wraps(write)
     def shown(value: object, *digits: int) -> str:
-        if isinstance(value, Mapping):
-            value = SimpleNamespace(**value)
         return write(None if _absent(value) else value, *digits)
 
     register.filter(shown)
