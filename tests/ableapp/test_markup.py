@@ -81,6 +81,8 @@ def test_in_a_monitoring_study(client, owner):
     mapping = {
         "task": {"drugs": [drug], "variables": ["map", "hr", vital, drug]},
         "advice": [{"name": MARK, "when": f"{quote(vital)} < 9", "drug": drug, "dose": "up"}],
+        "products": {f"drug {MARK}": {"is": drug}},
+        "measurements": {f"vital {MARK}": {"is": vital}},
         "parameters": {"folds": 2, "C": 1.0},
     }
     study = monitoring_study(owner, cells, mapping)
