@@ -127,6 +127,16 @@ def _require_empty(executor: MigrationExecutor, migrations: list[Migration]) -> 
         raise Refusal("This backup was made by a later release of ABLe.", "Upgrade first.")
 
 
+def _drop_tables(executor: MigrationExecutor) -> None:
+    """A first start has built today's schema, and not every migration can be undone."""
+    with connection.schema_editor() as editor:
+        for model in _models(executor, _last_applied(executor)):
+            if not model._meta.auto_created:  # such a table goes with its owner
+                editor.delete_model(model)
+        if executor.recorder.has_table():
+            executor.recorder.migration_qs.exclude(app__in=PASSING_APPS).delete()
+
+
 def _continue_numbering(models: list[type[Model]], cursor: CursorWrapper) -> None:
     """Past deleted studies too, or a new study would inherit one's audit trail."""
     by_label = {model._meta.label_lower: model for model in models}
@@ -150,6 +160,7 @@ def _restore(archive: ZipFile) -> None:
     executor = MigrationExecutor(connection)
     migrations = [(app, name) for app, name in manifest["migrations"]]
     _require_empty(executor, migrations)
+    _drop_tables(executor)
     for app, name in migrations:
         if app not in PASSING_APPS:
             call_command("migrate", app, name, verbosity=0)
@@ -160,7 +171,7 @@ def _restore(archive: ZipFile) -> None:
                 default_storage.save(name.removeprefix("files/"), File(file))
     models = _models(executor, migrations)
     with transaction.atomic(), connection.cursor() as cursor:
-        for model in models:  # a first start has made an administrator
+        for model in models:  # a running worker may have written to them since
             cursor.execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")
         for model in models:
             _load_rows(archive, model)

@@ -19,7 +19,9 @@ def test_a_stored_home_opens_whole(fixture, way, tmp_path):
     with zipfile.ZipFile(fixture) as archive:
         archive.extractall(tmp_path / "stored")
     able = Able(tmp_path / ("stored" if way == "in place" else "new"))
-    able.run(*["migrate"] if way == "in place" else ["restore", str(tmp_path / "stored/backup.zip")])
+    able.run("migrate")  # as a first start does, so that the backup meets a later schema than its own
+    if way == "from its backup":
+        able.run("restore", str(tmp_path / "stored/backup.zip"))
     found = json.loads(able.python(IN_THE_HOME.format("read")))
     expected = json.loads((tmp_path / "stored/expected.json").read_text())
     assert found.pop("pages") >= 0.9 * expected.pop("pages")
