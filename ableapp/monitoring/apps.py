@@ -1,10 +1,14 @@
+from functools import cached_property
+
 from django.apps import AppConfig
 
 
 class MonitoringConfig(AppConfig):
     name = "ableapp.monitoring"
 
-    def ready(self) -> None:
+    @cached_property
+    def kind(self) -> object:
+        """For `studies.kinds`."""
         from ableapp.monitoring.kind import KIND
 
-        self.kind = KIND
+        return KIND

@@ -1,3 +1,4 @@
+from functools import cached_property
 from importlib import import_module
 
 from django.apps import AppConfig
@@ -6,8 +7,12 @@ from django.apps import AppConfig
 class PredictionConfig(AppConfig):
     name = "ableapp.prediction"
 
-    def ready(self) -> None:
+    @cached_property
+    def kind(self) -> object:
+        """For `studies.kinds`."""
         from ableapp.prediction.kind import KIND
 
-        self.kind = KIND
+        return KIND
+
+    def ready(self) -> None:
         import_module("ableapp.prediction.slots")

@@ -1,3 +1,6 @@
+import numpy as np
+import pandas as pd
+
 from ableapp.studies.parts.uploads import UploadsPart
 from ableapp.studies.tables import Tables
 from kb import limits
@@ -23,3 +26,17 @@ class MonitoringUploads(UploadsPart[MonitoringDraft]):
         except Refusal as refusal:
             return [f"{problem.what} Columns are chosen under Records." for problem in refusal.problems]
         return []
+
+    # The table of stays holds no outcome, and its columns are chosen under Records.
+
+    def outcome_columns(self, tables: Tables, draft: MonitoringDraft) -> set[str]:
+        return set()
+
+    def predictor_columns(self, draft: MonitoringDraft) -> set[str]:
+        return set()
+
+    def named_columns(self, draft: MonitoringDraft) -> list[str]:
+        return []
+
+    def awaits_outcome(self, cells: pd.DataFrame, draft: MonitoringDraft) -> np.ndarray:
+        return np.zeros(len(cells), dtype=bool)

@@ -23,18 +23,18 @@ class UploadsPart(ABC, Generic[D]):
     def misfits(self, tables: Tables, draft: D) -> list[str]:
         """A sentence for each part of the draft that these tables do not fit."""
 
+    @abstractmethod
     def outcome_columns(self, tables: Tables, draft: D) -> set[str]:
         """The main table's columns on which the outcome rests."""
-        return set()
 
+    @abstractmethod
     def predictor_columns(self, draft: D) -> set[str]:
         """The main table's columns from which the outcome is predicted."""
-        return set()
 
+    @abstractmethod
     def named_columns(self, draft: D) -> list[str]:
         """The columns that the draft names. A file's header that differs only in case is the same column."""
-        return []
 
+    @abstractmethod
     def awaits_outcome(self, cells: pd.DataFrame, draft: D) -> np.ndarray:
         """A mask of the main table's rows whose outcome is on neither side, such as "pending"."""
-        return np.zeros(len(cells), dtype=bool)
