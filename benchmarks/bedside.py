@@ -85,7 +85,7 @@ class _Monitor:
         seconds = [self._post(next(self.coming)) for _ in range(POSTS)]
         title = f"Post a minute's readings for {BEDS} beds, to stored recommendations for six drugs: {what}"
         note = f"the median of {POSTS} posts; the slowest took {max(seconds):.2f} s"
-        return Row(title, statistics.median(seconds), "under 1 s", note=note)
+        return Row(title, statistics.median(seconds), "under 0.5 s", note=note)
 
 
 def measure() -> Iterator[Row]:

@@ -70,6 +70,29 @@ class ShownBed:
         return [wording.worded(answer) for answer in self.state.drugs]
 
     @property
+    def listed(self) -> list[tuple[int, WordedAnswer]]:
+        """The drugs that run or have an answer, each with its place."""
+        drugs = enumerate(self.drugs)
+        return [(place, drug) for place, drug in drugs if drug.tone != "none" or drug.answer.before != 0]
+
+    @property
+    def changes(self) -> int:
+        """How many are advised."""
+        return sum(drug.answer.is_advice for drug in self.drugs)
+
+    @property
+    def unwatched(self) -> list[str]:
+        return [self.watch.label(name).lower() for name in self.state.unwatched]
+
+    @property
+    def idle_minutes(self) -> int:
+        """Since the drawings' right edge, which the trends show as a blank."""
+        opinion = self.picture.opinion
+        if opinion is None or self.stay.discharged is not None:
+            return 0
+        return max(self.stay.now - opinion.minute, 0)
+
+    @property
     def tone(self) -> Tone:
         tones = {drug.tone for drug in self.drugs}
         return next((tone for tone in _TONES if tone in tones), "none")

@@ -44,7 +44,7 @@ class Clock:
 class WordedAnswer:
     answer: Answer
     tone: Tone
-    short: str  # for the board
+    short: str  # for the board, which leaves out a drug that is off and has no answer
     sentence: str
     arrow: str = ""
 
@@ -100,9 +100,9 @@ def _no_answer(answer: Answer) -> WordedAnswer:
     if answer.check == "conflict":
         pushed = " and ".join(dict.fromkeys(one.label.lower() for one in answer.effects if one.conflict))
         sentence = f"Conflict: {answer.drug} is running, and pushes {pushed} further off target"
-        short = f"{_dose(answer.before)} · conflict" if answer.before else "Conflict"
+        short = f"Conflict at {_dose(answer.before)}" if answer.before else "Conflict"
         return WordedAnswer(answer, "conflict", short, sentence)
-    short = "No advice" if answer.before is None else f"{_dose(answer.before)} · no advice"
+    short = f"at {_dose(answer.before)}" if answer.before else "running"
     return WordedAnswer(answer, "none", short, f"No recommendation for {answer.drug}")
 
 

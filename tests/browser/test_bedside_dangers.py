@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 FILL = "from tests.browser import dangers; dangers.fill()"
 TILES = {
-    "1": ["MAP 45 LOW", "on nitroglycerin", "conflict"],
+    "1": ["MAP 45 LOW", "on nitroglycerin", "Conflict at 1"],
     "2": ["MAP 45 LOW"],
     "3": ["MAP 45 LOW", "20 min ago", "Missing or too old"],
     "4": ["MAP 45 LOW", "Missing or too old"],
@@ -12,7 +12,7 @@ TILES = {
     "6": ["HR 150 HIGH"],
     "7": ["MAP 17 EXTREMELY LOW", "Look at the patient"],
     "8": ["MAP 15 EXTREMELY LOW", "Look at the patient"],
-    "9": ["50 min ago", "The readings have stopped"],
+    "9": ["MAP, HR NOT READ", "50 min ago", "The readings have stopped"],
     "10": ["A bolus of phenylephrine"],
     "11": ["no time in its unit"],
     "12": ["Weight is given as 800"],
@@ -31,7 +31,9 @@ def test_each_danger_shows_on_the_board(new_page, look, server):
         for phrase in phrases:
             expect(page.get_by_role("region", name=f"Bed {bed}", exact=True)).to_contain_text(phrase)
     expect(page.locator(".bed:is(.off_target, .extreme) .keep")).to_have_count(0)
+    last = page.locator(".bed").last.bounding_box()
     look(page, "dangers")
+    assert last["y"] + last["height"] <= 1080
 
     page.set_viewport_size({"width": 1366, "height": 850})
     page.get_by_role("link", name="Bed 1", exact=True).click()

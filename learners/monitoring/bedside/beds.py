@@ -6,12 +6,12 @@ from typing import Literal
 
 from kb.errors import Problem, Refusal, nearest
 from kb.frozen import Result
-from kb.records.vocabulary import complete_vitals
 from learners.definition.monitoring import Target
 from learners.definition.schema import parse_part
 from learners.monitoring.bedside.opinions import Opinion
-from learners.monitoring.bedside.signs import LastValue, side_of
+from learners.monitoring.bedside.signs import LastValue
 from learners.monitoring.learning.policy import Policy
+from learners.monitoring.study.targets import implausible_targets
 
 Presence = Literal["present", "unadmitted", "displaced", "discharged", "replayed"]
 GivenTargets = Mapping[str, Mapping[str, float | None]]  # such as {"map": {"low": 70}}
@@ -40,7 +40,6 @@ class Bed:
 
 def read_targets(policy: Policy, given: GivenTargets) -> dict[str, Target]:
     """A bed's own targets. An end that no reading could reach is a slip of the pen, and is refused."""
-    vitals = complete_vitals(policy.definition.vitals)
     targets = {}
     problems: list[Problem] = []
     for vital, ends in given.items():
@@ -50,16 +49,5 @@ def read_targets(policy: Policy, given: GivenTargets) -> dict[str, Target]:
             raise Refusal(f'There is no vital sign called "{vital}".', fix, where=where)
         targets[vital] = parse_part(Target, ends, where)
         problems += targets[vital].problems(where)
-        if vital in vitals and (plausible := vitals[vital].plausible):
-            problems += _beyond(targets[vital], Target(low=plausible[0], high=plausible[1]), vital)
-    Refusal.raise_if_any(problems)
+    Refusal.raise_if_any([*problems, *implausible_targets(targets, policy.definition.vitals)])
     return targets
-
-
-def _beyond(target: Target, plausible: Target, vital: str) -> list[Problem]:
-    fix = f"Give a value from {plausible.low:g} to {plausible.high:g}, or leave that end blank."
-    return [
-        Problem(f"{end:g} is not a plausible target for {vital}.", fix, f"targets.{vital}")
-        for end in (target.low, target.high)
-        if end is not None and side_of(end, plausible)
-    ]

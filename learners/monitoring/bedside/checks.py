@@ -18,6 +18,7 @@ Check = Literal["checked", "not_checked", "conflict"]
 _NO_COMFORT = ("at_maximum", "awaited")  # the causes of "keep" whose own words reassure nobody
 _NO_REASSURANCE = "The model proposes no change, which is no reassurance while a vital sign is off target."
 _CHECKED = "Checked: no expected effect pushes a vital sign further outside its target."
+_UNKNOWN_DOSE = "the dose cannot be converted, so it cannot be held against the maximum"
 _UNREAD_SIGN = "a vital sign that it affects has no recent reading"
 
 
@@ -78,6 +79,15 @@ def _with_check(answer: Answer, check: Check, words: str, effects: tuple[Checked
     )
 
 
+def worsening(sign: Sign, running: Iterable[Infusion]) -> tuple[str, ...]:
+    """The running drugs that are expected to push the sign further off target."""
+    return tuple(
+        infusion.drug
+        for infusion in running
+        if any(one.vital == sign.name and sign.is_worsened_by(one.direction) for one in infusion.effects)
+    )
+
+
 def _named(things: Iterable[Sign | Effect]) -> str:
     return " and ".join(dict.fromkeys(thing.label.lower() for thing in things))
 
@@ -120,6 +130,8 @@ class Checker:
                 return _with_check(answer, "conflict", words, effects)
         elif self._lacks_a_reading(suggestion):
             return _with_check(answer, "not_checked", f"Not checked: {_UNREAD_SIGN}.", effects)
+        elif suggestion.before is None:
+            return _with_check(answer, "not_checked", f"Not checked: {_UNKNOWN_DOSE}.", effects)
         return answer
 
     def _beside_its_sign(self, effect: Effect) -> CheckedEffect:
@@ -153,6 +165,13 @@ class Checker:
             and not unmoved_by(self.policy.definition.knowledge, suggestion.drug, sign.name)
         ]
 
+    def _opposed(self, suggestion: Suggestion) -> list[str]:
+        """The running drugs that worsen an alarm which more of this drug is to mend."""
+        if suggestion.answer == "down":
+            return []
+        affected = [self.signs[one.vital] for one in suggestion.effects if one.vital in self.signs]
+        return sorted({drug for sign in affected for drug in worsening(sign, self.running)})
+
     def _obstacle(self, suggestion: Suggestion) -> str:
         """The first thing that stands in the way of calling a change checked."""
         if not suggestion.effects:
@@ -161,12 +180,14 @@ class Checker:
             return (
                 f"the knowledge base does not say what this change does to {passed_over}, which is off target"
             )
+        if opposed := " and ".join(self._opposed(suggestion)):
+            return f"it would work against {opposed}, which is running and may be the cause"
         if not self._aimed_at(suggestion):
             return "no vital sign that it affects has a target"
         if self._lacks_a_reading(suggestion):
             return _UNREAD_SIGN
         if suggestion.after is None:
-            return "the dose cannot be converted, so it cannot be held against the maximum"
+            return _UNKNOWN_DOSE
         if suggestion.is_unread:
             return "the pressure has not been read since the dose was last changed"
         if suggestion.answer == "start" and any(

@@ -5,7 +5,7 @@ from typing import Literal
 from kb.frozen import Result
 from learners.definition.monitoring import Target
 from learners.monitoring.bedside.beds import Bed
-from learners.monitoring.bedside.checks import Answer, Checker, withheld
+from learners.monitoring.bedside.checks import Answer, Checker, withheld, worsening
 from learners.monitoring.bedside.opinions import Infusion
 from learners.monitoring.bedside.signs import Sign, Watch, read_signs
 from learners.monitoring.bedside.trust import Hindrance, hindrances
@@ -22,7 +22,7 @@ class Alarm(Sign):
 class BedState(Result):
     alarms: tuple[Alarm, ...]  # the extreme ones first
     signs: tuple[Sign, ...]
-    unwatched: tuple[str, ...]  # the labels of signs that have a target and no recent value
+    unwatched: tuple[str, ...]  # the signs that have a target and no recent value
     hindrances: tuple[Hindrance, ...]  # with any of these, no drug has a recommendation
     drugs: tuple[Answer, ...]
     targets: dict[str, Target]
@@ -63,7 +63,7 @@ def bed_state(watch: Watch, bed: Bed, now: int) -> BedState:
     return BedState(
         alarms=tuple(sorted(alarms, key=lambda alarm: not alarm.is_extreme)),
         signs=signs,
-        unwatched=tuple(map(watch.label, unwatched)),
+        unwatched=tuple(unwatched),
         hindrances=found,
         drugs=tuple(answers),
         targets={name: Target(low=target.low, high=target.high) for name, target in targets.items()},
@@ -71,9 +71,4 @@ def bed_state(watch: Watch, bed: Bed, now: int) -> BedState:
 
 
 def _alarm(sign: Sign, running: tuple[Infusion, ...]) -> Alarm:
-    culprits = [
-        infusion.drug
-        for infusion in running
-        if any(one.vital == sign.name and sign.is_worsened_by(one.direction) for one in infusion.effects)
-    ]
-    return Alarm(**dict(sign), worsened_by=tuple(culprits))
+    return Alarm(**dict(sign), worsened_by=worsening(sign, running))

@@ -12,7 +12,19 @@ from ableapp.studies.actions.drafts import change_item
 from tests.ableapp.api.helpers import script_of
 from tests.ableapp.bedside import wilful
 from tests.ableapp.bedside.places import post
-from tests.ableapp.bedside.steps import CALM, LOW, admit, answer, approve, at, causes, later, read, shown
+from tests.ableapp.bedside.steps import (
+    CALM,
+    LOW,
+    admit,
+    answer,
+    approve,
+    at,
+    causes,
+    later,
+    rate,
+    read,
+    shown,
+)
 
 WARNING = "Mean arterial pressure is below its target: 45 mmHg"
 
@@ -130,6 +142,23 @@ def test_what_the_starter_base_makes_of_a_change(ward, wishes, values, drug, dos
     wishes[drug] = way
     admit(ward, values=CALM | values, running={drug: dose})
     assert answer(ward, drug).answer.check == check
+
+
+def test_a_change_that_only_counters_a_running_drug_is_not_checked(ward, wishes):
+    wishes["noradrenaline"] = 1
+    admit(ward, running={"nitroglycerin": 1})
+    assert answer(ward).answer.check_words.startswith("Not checked: it would work against nitroglycerin")
+
+
+def test_keeping_a_dose_that_cannot_be_held_against_its_maximum_is_not_checked(ward, wishes):
+    admit(ward, values=CALM)
+    post(ward, doses=[rate(100, "noradrenaline", 900, "ml/h")])
+    assert (answer(ward).tone, answer(ward).answer.check) == ("keep", "not_checked")
+
+
+def test_a_sign_with_a_target_that_nobody_reads_is_pointed_out(ward, wishes, client):
+    admit(ward, values={"map": 75, "mpap": 20, "hartrate": 80})
+    assert "HR NOT READ" in client.get(ward.get_absolute_url()).text
 
 
 def test_silence_on_a_sign_that_is_off_target_is_no_check(ward, wishes):

@@ -163,7 +163,7 @@ def test_an_implausible_finding_is_named_and_withholds_advice_until_corrected(wa
 
 @pytest.mark.parametrize("target", [{"low": 650, "high": 900}, {"low": 6.5}])
 def test_a_target_that_no_reading_could_reach_is_refused(ward, target):
-    with pytest.raises(Refusal, match="not a plausible target for map"):
+    with pytest.raises(Refusal, match="not a plausible target for mean arterial pressure"):
         set_targets(stay=admit(ward), targets={"map": target}, by=ward.author)
 
 
