@@ -31,25 +31,29 @@ def charted(stay: Stay, policy: Policy, first: int, stop: int) -> Charted:
     """All that bears on the minutes from `first` up to `stop`, at a cost that ignores what came before."""
     since = stay.origin + first
     until = stay.origin + stop
-    mattering = stay.doses.filter(matters_until__gte=since, minute__lt=until).exclude(
-        matters_until=F("minute")
-    )
-    rows = mattering.order_by("minute", "second", "drug").values_list("minute", "drug", "rate", "unit")
-    rates = [(minute - stay.origin, drug, rate, unit) for minute, drug, rate, unit in rows]
+    rates = _rates(stay, since, until)
     earlier = [rate for rate in rates if stay.readmitted and rate[0] < stay.readmitted - stay.origin]
     own = rates[len(earlier) :]
     posted = stay.boluses.filter(Q(minute__gte=since) | Q(came_as_rate=True), minute__lt=until)
     boluses, amounts = _without_corrected_amounts(stay, policy, list(posted))
-    pushed = [
-        (one.minute - stay.origin, one.drug, one.amount, one.unit) for one in boluses if one.minute >= since
-    ]
-    readings = stay.readings.filter(minute__gte=since, minute__lt=until)
+    recent = (bolus for bolus in boluses if bolus.minute >= since)
+    pushed = sorted((one.minute - stay.origin, one.drug, one.amount, one.unit) for one in recent)
+    rows = stay.readings.filter(minute__gte=since, minute__lt=until)
+    readings = rows.values_list("minute", Cast("measured", TextField()))
     return Charted(
-        Treatment(findings=stay.findings, doses=tuple(own), boluses=tuple(sorted(pushed))),
-        list(readings.values_list(F("minute") - stay.origin, Cast("measured", TextField()))),
+        Treatment(findings=stay.findings, doses=tuple(own), boluses=tuple(pushed)),
+        [(minute - stay.origin, values) for minute, values in readings],
         amounts,
         _left_running(policy, earlier, own),
     )
+
+
+def _rates(stay: Stay, since: int, until: int) -> list[Administration]:
+    """An entry that matters only until its own minute repeats the one before it."""
+    mattering = stay.doses.filter(matters_until__gte=since, minute__lt=until)
+    changes = mattering.exclude(matters_until=F("minute")).order_by("minute", "second", "drug")
+    rows = changes.values_list("minute", "drug", "rate", "unit")
+    return [(minute - stay.origin, drug, rate, unit) for minute, drug, rate, unit in rows]
 
 
 def _left_running(

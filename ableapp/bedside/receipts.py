@@ -24,7 +24,7 @@ def notes_on(ward: Ward, batch: FeedBatch, outdated: int) -> list[str]:
     """`outdated` counts the values that had been corrected before."""
     states = WardStates(ward)
     policy = states.watch.policy
-    notes = [*_of_names(batch, policy), *_of_units(batch, policy), *_of_stays(ward, batch, states)]
+    notes = [*_of_names(batch, policy), *_of_units(batch), *_of_stays(ward, batch, states)]
     if outdated:
         notes.append(
             f"Values that were corrected earlier came again, and the corrections stand: {outdated:,}. "
@@ -47,14 +47,9 @@ def _of_names(batch: FeedBatch, policy: Policy) -> Iterator[str]:
             yield f'The study does not know the bolus "{name}". {held}'
 
 
-def _of_units(batch: FeedBatch, policy: Policy) -> Iterator[str]:
+def _of_units(batch: FeedBatch) -> Iterator[str]:
     for name, unit in sorted({(dose.drug, dose.unit) for dose in batch.amounts}):
         yield f'The rate of "{name}" is in "{unit}", which has no time in it. Send a push under boluses.'
-    for name, unit in sorted({(dose.drug, dose.unit) for dose in batch.rates if dose.rate}):
-        drug = drug_of(name, policy.definition)
-        usual = policy.spec.dictionary[drug].unit if drug in policy.spec.drugs else ""
-        if usual and not conversion(spelled(unit), usual):
-            yield f'The rate of "{name}" is in "{unit}", which does not convert to {usual}.'
     for name, unit in sorted({(bolus.drug, bolus.unit) for bolus in batch.boluses}):
         if not is_amount(spelled(unit)):
             yield f'The bolus of "{name}" is in "{unit}", which is no known amount, such as mcg, mg or ml.'
@@ -64,18 +59,28 @@ def _of_stays(ward: Ward, batch: FeedBatch, states: WardStates) -> Iterator[str]
     in_time = sorted((entry for _, entry in batch.entries()), key=lambda entry: entry.time)
     latest = {entry.stay: minute_of(entry.time) for entry in in_time}
     admitted = {admission.stay for admission in batch.admissions}
-    for stay in ward.stays.filter(hospital_id__in=latest, until=FOR_EVER).order_by("hospital_id"):
+    dosed = {dose.stay for dose in batch.doses}
+    stays = ward.stays.filter(hospital_id__in=latest, until=FOR_EVER).defer("picture")
+    for stay in stays.order_by("hospital_id"):
         named = f'The stay "{stay.hospital_id}"'
         if stay.discharged is not None and latest[stay.hospital_id] > stay.discharged + CLOCKS_DIFFER:
             yield f"{named} was discharged before this. If the patient is back, send the new admission."
         elif stay.admitted is None:
             yield f"{named} gets no recommendation until its admission arrives."
-        elif stay.discharged is None:
+        elif stay.discharged is None and stay.hospital_id in admitted | dosed:
             if stay.readmitted and stay.hospital_id in admitted:
                 yield f"{named} has two admissions and no discharge between them. The later one counts."
             yield from (f"{named}: {words}" for words in _mischarted(stay, states))
 
 
-def _mischarted(stay: Stay, states: WardStates) -> list[str]:
-    state = states.of(stay, Picture.model_validate(stay.picture))
-    return [hindrance.words for hindrance in state.hindrances if hindrance.cause in MISCHARTED]
+def _mischarted(stay: Stay, states: WardStates) -> Iterator[str]:
+    picture = Picture.model_validate(stay.picture)
+    yield from (one.words for one in states.of(stay, picture).hindrances if one.cause in MISCHARTED)
+    spec = states.watch.policy.spec
+    for infusion in picture.opinion.running if picture.opinion else ():
+        if infusion.drug in spec.drugs and not (infusion.is_comparable or infusion.is_implausible):
+            usual = spec.dictionary[infusion.drug].unit
+            words = (
+                f'{infusion.drug.capitalize()} runs in "{infusion.unit}", which does not convert to {usual}'
+            )
+            yield f"{words} without a weight." if conversion(infusion.unit, usual) else f"{words}."

@@ -1,20 +1,36 @@
 """From a stay's row to its state. Whatever is shown, served or kept of a bed comes through here."""
 
 from datetime import timedelta
-from functools import cache
+from functools import cache, partial
+from typing import NamedTuple, Self
 
 from django.utils import timezone
 
 from ableapp.bedside.models import Stay, Ward
 from ableapp.bedside.pictures import Picture
 from ableapp.bedside.queries import is_approved, policy_of
-from kb.records import in_study_unit, vital_of
+from kb.records import RecordSettings, in_study_unit, vital_of
 from learners.definition.monitoring import Target
 from learners.monitoring.bedside.beds import Bed, Presence
 from learners.monitoring.bedside.signs import LastValue, Sampling, Watch
 from learners.monitoring.bedside.state import BedState, bed_state
 
 OVERDUE = timedelta(seconds=5)
+
+
+class _Source(NamedTuple):
+    """What one of the feed's names measures, and how its values come to the study's unit."""
+
+    vital: str
+    rank: int
+    zero: float
+    factor: float
+
+    @classmethod
+    def of(cls, name: str, settings: RecordSettings) -> Self:
+        vital, rank = vital_of(name, settings)
+        zero = in_study_unit(name, 0, settings)
+        return cls(vital, rank, zero, in_study_unit(name, 1, settings) - zero)
 
 
 class WardStates:
@@ -25,8 +41,7 @@ class WardStates:
         self.watch = Watch(policy, Sampling(interval=ward.interval, by_sign=ward.sign_intervals))
         self.is_approved = not stopped and is_approved(ward, policy)
         self.stopped = stopped
-        self._settings = policy.feed_settings
-        self._vital_of = cache(lambda name: vital_of(name, self._settings))
+        self._source = cache(partial(_Source.of, settings=policy.feed_settings))
 
     def of(self, stay: Stay, picture: Picture) -> BedState:
         is_behind = stay.inferred < stay.revision
@@ -46,9 +61,9 @@ class WardStates:
     def _last_values(self, stay: Stay) -> list[LastValue]:
         found = []
         for name, (minute, value) in stay.last_values.items():
-            vital, rank = self._vital_of(name)
-            converted = in_study_unit(name, value, self._settings)
-            found.append(LastValue(vital, minute - stay.origin, converted, rank))
+            source = self._source(name)
+            converted = source.zero + source.factor * value
+            found.append(LastValue(source.vital, minute - stay.origin, converted, source.rank))
         return found
 
 

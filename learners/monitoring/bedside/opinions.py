@@ -14,6 +14,7 @@ import pandas as pd
 from kb.conditions import sources
 from kb.frozen import Result
 from kb.records import Records
+from kb.records.rates import IMPLAUSIBLE
 from learners.definition.monitoring import WAYS
 from learners.monitoring.bedside import decisions
 from learners.monitoring.bedside.decisions import Move
@@ -46,6 +47,7 @@ class Infusion(Result):
     rate: float
     unit: str
     is_comparable: bool
+    is_implausible: bool
     effects: tuple[Effect, ...] = ()  # of its running on
 
 
@@ -186,7 +188,14 @@ def _running(records: Records, moments: Moments) -> dict[int, list[Infusion]]:
     rows = doses.loc[(doses["start"] < now) & (now <= doses["end"])]
     found = defaultdict(list)
     for stay, drug, rate, unit, comparable in rows[["stay", "drug", "rate", "unit", "comparable"]].to_numpy():
-        found[stay].append(Infusion(drug=drug, rate=rate, unit=unit, is_comparable=comparable))
+        infusion = Infusion(
+            drug=drug,
+            rate=rate,
+            unit=unit.removesuffix(IMPLAUSIBLE),
+            is_comparable=comparable,
+            is_implausible=unit.endswith(IMPLAUSIBLE),
+        )
+        found[stay].append(infusion)
     return found
 
 

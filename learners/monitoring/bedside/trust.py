@@ -103,7 +103,10 @@ def _of_treatment(watch: Watch, opinion: Opinion) -> Iterator[tuple[str, str]]:
     policy = watch.policy
     for infusion in opinion.running:
         is_understood = is_dose_rate(infusion.unit) or infusion.unit in _PUMP_UNITS
-        if infusion.drug in policy.spec.drugs and not is_understood:
+        if infusion.is_implausible:
+            charted = f"{infusion.drug.capitalize()} at {infusion.rate:.3g} {infusion.unit}"
+            yield "overdose", f"{charted} is implausible. Check the pump, and the unit that was charted."
+        elif infusion.drug in policy.spec.drugs and not is_understood:
             yield "unit", f'The rate of {infusion.drug} is in "{infusion.unit}", which is no known unit.'
     if overdosed := ", ".join(f"{drug} ({policy.dosing[drug].maximum:g})" for drug in opinion.overdosed):
         yield (

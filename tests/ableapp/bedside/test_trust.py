@@ -123,7 +123,8 @@ def test_a_change_of_syringe_is_no_stop(ward):
     [
         ("mcg", "amount", "which has no time in it"),
         ("mcg/kg/mn", "unit", "does not convert to mcg/kg/min"),
-        ("mg/kg/min", "overdose", "Over twice its maximum"),
+        ("mg/kg/min", "overdose", "at 200 mcg/kg/min is implausible"),
+        ("mg/min", "overdose", "Over twice its maximum"),
     ],
 )
 def test_a_rate_in_a_wrong_unit_is_named_and_withholds_advice_until_corrected(ward, unit, cause, note):
