@@ -13,6 +13,7 @@ from kb.records import Records, load_records
 from learners.definition.monitoring import TITRATION, MonitoringDefinition, MonitoringDraft
 from learners.monitoring.state.variables import StateSpec
 from learners.monitoring.study.sealing import only, sealed_stays
+from learners.monitoring.study.targets import implausible_targets
 
 Tables = Mapping[str, pd.DataFrame] | Records
 StudyFile = MonitoringDefinition | Mapping[str, Any]
@@ -76,10 +77,11 @@ def as_records(tables: Tables, definition: MonitoringDefinition) -> Records:
 
 
 def setting_problems(draft: MonitoringDraft, spec: StateSpec) -> Iterator[Problem]:
-    """Names that the records do not have, faulty formulas and protocols, and impossible doses."""
+    """Names that the records do not have, faulty formulas and protocols, and impossible targets and doses."""
     yield from _name_problems(draft, spec)
     yield from _formula_problems(draft, spec)
     yield from _protocol_problems(draft, spec)
+    yield from implausible_targets(draft.targets, draft.vitals)
     for drug, dosing in draft.dosing.items():
         for key, dose, words in (("start", dosing.start, "starting dose"), ("step", dosing.step, "step")):
             if dose and dosing.maximum and dose > dosing.maximum:

@@ -5,6 +5,7 @@ import pytest
 from ableapp.bedside.actions.beds import set_targets
 from ableapp.bedside.actions.wards import set_sampling
 from ableapp.bedside.history import Told
+from ableapp.studies.actions.drafts import change_item
 from kb.errors import Refusal
 from tests.ableapp.api.helpers import script_of
 from tests.ableapp.bedside.places import post
@@ -166,6 +167,11 @@ def test_an_implausible_finding_is_named_and_withholds_advice_until_corrected(wa
 def test_a_target_that_no_reading_could_reach_is_refused(ward, target):
     with pytest.raises(Refusal, match="not a plausible target for mean arterial pressure"):
         set_targets(stay=admit(ward), targets={"map": target}, by=ward.author)
+
+
+def test_so_is_such_a_target_of_the_study(study, owner):
+    with pytest.raises(Refusal, match="650 is not a plausible target"):
+        change_item(study=study, section="targets", key="map", changes={"low": 650, "high": 900}, by=owner)
 
 
 def test_the_history_lists_no_advice_that_the_board_withheld(ward, client):
