@@ -1,5 +1,7 @@
 """Why a model answered as it did."""
 
+from functools import cache, partial
+
 import numpy as np
 import pandas as pd
 
@@ -49,6 +51,7 @@ def reasons(
     variables = len(of_findings.columns)
     values = state[names[:variables]].to_numpy(object)
     truths = model.truths(state).to_dict("list")
+    of_variable = cache(partial(_of_variable, dictionary=described.dictionary))  # beds share many values
     found = []
     for row, pull in enumerate(pulls):
         strongest = np.argsort(-np.abs(pull), kind="stable")[: min(MOST_REASONS, np.count_nonzero(pull))]
@@ -56,7 +59,7 @@ def reasons(
         for at in strongest:
             name = str(names[at])
             if at < variables:
-                finding = _of_variable(name, plain(values[row, at]), described.dictionary)
+                finding = of_variable(name, plain(values[row, at]))
             else:
                 finding = _of_advice(name, _TRUTHS[truths[name][row]] if name in truths else _A_TREND)
             listed.append(_reason(finding, float(pull[at]), way, against))
