@@ -35,3 +35,8 @@ document.addEventListener("htmx:afterOnLoad", (event) => showLost(event.detail.x
 document.addEventListener("change", (event) => {
   if (event.target.matches("[data-submits]")) event.target.form.requestSubmit();
 });
+
+// Whoever types a value beside an answer means that answer.
+document.addEventListener("input", (event) => {
+  if (event.target.matches(".option [type=text]")) event.target.closest(".option").querySelector("[type=radio]").checked = true;
+});

@@ -115,7 +115,7 @@ def _is_far(code: float, cases: int, rest: np.ndarray) -> bool:
     spread = rest[-1] - rest[0]
     gap = max(rest[0] - code, code - rest[-1])
     if cases == 1:
-        return gap > spread and (abs(code) >= 99 or len(rest) == 2)
+        return gap > spread and (abs(code) >= 99 or spread == len(rest) - 1 == 1)  # or a 9 beside 0 and 1
     return gap >= spread / (4 if abs(code) > 100 else 2 if abs(code) > 10 else 1)
 
 

@@ -53,7 +53,9 @@ def unreadable_problems(
         fault = _fault(odd[odd.isin(group)], variable, name, rows)
         answers = list(_answers(group, variable))
         if answers:
-            yield about(name, "unreadable", fault, answers, 0 if group is unknown else None).problem()
+            proposed = (place for place, answer in enumerate(answers) if answer.entry and answer.proposal)
+            likely = 0 if group is unknown else next(proposed, None)
+            yield about(name, "unreadable", fault, answers, likely).problem()
         else:
             yield Problem(fault, "Correct them, or change its type.", f"variables.{name}")
 
