@@ -18,6 +18,7 @@ from kb.doubts import Answer, Question
 CODES = Answer("codes", {"type": "category"}, "each is a level of its own, kept as it is written")
 AMOUNTS = Answer("amounts", {"type": "number"}, "a larger number means more")
 _LOOKED_AT = 2000  # distinct texts
+_SAMPLED_CELLS = 20_000
 _MOST_CHOICES = 60
 _FEW_CODES = 10
 _CODE_HEADING = re.compile(r"(?:.* )?(?:icd ?\d*\w*|code|drg|cpt|snomed|zip|postcode)(?: \d+)?")
@@ -28,6 +29,8 @@ def nature_question(cells: pd.Series, stated: Variable, variable: Variable, name
     """`stated` is what has been said of the column, and `variable` is that with the rest inferred."""
     if stated.type or stated.is_compound or stated.levels or variable.type == "date" or variable.is_yes_no:
         return None
+    if variable.type != "category" and variable.decimal is None:  # so a sample shows what it is like
+        cells = cells.iloc[:: max(1, len(cells) // _SAMPLED_CELLS)]
     column = Distinct.of(cells, stated)
     texts = column.texts.filter(column.measured)[:_LOOKED_AT]
     may_be_codes = variable.type == "number" and not (variable.unit or stated.plausible)
@@ -54,7 +57,10 @@ def _pair_question(texts: pa.Array, name: str) -> Question | None:
 
 def _list_question(texts: list[str], stated: Variable, name: str, *, has_blanks: bool) -> Question | None:
     are_digits = all(re.fullmatch(r"[\d,. -]+", text) for text in texts)
+    every_text = "".join(texts)
     for separator in get_args(Separator):
+        if separator not in every_text:
+            continue
         lists = [[fold(choice) for choice in choices_in(text, separator)] for text in texts]
         examples = [text for text, choices in zip(texts, lists, strict=True) if len(choices) > 1]
         if not examples or len({choice for choices in lists for choice in choices}) > _MOST_CHOICES:
