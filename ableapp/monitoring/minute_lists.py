@@ -9,6 +9,7 @@ from ableapp.monitoring import words
 from ableapp.monitoring.doors import MonitoringHeldOut
 from ableapp.monitoring.links import timeline_url
 from kb.conflicts.figures import Verdict
+from kb.records.vocabulary import drug_label
 
 SHOWN_VARIABLES = 4
 
@@ -23,6 +24,10 @@ class DoseChange:
     before: float
     after: float
     unit: str
+
+    @property
+    def label(self) -> str:
+        return drug_label(self.drug)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from ableapp.monitoring import records, words
 from ableapp.monitoring.records import MonitoringCases
 from kb.patients import patient_codes
 from kb.records import Records, VitalSettings, notes_on
+from kb.records.vocabulary import drug_label
 from learners.monitoring.state.variables import PRESSURE
 from learners.monitoring.summary.study import DroppedRows
 
@@ -84,7 +85,7 @@ def _infusions(loaded: Records, changes: pd.DataFrame) -> list[Infusion]:
     for drug, doses in loaded.doses.groupby("drug", observed=True):
         units = doses["unit"][doses["comparable"]]
         infusion = Infusion(
-            drug=str(drug),
+            drug=drug_label(str(drug)),
             changes=int(changes_of.get(drug, 0)),
             stays=doses["stay"].nunique(),
             entries=len(doses),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from ableapp.studies.actions.validations import tables_that_failed
 from ableapp.studies.cases import Cases
 from ableapp.studies.tables import Tables
 from kb.dictionary import Variable
@@ -51,6 +52,21 @@ def stays_columns(tables: Tables, draft: MonitoringDraft) -> StaysColumns:
 def survey_of(cases: MonitoringCases) -> Survey:
     settings = settings_of(cases.draft)
     return cases.remember("survey", settings, lambda: survey(cases.tables, settings), keep=2)
+
+
+def survey_to_confirm(cases: MonitoringCases) -> Survey:
+    """With the questions that stopped the latest validation. They hide its values, which may be sealed."""
+    found = survey_of(cases)
+    if (failed := tables_that_failed(cases.study)) is None:
+        return found
+    terms = {term.path: term for term in found.terms}
+    for term in survey(failed, settings_of(cases.draft)).terms:
+        is_listed = term.path in terms
+        if (term.is_open and not (is_listed and terms[term.path].is_open)) or (
+            term.answered and not is_listed
+        ):
+            terms[term.path] = replace(term, typical="")
+    return replace(found, terms=tuple(terms.values()))
 
 
 def records_of(cases: MonitoringCases) -> Records:

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Literal
+
+from pydantic import JsonValue
 
 from kb.conditions.words import COMPARISON_WORDS
 from kb.logic.engine import Engine
@@ -27,7 +29,7 @@ class Proof:
     rule: str = ""
     premises: tuple["Proof", ...] = ()
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> dict[str, JsonValue]:
         return asdict(self) | {"premises": [premise.to_data() for premise in self.premises]}
 
     def lines(self) -> list[str]:

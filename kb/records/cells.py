@@ -14,6 +14,7 @@ from kb.dictionary import Variable, read_column
 from kb.dictionary.dates import Order
 from kb.doubts import Answer, ask
 from kb.errors import Refusal
+from kb.patients import recognisable
 
 _ANSWERS = {
     word: answer
@@ -24,6 +25,7 @@ _DATE_ORDERS = (
     Answer("The day comes first", {"date_order": "dmy"}),
     Answer("The month comes first", {"date_order": "mdy"}),
 )
+NUMBER_AND_UNIT = r"^(-?[\d.,]+)\s*([^\d\s.,].*)$"
 _TIME_OF_DAY = r"\d?\d:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?|(?:[0-2]?\d)?[0-5]\d|\d"
 
 
@@ -49,6 +51,19 @@ def rows_by_code(codes: np.ndarray, count: int) -> Iterator[tuple[int, np.ndarra
 def names(column: pd.Series) -> pd.Series:
     codes, texts = distinct(column)
     return texts.take(codes).set_axis(column.index)
+
+
+def positions_among(ids: pd.Index, column: pd.Series) -> np.ndarray:
+    """Each row's position among distinct ids, or -1. A spreadsheet's 7 is 007, if no other id could be."""
+    codes, texts = distinct(column)
+    positions = ids.get_indexer(texts)
+    unmatched = (positions < 0) & (texts != "").to_numpy()
+    if unmatched.any():
+        spellings = recognisable(ids.to_series(index=range(len(ids))))
+        unmistakable = spellings[~spellings.duplicated(keep=False) & (spellings != "")]
+        position_of = pd.Series(unmistakable.index, unmistakable.to_numpy())
+        positions[unmatched] = recognisable(texts[unmatched]).map(position_of).fillna(-1)
+    return positions.astype(np.int32)[codes]
 
 
 def answers(column: pd.Series) -> np.ndarray:

@@ -62,8 +62,7 @@ class Clock:
 
     def positions(self, column: pd.Series) -> np.ndarray:
         """Each row's position among the stays, or -1."""
-        codes, texts = cells.distinct(column)
-        return self.ids.get_indexer(texts).astype(np.int32)[codes]
+        return cells.positions_among(self.ids, column)
 
     def place(self, name: str, table: pd.DataFrame, columns: Columns) -> Placed:
         positions = self.positions(table[columns.stay])

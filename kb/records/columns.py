@@ -50,6 +50,7 @@ HEADERS: dict[Role, dict[str, str]] = {
         "rate": "rate dose_rate drugrate infusion_rate dose value",
         "action": "action mar_action status",
         "concentration": "concentration conc strength",
+        "route": "route administration_route",
         "amount": "amount",
         "unit": _UNIT,
     },
@@ -85,9 +86,8 @@ def _header(table: pd.DataFrame, spellings: str) -> str | None:
     headers = {}
     for column in reversed(table.columns):
         unit = unit_in_header(column)
-        if "/" in unit or unit == "min" or units.in_name(unit, units.MINUTES):
+        if "/" in unit or unit in ("min", "months", "weeks") or units.in_name(unit, units.MINUTES):
             headers[plain(_BRACKETS.sub("", column))] = column
-    headers.pop("age", None)  # which is read in years alone
     headers |= {plain(column): column for column in reversed(table.columns)}
     return next((headers[spelling] for spelling in spellings.split() if spelling in headers), None)
 

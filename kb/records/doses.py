@@ -24,7 +24,7 @@ ENTRY = BOLUS | {
     "product": "str",  # tells one syringe of a drug from another
     "has_strength": "bool",
 }
-_NUMBER_AND_UNIT = r"^([\d.,]+)\s*([^\d\s.,].*)$"
+_INTRAVENOUS = r"(?i)(continuous )?(i\.?v\.?|intravenous)( (drip|infusion|push|bolus|continuous))?"
 
 
 def _texts(table: pd.DataFrame, column: str | None) -> pd.Series:
@@ -38,7 +38,7 @@ def _rates(table: pd.DataFrame, column: str | None) -> pd.DataFrame:
         rate = cells.numbers(table[column]) if column else np.nan
         return pd.DataFrame({"rate": rate, "unit": blank, "word": blank})
     codes, texts = cells.distinct(table[column])
-    parts = texts.str.extract(_NUMBER_AND_UNIT).fillna("")
+    parts = texts.str.extract(cells.NUMBER_AND_UNIT).fillna("")
     has_unit = np.array([bool(unit) and units.is_understood(units.spelled(unit)) for unit in parts[1]])
     numbers = cells.numbers(texts.mask(has_unit, parts[0]).rename(column))
     read = {"rate": numbers, "unit": parts[1].where(has_unit, ""), "word": texts.where(np.isnan(numbers), "")}
@@ -68,6 +68,10 @@ def _written(
     in_header = unit_in_header(columns.rate or columns.amount)
     for unit in (_texts(table, columns.unit), in_name, in_header):
         rows["unit"] = rows["unit"].mask(rows["unit"] == "", unit)
+    if columns.route:
+        route = _texts(table, columns.route)
+        is_other = (route != "") & (rows["name"] != "") & ~route.str.fullmatch(_INTRAVENOUS)
+        rows["name"] = rows["name"].mask(is_other, rows["name"] + ", " + route)
     if per_volume := unit_in_header(columns.concentration):
         is_number = rows["concentration"].str.fullmatch(r"[\d.,]+")
         rows["concentration"] = rows["concentration"].mask(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from kb.patients import recognisable
 from kb.records import cells, native
 from kb.records.columns import Tables, checked_columns
 from kb.records.settings import RecordSettings
@@ -43,32 +44,38 @@ def without_stays(
     listed = keyed(tables[listing.name])
     tables = {**tables, listing.name: listed}
     is_removed = listed.index.isin(list(stays))
-    removed_ids = set(cells.names(listed[listing.stay])[is_removed])
+    ids = cells.names(listed[listing.stay])
+    kept_stays = listed[~ids.isin(ids[is_removed])]  # a row may be listed twice, and its copy goes with it
     if database := native.recognise(tables):
-        remaining = _without_rows(listed, listing.stay, removed_ids)
         for id_column in database.ids:
-            gone = _native_ids(listed, id_column) - _native_ids(remaining, id_column)
-            tables = {name: _without_native_rows(table, id_column, gone) for name, table in tables.items()}
+            header = native.headers(listed)[id_column]
+            removal = _Removal.of(listed[header], kept_stays[header])
+            tables = {
+                name: removal.apply(table, native.headers(table).get(id_column))
+                for name, table in tables.items()
+            }
         return tables
+    removal = _Removal.of(ids, kept_stays[listing.stay])
     columns = checked_columns(tables, settings.columns).columns
-    return {
-        name: _without_rows(table, str(columns[name].stay), removed_ids) for name, table in tables.items()
-    }
+    return {name: removal.apply(table, columns[name].stay) for name, table in tables.items()}
 
 
-def _without_rows(table: pd.DataFrame, column: str, ids: set[str]) -> pd.DataFrame:
-    """The table without the rows that have one of these ids in that column."""
-    codes, texts = cells.distinct(table[column])
-    is_removed = texts.isin(ids).to_numpy()[codes]
-    return table[~is_removed]
+class _Removal(NamedTuple):
+    """Ids whose rows go, however they are spelt. Only the very spelling of an id that stays is spared."""
 
+    gone: set[str]  # as they are written, and as `recognisable` gives them
+    spared: set[str]
 
-def _native_ids(table: pd.DataFrame, id_column: str) -> set[str]:
-    header = native.headers(table)[id_column]
-    return set(cells.names(table[header])) - {""}
+    @classmethod
+    def of(cls, before: pd.Series, after: pd.Series) -> "_Removal":
+        spared = set(cells.names(after))
+        gone = pd.Series(list(set(cells.names(before)) - spared), dtype="str")
+        return cls({*gone, *recognisable(gone)} - {""}, spared)
 
-
-def _without_native_rows(table: pd.DataFrame, id_column: str, ids: set[str]) -> pd.DataFrame:
-    """A database's file without the rows of these ids. A file that lacks the column stays whole."""
-    header = native.headers(table).get(id_column)
-    return _without_rows(table, header, ids) if header else table
+    def apply(self, table: pd.DataFrame, column: str | None) -> pd.DataFrame:
+        """A table that has no such column stays whole."""
+        if not column:
+            return table
+        codes, texts = cells.distinct(table[column])
+        goes = (texts.isin(self.gone) | recognisable(texts).isin(self.gone)) & ~texts.isin(self.spared)
+        return table[~goes.to_numpy()[codes]]

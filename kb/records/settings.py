@@ -96,6 +96,7 @@ class Columns(Frozen):
     rate: str | None = None
     action: str | None = None  # what was done, such as "Stopped"
     concentration: str | None = None
+    route: str | None = None  # any but the intravenous becomes part of the drug's name
     amount: str | None = None
     unit: str | None = None
 

@@ -67,7 +67,7 @@ def _as_written(name: str, table: pd.DataFrame, columns: Columns, dropped: Dropp
     # De-identified records mask the oldest patients' age.
     ages = cells.names(column("age")).str.replace(r"^>\s*89$", "90", regex=True)
     stays = pd.DataFrame({"stay_id": ids, "patient": patients.where(patients != "", ids)})
-    stays["age"] = cells.numbers(ages)
+    stays["age"] = cells.numbers(ages) * (units.in_name(columns.age, units.YEARS) or 1)
     stays["sex"] = sex.where(sex != "").astype("category")
     for field in ("weight_kg", "height_cm", "los_min"):
         stays[field] = cells.numbers(column(field))

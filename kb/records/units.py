@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 UNKNOWN = "unknown"
 VOLUME_RATE = "ml/h"
 VOLUME_GIVEN = "ml since the last entry"
-KILOGRAMS = {"kg": 1, "lb lbs pounds": 0.45359237}
+KILOGRAMS = {"kg": 1, "lb lbs pounds": 0.45359237, "g grams": 0.001}
+YEARS = {"months": 1 / 12, "weeks": 7 / 365.25, "days": 1 / 365.25}
 CENTIMETRES = {"cm": 1, "in inch inches": 2.54, "m": 100}
 MINUTES = {"h hr hrs hour hours": 60, "days": 1440, "s sec secs seconds": 1 / 60}
 _SPELLINGS = {

@@ -7,9 +7,10 @@ import pandas as pd
 
 from kb.records import cells, scales, units
 from kb.records.actions import likely_action
-from kb.records.columns import HEADERS, hinting_at
+from kb.records.columns import HEADERS, hinting_at, unit_in_header
 from kb.records.settings import Columns
 from kb.records.terms import Choice, Interview, Term
+from kb.records.vocabulary import plain
 
 _SAMPLE = 5000
 _FEW_WORDS = 40
@@ -84,10 +85,32 @@ def _samples(table: pd.DataFrame, columns: Columns) -> list[_Sample]:
     return [sample for sample in samples if len(sample.texts)]
 
 
+def _with_rate(name: str, table: pd.DataFrame, columns: Columns, interview: Interview) -> Columns:
+    """A table may have both the pump's rate and the dose, and one column of units for either."""
+    rate_names = HEADERS["doses"]["rate"].split()
+    rivals = [one.header for one in _samples(table, columns) if plain(one.header) in rate_names]
+    is_chosen = interview.settings.columns.get(name, Columns()).rate
+    if is_chosen or not rivals or not columns.unit or "rate" in plain(columns.unit):
+        return columns
+    says_dose = "dose" in plain(columns.unit) or unit_in_header(columns.rate)
+    term = Term(
+        "table",
+        f"{name}: the rate",
+        f'Which column of the table "{name}" holds the rate whose unit is in "{columns.unit}"?',
+        ("columns", name, "rate"),
+        tuple(Choice(header, f"“{header}”") for header in (str(columns.rate), *rivals)),
+        len(table),
+        likely=rivals[0] if says_dose else None,
+    )
+    return columns.model_copy(update={"rate": interview.meaning(term) or columns.rate})
+
+
 def with_unread_columns(name: str, table: pd.DataFrame, columns: Columns, interview: Interview) -> Columns:
     """The table's columns, after asking about each unset one that another column may hold."""
     if columns.holds == "vitals" and not columns.variable:
         return columns  # every other column is a measurement
+    if columns.holds == "doses":
+        columns = _with_rate(name, table, columns, interview)
     unread = _samples(table, columns)
     for field, sought in _SOUGHT.get(columns.holds or "", {}).items():
         is_needless = field == "discharged" and columns.los_min

@@ -133,7 +133,7 @@ def _series(
         for part in parts_of(name, variable, column, rows, series.value, dropped):
             is_number = dropped.sift(name, {f"{part.variable}: not a number": np.isnan(part.values)})
             own = series.only(part.places[is_number])
-            yield replace(own, variable=part.variable, value=part.values[is_number])
+            yield replace(own, variable=part.variable, unit=part.unit or unit, value=part.values[is_number])
 
 
 def _by_vital(

@@ -1,4 +1,4 @@
-"""Measurements that are written as more than a number: 120/80, 4.1 H and >15."""
+"""Measurements that are written as more than a number: 120/80, 14 cmH2O, 4.1 H and >15."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from kb.records import cells
+from kb.records import cells, scales
 from kb.records.model import Dropped
 from kb.records.vital_names import split_unit
 
@@ -21,6 +21,7 @@ class Part(NamedTuple):
     variable: str
     places: np.ndarray  # among those cells
     values: np.ndarray
+    unit: str = ""  # if the cells themselves state it
 
 
 def _pressures(texts: pd.Series) -> pd.DataFrame:
@@ -53,13 +54,19 @@ def parts_of(
         found = numbers.notna().to_numpy()
         if found.any():
             yield Part(_part_name(variable, str(part)), unread[found], numbers.to_numpy()[found])
+
+    def numbers(bare: pd.Series) -> np.ndarray:
+        """The column's other cells show which decimal mark it has."""
+        return cells.numbers(pd.concat([bare, cells.distinct(column)[1]]).rename(variable))[: len(bare)]
+
+    split = texts.str.extract(cells.NUMBER_AND_UNIT).set_axis(["number", "unit"], axis=1)
+    has_unit = split["unit"].isin([unit for unit in split["unit"].dropna().unique() if scales.is_known(unit)])
+    for unit, own in split[has_unit].groupby("unit"):
+        yield Part(variable, unread[own.index], numbers(own["number"]), str(unit))
     values = values.copy()
     marked = texts.str.match(_MARKS).to_numpy(bool)
     if marked.any():
-        unmarked = texts[marked].str.replace(_MARKS, r"\1\2", regex=True)
-        # The other cells show which decimal mark the column has.
-        with_the_others = pd.concat([unmarked, cells.distinct(column)[1]]).rename(variable)
-        values[unread[marked]] = cells.numbers(with_the_others)[: len(unmarked)]
+        values[unread[marked]] = numbers(texts[marked].str.replace(_MARKS, r"\1\2", regex=True))
         dropped.note(table, f"{variable}: read without its mark, such as > or H", ~np.isnan(values[unread]))
-    others = np.delete(np.arange(len(values)), unread[pressures["sys"].notna()])
+    others = np.delete(np.arange(len(values)), unread[pressures["sys"].notna() | has_unit])
     yield Part(variable, others, values[others])

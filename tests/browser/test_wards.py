@@ -30,7 +30,8 @@ HEADERS = {
 }
 STOPS = ("Stopped", "Infusion stopped", "Completed", "MAR Hold")
 READ_STRIPS = """plot => plot.layout.annotations.map((title, place) => [title.text,
-    plot.data.filter(line => line.yaxis === 'y' + (place ? place + 1 : '')).map(({name, x, y}) => ({name, x, y}))])"""
+    plot.data.filter(line => line.yaxis === 'y' + (place ? place + 1 : ''))
+        .map(({name, x, y}) => ({name, x, y}))])"""
 
 
 def read(folder, pattern):
@@ -58,7 +59,8 @@ def assert_readings(strips, vitals):
             lines = [line for line in strips[title] if line["name"] in ("Readings", "Outlier")]
             drawn = {moment(x): y for line in lines for x, y in zip(line["x"], line["y"], strict=True) if y}
             expected = {
-                moment(row.time): TO_STRIP.get(row.unit, float)(float(row.value)) for row in charted.itertuples()
+                moment(row.time): TO_STRIP.get(row.unit, float)(float(row.value))
+                for row in charted.itertuples()
             }
             assert drawn == pytest.approx(expected, abs=0.01), title
             checked += 1
@@ -107,7 +109,8 @@ def test_an_export_reaches_a_timeline_that_equals_its_files(page, look, shared, 
     page.get_by_label("Name").fill(ward)
     page.get_by_label("Monitoring").check()
     page.get_by_role("button", name="Create").click()
-    page.get_by_role("link", name="Upload the records").first.click()
+    go(page, "Records")
+    page.get_by_role("link", name="Upload the records").click()
     page.locator("input[type=file]").first.set_input_files(sorted(folder.glob("*.csv*")))
     page.get_by_role("button", name="Upload and preview").click()
     page.get_by_role("button", name="Keep these data").click()

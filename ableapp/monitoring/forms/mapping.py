@@ -45,6 +45,7 @@ MEANINGS = {
         "unit": "The unit",
         "action": "What was done, such as “Stopped”",
         "concentration": "The syringe’s concentration",
+        "route": "The route",
         "amount": "The amount of a bolus",
         "end_known": "Whether the end was recorded",
     },

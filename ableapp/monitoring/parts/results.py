@@ -14,6 +14,8 @@ from ableapp.studies.parts.base import Panel
 from ableapp.studies.parts.results import Decisions, ResultsPart, Verdict
 from ableapp.studies.tables import Tables
 from ableapp.studies.values import Headline
+from kb.doubts import questions_in
+from kb.errors import Refusal
 from kb.frozen import Result
 from kb.records.model import split_moment
 from learners.definition.monitoring import MonitoringDefinition
@@ -73,7 +75,15 @@ class MonitoringResultsPart(ResultsPart[MonitoringDefinition, MonitoringSummary]
     def validate(
         self, development: Tables, new: Tables, definition: MonitoringDefinition, progress: Progress
     ) -> MonitoringSummary:
-        return validate(development, new, definition, progress=progress)
+        try:
+            return validate(development, new, definition, progress=progress)
+        except Refusal as refusal:
+            if not questions_in(refusal.problems):
+                raise
+            raise Refusal(
+                "These stays have names, units or words that the iteration has no answer for.",
+                "Confirm them under Records, run again, and validate the new iteration.",
+            ) from None
 
     def headline(self, summary: MonitoringSummary) -> Headline:
         return words.headline(summary)

@@ -65,10 +65,12 @@ def columns(request: Request, study: Study) -> HttpResponse:
 def names(request: Request, study: Study) -> HttpResponse:
     if study.data is None:
         return redirect("monitoring:records", study.pk)
-    survey = records.survey_of(DOORS.cases(study, by=request.user, why="records"))
+    survey = records.survey_to_confirm(DOORS.cases(study, by=request.user, why="records"))
     form = MeaningsForm(posted(request), survey)
     if store_posted(request, study, form):
-        is_settled = not records.survey_of(DOORS.cases(study, by=request.user, why="records")).problems
+        is_settled = not records.survey_to_confirm(
+            DOORS.cases(study, by=request.user, why="records")
+        ).problems
         return redirect("monitoring:records" if is_settled else "monitoring:names", study.pk)
     problems = [problem for problem in survey.obstacles if not isinstance(problem, OpenQuestion)]
     return render(request, "monitoring/names.html", {"form": form, "problems": problems})

@@ -110,6 +110,21 @@ def _uploaded(validation: Validation, learned: Tables) -> tuple[Tables, int]:
     return new, int((~was_learned).sum())
 
 
+def tables_that_failed(study: Study) -> Tables | None:
+    """The cases of the study's latest validation, if that failed: they may raise questions of their own."""
+    latest = (
+        Validation.objects.filter(iteration__study=study)
+        .select_related("job", "iteration")
+        .order_by("pk")
+        .last()
+    )
+    if latest is None or latest.job.state != latest.job.State.FAILED:
+        return None
+    if latest.tables:
+        return tables.load(latest.tables)
+    return _sealed(study, latest.iteration.written)[0] if study.seals.exists() else None
+
+
 @handler("validation")
 def run_validation(attempt: Attempt) -> None:
     validation = Validation.objects.select_related("iteration__study").get(job_id=attempt.job_id)

@@ -9,10 +9,11 @@ from ableapp.monitoring.records import records_of
 from ableapp.studies import draft
 from ableapp.studies.actions.drafts import replace_draft
 from ableapp.studies.actions.studies import create_study
-from ableapp.studies.actions.validations import seal_cases
+from ableapp.studies.actions.validations import seal_cases, validate_on
 from ableapp.studies.actions.versions import add_cases
 from ableapp.studies.cases import open_cases
 from ableapp.studies.kinds import kind_of
+from ableapp.studies.models import Validation
 from kb.errors import Refusal
 from kb.records import load_records
 from tests import factories
@@ -206,3 +207,20 @@ def test_choosing_another_table_of_stays_gives_its_rows_keys(client, owner):
     save(client, url("columns", study), {"table-1-holds": "stays", "table-2-holds": "vitals"})
     save(client, url("columns", study), {"table-2-time": "wann"})
     assert loaded(study).stays.index.tolist() == [2, 3, 4]
+
+
+def test_a_name_that_only_a_validation_has_can_be_confirmed(client, owner):
+    study = monitoring_study(owner, ward_cells(8, 600))
+    new = ward_cells(8, 600)
+    new["stays"]["patient"] += " again"
+    new["doses"] = new["doses"].replace("noradrenaline", "Noradrenaline central")
+
+    def validated():
+        validation = validate_on(iteration=factories.run(study), new=new, source="April", by=owner)
+        factories.run_jobs()
+        return Validation.objects.get(pk=validation.pk)
+
+    assert "Confirm them under Records" in validated().job.error
+    assert "Noradrenaline central" in words(client.get(url("names", study)))
+    confirm(client, study)
+    assert validated().result.changes["noradrenaline"]["start"] > 0

@@ -132,7 +132,7 @@ def test_boluses_and_fluids_are_kept_apart_from_infusions():
         ({"stays": cells("stay|age", "a|1", "a|2")}, {}, "several different rows"),
         ({"stays": STAYS, "x": cells("stay|Zeit|hr")}, {}, "no column of times"),
         ({"stays": STAYS, "vitals": cells("stay|Zeit|hr")}, {}, "the time of each reading"),
-        ({"stays": STAYS, "vitals": cells("stay|time|hr", "7|0|80")}, {}, "same ids"),
+        ({"stays": STAYS, "vitals": cells("stay|time|hr", "S7|0|80")}, {}, "same ids"),
         ({"stays": STAYS, "vitals": cells("stay|time|hr", "b|noon|80")}, {}, "can be read as a time"),
         ({"stays": STAYS, "vitals": cells("stay|time|hr", "b|2024-03-01 10:00|80")}, {}, "time of admission"),
         ({"stays": STAYS}, {"columns": {"stays": {"age": "Alter"}}}, 'no column "Alter"'),
@@ -161,6 +161,15 @@ def test_removing_a_stay_removes_its_rows_from_every_table():
     left = without_stays(tables, np.array([10]))
     assert left["a"].index.tolist() == [4, 31]
     assert readings(load_records(left)) == [[4, 5, "lactate", 2.5]]
+
+
+def test_an_id_that_lost_its_zeros_is_read_and_removed_with_its_stay():
+    tables = {"stays": STAYS, "vitals": cells("stay|time|hr", "7|0|80", "b|0|90")}
+    assert readings(load_records(tables)) == [[4, 0, "hr", 90], [10, 0, "hr", 80]]
+    assert without_stays(tables, [10])["vitals"]["stay"].tolist() == ["b"]
+    tables["stays"] = cells("stay", "007", "7", "b")
+    assert readings(load_records(tables))[0] == [1, 0, "hr", 80]
+    assert without_stays(tables, [0])["stays"]["stay"].tolist() == ["7", "b"]
 
 
 def test_the_study_says_which_way_its_dates_go():

@@ -204,3 +204,23 @@ def test_a_column_that_is_needed_and_the_order_of_dates_are_questions_too():
 def test_an_answer_that_cannot_be_read_is_refused(answers):
     with pytest.raises(Refusal, match=r"drops|strong"):
         load_records(doses("minute|drug|rate", "0|Dopamine|5"), settings(products={"Dopamine": answers}))
+
+
+def test_a_unit_in_the_cell_itself_is_read():
+    assert values(load_records(vitals("minute|CVP", "0|14 cmH2O", "5|10 mmHg"))) == {"cvp": [10.3, 10]}
+
+
+def test_another_route_than_the_vein_is_asked_about():
+    tables = doses("minute|drug|rate|unit|Route", "0|Adrenaline|5|mg/h|Nebulised", "0|Adrenaline|1|mg/h|IV")
+    assert asked(tables) == {"products.Adrenaline, Nebulised.is": "adrenaline_nebulised"}
+
+
+def test_the_pumps_rate_is_not_read_in_the_doses_unit():
+    tables = doses("minute|drug|Rate (mL/h)|Dose|Dose unit", "0|Noradrenaline|2|0.1|mcg/kg/min")
+    assert asked(tables) == {"columns.doses.rate": "Dose"}
+    assert confirmed(tables).doses["rate"].tolist() == [0.1]
+
+
+def test_an_infants_age_in_months_and_weight_in_grams():
+    stays = confirmed({"stays": cells("stay|Age (months)|Weight (g)", "a|6|3500")}).stays
+    assert stays[["age", "weight_kg"]].values.tolist() == [[0.5, 3.5]]
