@@ -117,7 +117,6 @@ def _strength_term(name: str, drug: str, written: str, rates: np.ndarray, interv
     known = stated if units.strength(stated) else None
     if not known and not _is_studied(drug, interview):
         known = units.UNKNOWN
-    as_stated = [Choice(stated, "As it is written")] if known == stated else []
     example = "20 units/50 mL" if "units" in target_unit(drug, "", interview.settings) else "4 mg/50 mL"
     return Term(
         "dose_unit",
@@ -125,7 +124,6 @@ def _strength_term(name: str, drug: str, written: str, rates: np.ndarray, interv
         text,
         path,
         (
-            *as_stated,
             Choice(example, "This concentration", is_typed=True),
             Choice(units.UNKNOWN, "Not known, but always the same", _ONLY_DIRECTION),
         ),

@@ -52,6 +52,8 @@ class Dropped:
 
     def note_rows(self, reason: str, rows: pd.DataFrame, faulty: np.ndarray | pd.Series) -> None:
         """For rows of several tables, which each name theirs."""
+        if not faulty.any():
+            return
         for table in rows["table"][faulty].unique():
             self.note(table, reason, faulty & (rows["table"] == table))
 

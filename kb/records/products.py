@@ -34,6 +34,8 @@ def changed_over(entries: pd.DataFrame, interview: Interview, dropped: Dropped) 
     """Once another product has taken over, winding the old one down and stopping it change nothing."""
     charted = entries[entries["end"].isna()]
     has_several = charted.groupby(["stay", "drug"])["product"].transform("nunique") > 1
+    if not has_several.any():
+        return entries
     charted = charted[has_several].assign(is_stop=lambda rows: rows["rate"] == 0)
     standing_for: dict[int, int] = {}
     for _, line in charted.sort_values(["minute", "is_stop"], kind="stable").groupby(["stay", "drug"]):

@@ -1,5 +1,7 @@
 """Rates in one unit for each drug, with the impossible ones set apart."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -42,57 +44,61 @@ def _usual_highest(drug: str, unit: str) -> float | None:
     return float(f"{usual.highest * conversion.factor * _USUAL_WEIGHT**conversion.weight_power:.3g}")
 
 
-def _highest_term(drug: str, entries: pd.DataFrame, interview: Interview) -> Term:
-    """The drug's highest plausible rate. It is open if a stay is within it, but far above the other stays."""
-    unit = entries["unit"].iloc[0]
-    highest = _usual_highest(drug, unit)
-    if highest is None:
-        highest = float(f"{10 * entries['rate'].max():.2g}")
+def _far_stays(term: Term, entries: pd.DataFrame, highest: float, unit: str) -> Term:
+    """The term as an open question, if some stays are within the limit but far above the others."""
     by_stay = entries[entries["rate"] <= highest].groupby("stay")["rate"].median()
-    is_far = by_stay > _FAR * by_stay.median()
-    is_open = len(by_stay) >= _ENOUGH_STAYS and is_far.any() and drug in DRUGS and not interview.is_database
-    choices = [Choice(highest, f"At most so many {unit}", is_typed=True)]
-    text = f"What is the highest plausible rate of {drug}?"
-    if is_open:
-        below_them = float(f"{_FAR / 2 * by_stay.median():.2g}")
-        choices = [
-            Choice(below_them, f"They are wrong: at most so many {unit}", "a higher rate is not used", True),
-            Choice(highest, "They are right"),
-        ]
-        far_rates = typical_values(by_stay[is_far].to_numpy())
-        text = (
-            f"In {is_far.sum():,} of {len(by_stay):,} stays, {drug} runs at {far_rates} "
-            f"{unit}, and in the usual stay at {by_stay.median():.3g}. Are those rates in another unit?"
-        )
-    return Term(
+    usual = by_stay.median()
+    far = by_stay[by_stay > _FAR * usual]
+    if len(by_stay) < _ENOUGH_STAYS or far.empty:
+        return term
+    below_them = float(f"{_FAR / 2 * usual:.2g}")
+    choices = (
+        Choice(below_them, f"Yes. In {unit}, at most", "a higher rate is then not used", is_typed=True),
+        Choice(highest, "No, they are right"),
+    )
+    text = (
+        f"In {len(far):,} of {len(by_stay):,} stays, {term.written.lower()} runs at "
+        f"{typical_values(far.to_numpy())} {unit}, and in the usual stay at {usual:.3g}. Are those rates wrong?"
+    )
+    return replace(term, text=text, choices=choices, known=None)
+
+
+def _highest(drug: str, entries: pd.DataFrame, unit: str, interview: Interview) -> float:
+    """The drug's highest plausible rate. A drug with no usual limit gets one that all its rates meet."""
+    rates = entries["rate"].to_numpy()
+    usual = _usual_highest(drug, unit) or float(f"{10 * rates.max():.2g}")
+    term = Term(
         "highest",
         drug_label(drug),
-        text,
+        f"What is the highest plausible rate of {drug}?",
         ("drugs", drug, "highest"),
-        tuple(choices),
-        len(entries),
-        f"{typical_values(entries['rate'].to_numpy())} {unit}",
+        (Choice(usual, f"In {unit}, at most", is_typed=True),),
+        len(rates),
+        f"{typical_values(rates)} {unit}",
         answered=interview.settings.drugs.get(drug, DrugSettings()).highest,
-        known=None if is_open else highest,
+        known=usual,
     )
+    if drug in DRUGS and interview.assumes_likely and not interview.is_database:
+        term = _far_stays(term, entries, usual, unit)
+    return float(interview.meaning(term) or usual)
 
 
 def without_implausible(entries: pd.DataFrame, interview: Interview, dropped: Dropped) -> pd.DataFrame:
     """An impossible rate still shows that the drug runs. Its size is not `comparable`, to anything else."""
-    too_high = pd.Series(False, entries.index)
-    for drug, own in entries[entries["comparable"] & (entries["rate"] > 0)].groupby("drug"):
-        if drug not in DRUGS and drug not in interview.settings.drugs:
-            continue
-        unit = own["unit"].iloc[0]
-        highest = float(
-            interview.meaning(_highest_term(drug, own, interview)) or _usual_highest(drug, unit) or "inf"
-        )
-        above = own["rate"] > highest
-        dropped.note_rows(
-            f"{drug}: implausible (above {highest:g} {unit}), so its size is not used", own, above
-        )
-        too_high[own.index] = above
-    return entries.assign(
-        unit=entries["unit"].mask(too_high, entries["unit"] + IMPLAUSIBLE),
-        comparable=entries["comparable"] & ~too_high,
-    )
+    running = entries.loc[
+        entries["comparable"] & (entries["rate"] > 0), ["stay", "drug", "rate", "unit", "table"]
+    ]
+    too_high = []
+    for drug, own in running.groupby("drug"):
+        if drug in DRUGS or drug in interview.settings.drugs:
+            unit = own["unit"].iloc[0]
+            highest = _highest(drug, own, unit, interview)
+            above = own["rate"].to_numpy() > highest
+            dropped.note_rows(
+                f"{drug}: implausible (above {highest:g} {unit}), so its size is not used", own, above
+            )
+            too_high += own.index[above].tolist()
+    if too_high:
+        entries.loc[too_high, "unit"] += IMPLAUSIBLE
+        entries.loc[too_high, "comparable"] = False
+    return entries

@@ -118,7 +118,8 @@ def with_unread_columns(name: str, table: pd.DataFrame, columns: Columns, interv
             continue
         if not (candidates := [sample for sample in unread if sought.may_be(sample)]):
             continue
-        choices = [Choice(one.header, f"“{one.header}”", f"as in {one.texts.iloc[0]}") for one in candidates]
+        choices = [Choice(one.header, f"“{one.header}”") for one in candidates]
+        likely = [sample for sample in candidates if sought.is_likely(sample)]
         term = Term(
             "table",
             f"{name}: {sought.meaning}",
@@ -126,7 +127,8 @@ def with_unread_columns(name: str, table: pd.DataFrame, columns: Columns, interv
             ("columns", name, field),
             (*choices, Choice("", "No column does")),
             len(table),
-            likely=next((sample.header for sample in candidates if sought.is_likely(sample)), ""),
+            ", ".join((likely or candidates)[0].texts[:2]),
+            likely=likely[0].header if likely else "",
         )
         if header := interview.meaning(term):
             columns = columns.model_copy(update={field: header})

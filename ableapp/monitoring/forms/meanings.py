@@ -7,7 +7,7 @@ from django.http import QueryDict
 
 from ableapp.datasets.answering import AnswersForm, Asked
 from ableapp.monitoring.forms.grids import choice
-from kb.doubts import Answer, questions_in
+from kb.doubts import questions_in
 from kb.records import Survey
 from kb.records.terms import Term, Topic
 
@@ -34,10 +34,6 @@ class Group:
     rows: list[Row]
 
 
-def _label(answer: Answer) -> str:
-    return f"{answer.label}: {answer.means}" if answer.means else answer.label
-
-
 class MeaningsForm(AnswersForm):
     """Every term, open or settled. Of the settled ones, only those that were changed are stored."""
 
@@ -47,7 +43,7 @@ class MeaningsForm(AnswersForm):
         self.terms: list[Term | None] = [*(None for _ in blocking), *survey.terms]
         pickers = [name for name, field in self.fields.items() if hasattr(field, "choices")]
         for name, question, term in zip(pickers, self.questions, self.terms, strict=True):
-            labels = {answer.key: _label(answer) for answer in question.answers}
+            labels = {answer.key: answer.label for answer in question.answers}
             is_open = term is None or term.is_open
             picker = choice(question.text, {"": "Not answered"} | labels if is_open else labels)
             picker.initial = self.fields[name].initial
@@ -55,6 +51,11 @@ class MeaningsForm(AnswersForm):
             self.fields[name] = picker
 
     def clean(self) -> None:
+        for asked in self.asked():
+            # Whoever writes a value in the box means that answer, whatever the list beside it shows.
+            for option in asked.options:
+                if option.entry and option.entry.data and option.entry.name in self.changed_data:
+                    self.cleaned_data[asked.field.name] = option.answer.key
         super().clean()
         settled = [
             one for term, one in zip(self.terms, self.questions, strict=True) if term and not term.is_open

@@ -167,6 +167,12 @@ def test_a_concentration_that_cannot_be_read_is_not_stored(client, owner):
     sent = {name: "strong" if value == "4 mg/50 mL" else value for name, value in sent.items()}
     assert "cannot be read as a concentration" in words(client.post(url("names", study), sent))
     assert draft.of(study).products == {}
+    only_typed = {name: "" if name.startswith("question-") else value for name, value in sent.items()}
+    client.post(
+        url("names", study),
+        {name: str(value).replace("strong", "8 mg/50 mL") for name, value in only_typed.items()},
+    )
+    assert draft.of(study).products["noradrenaline"].concentration == "8 mg/50 mL"
 
 
 def test_what_was_dropped_is_shown_with_its_reason(client, owner):
