@@ -58,7 +58,7 @@ def _far_stays(term: Term, entries: pd.DataFrame, highest: float, unit: str) -> 
     )
     text = (
         f"In {len(far):,} of {len(by_stay):,} stays, {term.written.lower()} runs at "
-        f"{typical_values(far.to_numpy())} {unit}, and in the usual stay at {usual:.3g}. Are those rates wrong?"
+        f"{typical_values(far.to_numpy())} {unit}, and in the usual stay at {usual:.3g}. Are they wrong?"
     )
     return replace(term, text=text, choices=choices, known=None)
 

@@ -31,7 +31,7 @@ HEADERS = {
 STOPS = ("Stopped", "Infusion stopped", "Completed", "MAR Hold")
 READ_STRIPS = """plot => plot.layout.annotations.map((title, place) => [title.text,
     plot.data.filter(line => line.yaxis === 'y' + (place ? place + 1 : ''))
-        .map(({name, x, y}) => ({name, x, y}))])"""
+        .map(({name, x, y, text}) => ({name, x, y, text}))])"""
 
 
 def read(folder, pattern):
@@ -58,6 +58,10 @@ def assert_readings(strips, vitals):
         if len(charted):
             lines = [line for line in strips[title] if line["name"] in ("Readings", "Outlier")]
             drawn = {moment(x): y for line in lines for x, y in zip(line["x"], line["y"], strict=True) if y}
+            for line in strips[title]:
+                if line["name"].endswith("the scale"):  # an arrow at the edge, which says its value
+                    said = [float(text.split()[0]) for text in line["text"]]
+                    drawn |= dict(zip(map(moment, line["x"]), said, strict=True))
             expected = {
                 moment(row.time): TO_STRIP.get(row.unit, float)(float(row.value))
                 for row in charted.itertuples()
