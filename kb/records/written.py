@@ -50,10 +50,10 @@ def parts_of(
     unread = np.flatnonzero(np.isnan(values))
     texts = cells.names(column.iloc[rows].iloc[unread]).reset_index(drop=True)
     pressures = _pressures(texts)
-    for part, numbers in pressures.items():
-        found = numbers.notna().to_numpy()
+    for part, figures in pressures.items():
+        found = figures.notna().to_numpy()
         if found.any():
-            yield Part(_part_name(variable, str(part)), unread[found], numbers.to_numpy()[found])
+            yield Part(_part_name(variable, str(part)), unread[found], figures.to_numpy()[found])
 
     def numbers(bare: pd.Series) -> np.ndarray:
         """The column's other cells show which decimal mark it has."""
