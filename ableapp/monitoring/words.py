@@ -10,7 +10,7 @@ from ableapp.studies.values import Figure, Headline
 from kb.conflicts.figures import Verdict
 from kb.logic import Proof
 from kb.records import RecordSettings
-from kb.records.vocabulary import OTHER_MEASUREMENTS, complete_vitals
+from kb.records.vocabulary import OTHER_MEASUREMENTS, complete_vitals, drug_label
 from learners.definition.monitoring import HISTORIES, TITRATION, MonitoringDraft, TaskDraft
 from learners.monitoring.summary.study import DroppedRows, KeyFigure, MonitoringSummary
 from learners.training import registry
@@ -82,7 +82,7 @@ def protocol_lines(draft: MonitoringDraft) -> Iterator[str]:
         conditions = {"raise": protocol.up, "lower": protocol.down}
         moves = "; ".join(f"{verb} when {when}" for verb, when in conditions.items() if when)
         example = "" if drug in draft.protocol else " (an example)"
-        yield f"{drug.capitalize()}: {moves}{example}."
+        yield f"{drug_label(drug)}: {moves}{example}."
 
 
 def knowledge_lines(draft: MonitoringDraft, approver: str) -> list[str]:

@@ -3,6 +3,7 @@ from django.http import QueryDict
 
 from ableapp.studies.forms import RuleForm
 from ableapp.studies.models import DraftItem
+from kb.records.vocabulary import drug_label
 from learners.definition.monitoring import MonitoringDraft
 
 
@@ -17,4 +18,4 @@ class AdviceForm(RuleForm):
     def __init__(self, data: QueryDict | None, item: DraftItem, draft: MonitoringDraft) -> None:
         super().__init__(data, item)
         drugs = [*draft.task.drugs, item.value.get("drug")]
-        self.offer("drug", {drug: drug.capitalize() for drug in drugs if drug})
+        self.offer("drug", {drug: drug_label(drug) for drug in drugs if drug})

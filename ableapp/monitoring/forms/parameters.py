@@ -6,6 +6,7 @@ from django.http import QueryDict
 from ableapp.monitoring.forms.grids import Grids, Row, number
 from ableapp.studies.forms import ItemForm
 from ableapp.studies.models import DraftItem
+from kb.records.vocabulary import drug_label
 from learners.definition.monitoring import WAYS, Costs, MonitoringDraft, Parameters
 from learners.definition.schema import Plain
 from learners.training import registry
@@ -44,7 +45,7 @@ class ParametersForm(Grids, ItemForm):
         costs = draft.parameters.costs
         columns = {way: number(f"A missed “{way}”", "as above", **_RATIOS) for way in WAYS}
         rows = [
-            Row(drug, drug.capitalize(), dict(costs.get(drug, Costs())))
+            Row(drug, drug_label(drug), dict(costs.get(drug, Costs())))
             for drug in dict.fromkeys([*draft.task.drugs, *costs])
         ]
         self.add_grid("costs", "The same question for each drug", "Drug", columns, rows)

@@ -3,6 +3,7 @@
 from django.http import QueryDict
 
 from ableapp.monitoring.forms.grids import PartsForm, Row, text
+from kb.records.vocabulary import drug_label
 from learners.definition.monitoring import MonitoringDraft, TitrationProtocol
 
 
@@ -12,7 +13,7 @@ class ProtocolForm(PartsForm[MonitoringDraft]):
     def __init__(self, data: QueryDict | None, draft: MonitoringDraft) -> None:
         super().__init__(data, draft)
         rows = [
-            Row(drug, drug.capitalize(), dict(draft.protocol_of(drug)))
+            Row(drug, drug_label(drug), dict(draft.protocol_of(drug)))
             for drug in dict.fromkeys([*draft.task.drugs, *draft.protocol])
         ]
         columns = {

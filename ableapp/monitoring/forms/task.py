@@ -10,6 +10,7 @@ from ableapp.monitoring.records import MonitoringCases
 from ableapp.studies.forms import ItemForm
 from ableapp.studies.models import DraftItem
 from ableapp.web.forms import ticks
+from kb.records.vocabulary import drug_label
 from learners.definition.monitoring import HISTORIES, PAPER_DRUGS, TITRATION, USUAL_SIGN, TaskDraft
 from learners.definition.schema import Plain
 from learners.monitoring.state.findings import plain_label
@@ -50,7 +51,7 @@ class TaskForm(Grids, ItemForm):
         self.spec = records.spec_of(cases)
         self.recorded = {*records.counts(cases).readings, *drugs}
         super().__init__(data, item)
-        self.offer("drugs", {drug: f"{drug.capitalize()} ({changes.get(drug, 0):,})" for drug in drugs})
+        self.offer("drugs", {drug: f"{drug_label(drug)} ({changes.get(drug, 0):,})" for drug in drugs})
         self.offer("variables", self._variables(cases))
         self._add_signs(cases.draft.task)
 
@@ -58,7 +59,7 @@ class TaskForm(Grids, ItemForm):
         """For the drugs that the task has so far."""
         wanted = {USUAL_SIGN, *self.recorded, *task.titrated_to.values()}
         signs = {name: self.spec.dictionary[name].label for name in self.spec.vitals if name in wanted}
-        rows = [Row(drug, drug.capitalize(), {"sign": task.sign_of(drug)}) for drug in task.drugs]
+        rows = [Row(drug, drug_label(drug), {"sign": task.sign_of(drug)}) for drug in task.drugs]
         self.grids = {}
         self.add_grid("signs", "Each drug's vital sign", "Drug", {"sign": choice("Titrated to", signs)}, rows)
 

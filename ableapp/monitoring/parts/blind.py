@@ -6,6 +6,7 @@ from ableapp.monitoring.doors import MonitoringHeldOut, MonitoringResults
 from ableapp.studies.parts.blind import BlindPart, BlindQuestion, Finding, LabelWords
 from ableapp.web.templatetags.figures import cell
 from kb.dictionary import Dictionary
+from kb.records.vocabulary import drug_label
 from learners.definition.monitoring import MonitoringDefinition
 from learners.monitoring.evaluation.results import rows_of
 from learners.monitoring.state.findings import meaning, plain_label
@@ -22,14 +23,14 @@ _MODELS = {"intervention": ("up", "down"), "direction": ("direction",)}
 def _question(task: str, drug: str) -> BlindQuestion:
     if task == "intervention":
         return BlindQuestion(
-            title=f"{drug.capitalize()}: raise, keep or lower",
+            title=f"{drug_label(drug)}: raise, keep or lower",
             ask=f"What would you do with {drug}?",
             hint="The doctor changed some drug at this minute, perhaps another. "
             "Starting counts as raising, and stopping as lowering.",
             labels=LABELS,
         )
     return BlindQuestion(
-        title=f"{drug.capitalize()}: which way, given that it was changed",
+        title=f"{drug_label(drug)}: which way, given that it was changed",
         ask=f"Would you raise or lower {drug}?",
         hint="The doctor changed its dose at this minute.",
         labels={way: LABELS[way] for way in ("up", "down")},

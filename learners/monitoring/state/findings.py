@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kb.dictionary import Dictionary
+from kb.records.vocabulary import drug_label
 from learners.monitoring.state.variables import DRUG_COLUMNS, GENERAL, Wording
 
 
@@ -50,5 +51,5 @@ def _wording(name: str, dictionary: Dictionary) -> Wording | None:
     candidates = [GENERAL[name]] if name in GENERAL else []
     for ending, wording in DRUG_COLUMNS.items():
         if name.endswith(ending):
-            candidates.append(wording.of(name.removesuffix(ending).capitalize()))
+            candidates.append(wording.of(drug_label(name.removesuffix(ending))))
     return next((one for one in candidates if one.variable == dictionary[name]), None)
