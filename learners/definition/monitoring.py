@@ -165,6 +165,11 @@ class MonitoringDraft(Draft, RecordSettings):
     def all_targets(self) -> dict[str, Target]:
         return EXAMPLE_TARGETS | self.targets
 
+    @property
+    def learns_starts_apart(self) -> bool:
+        """Whether starting a drug has a model of its own. In the paper's method it is one more "up"."""
+        return TITRATION in self.task.variables or self.parameters.learner == Parameters().learner
+
     def effect_on_sign(self, drug: str) -> int:
         """1 if the knowledge base says that the drug raises its sign, -1 if it lowers it, and otherwise 0."""
         knowledge = self.knowledge

@@ -6,9 +6,9 @@ from kb.effects import Reasoner
 from kb.records import Records
 from learners.definition.monitoring import WAYS, MonitoringDefinition
 from learners.monitoring.bedside.effects import CheckedEffect
-from learners.monitoring.bedside.reasons import Reason, leading_way, reasons
+from learners.monitoring.bedside.reasons import Reason, leading_question, reasons
 from learners.monitoring.bedside.safety import against_targets, as_interventions, proved
-from learners.monitoring.learning.policy import find_model
+from learners.monitoring.learning.policy import INTERVENTIONS, find_model
 from learners.monitoring.learning.training import Models
 from learners.monitoring.state.findings import StateVariables
 from learners.monitoring.state.values import is_running
@@ -22,12 +22,18 @@ def reasons_at(
 
     `described` is the summary's `state`.
     """
-    drug, own = row["drug"], state.loc[[row.name]]
+    drug = row["drug"]
+    own = state.loc[[row.name]]
     if row["task"] == "direction":
-        question, way, against = "direction", "up", "down"
+        question = "direction"
+        way = "up"
+        against = "down"
     else:
-        sign, running = WAYS.get(row["recommended"], 0), is_running(own, drug)
-        question = way = str(leading_way(sign, row["score_up"], row["score_down"], running)[0])
+        sign = WAYS.get(row["recommended"], 0)
+        [question] = leading_question(
+            sign, row["score_up"], row["score_down"], is_running(own, drug)
+        ).tolist()
+        way = INTERVENTIONS[question]
         against = f"not {way}"
     model = find_model(models, drug, question, "data_rules")
     return reasons(model, own, described, way, against)[0] if model else []

@@ -17,7 +17,7 @@ LABELS = {
     "keep": LabelWords("Keep", "Kept"),
     "down": LabelWords("Lower", "Lowered"),
 }
-_MODELS = {"intervention": ("up", "down"), "direction": ("direction",)}
+_MODELS = {"intervention": ("up", "start", "down"), "direction": ("direction",)}
 
 
 def _question(task: str, drug: str) -> BlindQuestion:

@@ -58,6 +58,7 @@ class MonitoringReport(ReportPart[MonitoringDefinition, MonitoringSummary]):
             "parameters": definition.parameters,
             "learner": learner.title,
             "drugs": drugs,
+            "starts_apart": definition.learns_starts_apart,
             "shortcomings": shortcomings(summary),
             "computed": [summary.state.dictionary[name].label for name in summary.state.computed_from],
             "variables": _predictors(results),

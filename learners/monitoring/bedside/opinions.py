@@ -15,13 +15,12 @@ from kb.conditions import sources
 from kb.frozen import Result
 from kb.records import Records
 from kb.records.rates import IMPLAUSIBLE
-from learners.definition.monitoring import WAYS
 from learners.monitoring.bedside import decisions
 from learners.monitoring.bedside.decisions import Move
 from learners.monitoring.bedside.effects import Effect, Supposition, expect
-from learners.monitoring.bedside.reasons import Cell, Reason, leading_way, plain, reasons
+from learners.monitoring.bedside.reasons import Cell, Reason, leading_question, plain, reasons
 from learners.monitoring.bedside.signs import LastValue, Watch
-from learners.monitoring.learning.policy import Policy, Proposal
+from learners.monitoring.learning.policy import INTERVENTIONS, Policy, Proposal
 from learners.monitoring.state.values import is_running, is_unread, state_at
 
 Moments = Mapping[int, int]  # for each stay, the first minute that is not yet known
@@ -171,10 +170,10 @@ def _reasons(policy: Policy, drug: str, state: pd.DataFrame, proposal: Proposal 
     found: list[list[Reason]] = [[] for _ in range(len(state))]
     if proposal is None:
         return found
-    leading = leading_way(proposal.sign, proposal.up, proposal.down, is_running(state, drug))
-    for way in WAYS:
-        rows = np.flatnonzero(leading == way)
-        model = policy.model(drug, way)
+    leading = leading_question(proposal.sign, proposal.up, proposal.down, is_running(state, drug))
+    for question, way in INTERVENTIONS.items():
+        rows = np.flatnonzero(leading == question)
+        model = policy.model(drug, question)
         if model and len(rows):
             given = reasons(model, state.iloc[rows], policy.spec, way, f"not {way}")
             for row, why in zip(rows, given, strict=True):

@@ -92,6 +92,9 @@ def _reason(finding: Finding, pull: float, way: str, against: str) -> Reason:
     return Reason(**dict(finding), pull=pull, towards=towards, words=f"{finding.statement}: speaks {side}.")
 
 
-def leading_way(sign: np.ndarray | int, up: np.ndarray, down: np.ndarray, running: np.ndarray) -> np.ndarray:
+def leading_question(
+    sign: np.ndarray | int, up: np.ndarray, down: np.ndarray, running: np.ndarray
+) -> np.ndarray:
     """Whose reasons to give: the model that fired or, for "keep", the one that came nearer."""
-    return np.where((sign > 0) | ((sign == 0) & ((up >= down) | ~running)), "up", "down")
+    leans_up = (sign > 0) | ((sign == 0) & (up >= down))
+    return np.select([~running, leans_up], ["start", "up"], "down")

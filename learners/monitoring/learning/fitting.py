@@ -42,8 +42,8 @@ def fit_policy(
             if not why["direction"]:
                 policy.models.update(trainer.arms_and_baseline(trainer.direction()))
             if not why["intervention"]:
-                for way in WAYS:
-                    policy.models.update(trainer.arms_and_baseline(trainer.against_the_rest(way)))
+                for question in trainer.interventions():
+                    policy.models.update(trainer.arms_and_baseline(question))
             policy.models.update(_gates(policy, trainer))
     return policy
 

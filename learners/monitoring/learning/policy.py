@@ -11,7 +11,7 @@ from kb.errors import Refusal
 from kb.records import RecordSettings
 from kb.records.sign_units import with_units_fixed
 from learners.definition import to_mapping
-from learners.definition.monitoring import WAYS, Dosing, MonitoringDefinition
+from learners.definition.monitoring import Dosing, MonitoringDefinition
 from learners.monitoring.learning.examples import state_names
 from learners.monitoring.learning.training import Models, model_name
 from learners.monitoring.state.values import is_running, is_unread, minutes_needed
@@ -19,6 +19,7 @@ from learners.monitoring.state.variables import StateSpec
 from learners.training.model import Model
 
 FORMAT = 1
+INTERVENTIONS = {"up": "up", "start": "up", "down": "down"}  # each question, and the way that it asks about
 _ROUNDING = 1e-9
 _SETTLING = 3  # minutes after a change of dose in which no reading shows it yet
 _ONSET = 10  # minutes in which a change of dose takes effect
@@ -34,19 +35,24 @@ class Proposal(NamedTuple):
     both: np.ndarray
 
 
-def propose(up: Model, down: Model, state: pd.DataFrame, drug: str) -> Proposal:
+def propose(up: Model, start: Model, down: Model, state: pd.DataFrame, drug: str) -> Proposal:
     """When both models fire, the answer is keep. A drug that is off cannot go down."""
+    running = is_running(state, drug)
     up_score = up.score(state)
+    if start is not up and not running.all():
+        up_score = np.where(running, up_score, start.score(state))
     down_score = down.score(state)
     rises = up.acts(up_score)
-    falls = down.acts(down_score) & is_running(state, drug)
+    falls = down.acts(down_score) & running
     return Proposal(np.subtract(rises, falls, dtype=np.int8), up_score, down_score, rises & falls)
 
 
 def find_model(models: Models, drug: str, question: str, arm: str) -> Model | None:
-    """For a drug without advice, data and rules are the data alone."""
+    """For a drug without advice, data and rules are the data alone. "Up" answers for a missing "start"."""
     arms = (arm, "data") if arm == "data_rules" else (arm,)
-    return next(filter(None, (models.get(model_name(drug, question, one)) for one in arms)), None)
+    questions = (question, "up") if question == "start" else (question,)
+    names = (model_name(drug, asked, one) for asked in questions for one in arms)
+    return next(filter(None, map(models.get, names)), None)
 
 
 @dataclass(frozen=True)
@@ -97,8 +103,8 @@ class Policy:
         return find_model(self.models, drug, question, arm or self.arm)
 
     def propose(self, drug: str, state: pd.DataFrame, arm: str | None = None) -> Proposal | None:
-        up, down = (self.model(drug, way, arm) for way in WAYS)
-        return propose(up, down, state, drug) if up and down else None
+        up, start, down = (self.model(drug, question, arm) for question in INTERVENTIONS)
+        return propose(up, start, down, state, drug) if up and start and down else None
 
     def is_fresh(self, state: pd.DataFrame) -> np.ndarray:
         return state[list(self.required)].notna().to_numpy().all(axis=1)

@@ -1,6 +1,6 @@
 """One drug's models, trained on some of the examples. Tuning and calibration see only those."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -27,7 +27,7 @@ Models = dict[str, Model]
 
 
 def model_name(drug: str, question: str, arm: str) -> str:
-    """`question` is direction, up, down, time_up or time_down."""
+    """`question` is direction, up, start, down, time_up or time_down."""
     return f"{drug}/{question}/{arm}"
 
 
@@ -80,7 +80,28 @@ class Trainer:
         moves = self.examples.moves[self.drug]
         return Question("direction", moves.titrated, moves.sign > 0)
 
-    def against_the_rest(self, way: str) -> Question:
+    def interventions(self) -> Iterator[Question]:
+        """Up against the rest, and down against the rest. Starting may be a question of its own.
+
+        One model for running and stopped infusions must learn how differently the two are raised. A cautious
+        learner on few patients does not, and then never says "up".
+        """
+        up = self._against_the_rest("up")
+        running = up.rows & is_running(self.examples.state, self.drug)
+        rise = Question("up", running, up.y, up.cost_ratio)
+        start = Question("start", up.rows & ~running, up.y, up.cost_ratio)
+        if self.examples.definition.learns_starts_apart and all(map(self._has_both_answers, (rise, start))):
+            yield rise
+            yield start
+        else:
+            yield up
+        yield self._against_the_rest("down")
+
+    def _has_both_answers(self, question: Question) -> bool:
+        y = question.y[question.rows & self.train]
+        return bool(y.any() and not y.all())
+
+    def _against_the_rest(self, way: str) -> Question:
         """At the minutes when some drug was changed.
 
         Equation 4 counts the minutes at which this drug is running. Counted over all, it makes both models

@@ -17,7 +17,9 @@ from learners.definition.monitoring import PAPER_VARIABLES
 from learners.evaluation import Evaluation
 from learners.monitoring import Policy, StateSpec, fit_final, recommend, state_at
 from learners.monitoring.evaluation.results import rows_of
+from learners.monitoring.reasons import reasons_at
 from learners.monitoring.study.check import check, parsed
+from learners.monitoring.study.sealing import only
 from learners.monitoring.summary.shortcomings import shortcomings
 
 PRESSORS = ["noradrenaline", "phenylephrine"]
@@ -136,6 +138,20 @@ def test_the_bedside_gives_measured_findings_as_its_reasons(ward):
     assert {reason["name"] for reason in others}.isdisjoint(policy.spec.computed)
 
 
+def test_a_drug_that_is_off_is_answered_and_explained_by_its_model_for_starting(by_default):
+    rows = rows_of(by_default.scores, "noradrenaline", "intervention")
+    state = by_default.tables["state"]
+    row = rows[state.loc[rows.index, "noradrenaline_running"] == 0].iloc[0]
+    models = by_default.models[row["fold"]]
+    start = models["noradrenaline/start/data"]
+    assert row["score_up"] == pytest.approx(start.score(state.loc[[row.name]])[0])
+    pulls = {one.name: one.pull for one in reasons_at(models, row, state, by_default.result.state)}
+    parts = start.explain(state.loc[[row.name]]).variables.iloc[0]
+    assert pulls["map"] == pytest.approx(
+        parts[["map_held", "map_fresh_gap", "noradrenaline_answered_gap"]].sum()
+    )
+
+
 def test_a_trend_is_judged_by_its_quarters_and_its_strength_is_heard(ward):
     def advised(**strength):
         trend = {"name": "Wean", "trend": "map", "drug": "noradrenaline", "dose": "down", **strength}
@@ -213,12 +229,18 @@ def test_a_model_that_never_raises_or_loses_is_said_to(ward):
     assert shortcomings(summary) == summary.shortcomings
 
 
-def test_the_default_beats_pressure_alone_on_the_mimic_demo(shared):
+@pytest.fixture(scope="module")
+def mimic(shared):
     folder = shared / "data/icu/mimic-iv-demo/tidy"
     files = {"stays": "patients.csv", "vitals": "vitals.csv.gz", "doses": "doses.csv.gz"}
-    tables = {name: pd.read_csv(folder / file) for name, file in files.items()}
-    summary = learners.evaluate(tables, {"kind": "monitoring", "task": {"drugs": PRESSORS}}).result
+    return load_records({name: pd.read_csv(folder / file) for name, file in files.items()})
+
+
+@pytest.mark.parametrize("share", [1, 0.4], ids=["all stays", "two in five"])
+def test_the_default_beats_pressure_alone_on_the_mimic_demo_and_raises_both_drugs(mimic, share):
+    records = only(mimic, np.random.default_rng(101).random(len(mimic.stays)) < share)
+    summary = learners.evaluate(records, {"kind": "monitoring", "task": {"drugs": PRESSORS}}).result
     assert np.mean([summary.direction[drug].pressure.auc_gain.value for drug in PRESSORS]) >= 0.03
     for drug in PRESSORS:
-        assert summary.direction[drug].matrix[0][0] > 0
-        assert summary.intervention[drug].matrix[0][0] > 0
+        assert summary.direction[drug].recall[0].value > 0.25
+        assert summary.intervention[drug].recall[0].value > 0.25
