@@ -45,12 +45,14 @@ def test_deleting_a_study_removes_its_files_and_keeps_the_trail(
     client, study, owner, settings, django_capture_on_commit_callbacks
 ):
     factories.run(study)
+    its_jobs = set(Job.objects.all())
     kept = factories.run(factories.prediction_study(owner))
+    other_jobs = set(Job.objects.all()) - its_jobs
     assert client.post(f"/studies/{study.pk}/settings/delete/", {"name": "Other"}).status_code == 400
     with django_capture_on_commit_callbacks(execute=True):
         client.post(f"/studies/{study.pk}/settings/delete/", {"name": study.name})
     assert [folder.name for folder in (settings.MEDIA_ROOT / "studies").iterdir()] == [str(kept.study_id)]
-    assert list(Study.objects.all()) == [kept.study] and list(Job.objects.all()) == [kept.job]
+    assert list(Study.objects.all()) == [kept.study] and set(Job.objects.all()) == other_jobs >= {kept.job}
     assert AuditEvent.objects.filter(study_id=study.pk, event="deleted the study").exists()
 
 

@@ -13,6 +13,7 @@ from ableapp.studies.actions.versions import add_cases
 from ableapp.studies.models import Iteration
 from ableapp.studies.results import open_results
 from kb.errors import Refusal
+from learners.evaluation import FORMAT
 from tests import factories
 
 
@@ -30,8 +31,8 @@ def test_the_door_asks_who_is_reading_and_records_a_look_at_cases(study):
 def test_results_in_a_later_format_are_refused_by_their_number(study, owner):
     iteration = factories.run(study)
     iteration.folder += "-later"
-    storage.write(iteration.folder, "evaluation.json", json.dumps({"format": 2}).encode())
-    with pytest.raises(Refusal, match=r"stored in format 2.*reads format 1"):
+    storage.write(iteration.folder, "evaluation.json", json.dumps({"format": FORMAT + 1}).encode())
+    with pytest.raises(Refusal, match=rf"stored in format {FORMAT + 1}.*format {FORMAT}"):
         open_results(iteration, by=owner)
 
 
