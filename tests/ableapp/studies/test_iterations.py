@@ -137,6 +137,7 @@ def test_an_old_iteration_becomes_the_draft_and_the_history_branches(client, stu
 def test_a_miss_that_the_dictionary_does_away_with_is_flagged(owner, changes, fate):
     cells, mapping = factories.masses(), factories.definition(outcome="result is not benign")
     cells.loc[cells["size"].astype(int).idxmin(), "result"] = "DCIS"
+    mapping["variables"] = {"result": {"accept": ["DCIS", "malignant"]}}
     study = factories.prediction_study(owner, cells, mapping)
     factories.run(study)
     drafts.change_item(study=study, section="variables", key="result", changes=changes, by=owner)

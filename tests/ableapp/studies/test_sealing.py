@@ -134,6 +134,7 @@ def test_sealing_asks_for_the_task_first(owner):
 def everything_shown(client, study):
     """Each page and download of the study, without what differs between any two studies."""
     factories.run(study)
+    factories.run_jobs(learning_curves=True)
     rule = study.items.filter(section="advice").first().key
     places = {"study_id": study.pk, "number": 1, "key": rule}
     shown = {}
