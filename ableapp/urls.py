@@ -25,6 +25,7 @@ API = (
     "prediction.api.advice",
     "monitoring.api",
     "studies.api.iterations",
+    "prediction.api.curves",
     "prediction.api.sweeps",
     "studies.api.comparisons",
     "studies.api.validation",

@@ -12,7 +12,7 @@ from ableapp.jobs.running import Attempt, handler
 from ableapp.prediction import advice_charts
 from ableapp.prediction.doors import PredictionResults
 from ableapp.prediction.models import StoredCurve
-from ableapp.studies.actions.iterations import retry_job
+from ableapp.studies.actions.iterations import cancel_job, retry_job
 from ableapp.studies.models import Iteration
 from ableapp.studies.permissions import Can, begin_change
 from ableapp.studies.results import for_counting, withheld
@@ -59,6 +59,11 @@ def request_curve(*, results: PredictionResults, by: User) -> None:
     else:
         queue_curve(iteration)
         audit.record("asked for a learning curve", by=by, study=iteration.study, target=iteration)
+
+
+def cancel_curve(*, iteration: Iteration, by: User) -> None:
+    if job := curve_state(iteration).job:
+        cancel_job(study=iteration.study, job=job, by=by)
 
 
 @handler(JOB_KIND, gives_way=True)

@@ -21,7 +21,7 @@ MOST_CASES = 20_000  # of a larger table, the patients are a random sample
 MOST_TRAINING_CASES = 4_000
 MOST_TRAINING_CELLS = 200_000
 REPEATS = (2, 6)  # the fewest and the most
-CELLS_FOR_ALL_REPEATS = 60_000  # a repeat's largest training set takes its cases × variables of these
+CELLS_FOR_ALL_REPEATS = 120_000  # a repeat's largest training set takes its cases × variables of these
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ class _Equivalent(NamedTuple):
 
 
 def learning_curve_of(cases: Cases, settings: Settings, progress: Progress) -> LearningCurve:
-    """The cases must have advice. See docs/methods/statistics.md."""
+    """The cases must have advice. See docs/methods/worth.md."""
     unit: Unit = "patients" if np.bincount(cases.patient).max() > 1 else "cases"
     curves = measure_curves(cases, settings, progress)
     if curves is None:

@@ -168,14 +168,10 @@ def _crude_sentence(crude: Estimate, adjusted: Estimate, crude_standing: Standin
     changes_verdict = crude_standing != standing and shift > log(SMALLEST_SHIFT)
     if not (changes_verdict or (is_shifted and standing != "too_few")):
         return ""
-    figures = f"odds ratio {fixed(crude.value)}; among otherwise similar cases, {fixed(adjusted.value)}"
     is_reversed = (crude.value > 1) != (adjusted.value > 1) and abs(log(crude.value)) > log(SMALLEST_SHIFT)
     if is_reversed and (is_shifted or crude_standing == "contradicted"):
         way = "raise" if crude.value > 1 else "lower"
-        return (
-            f"Taken alone it seems to {way} the risk ({figures}). "
-            "That is because these cases also differ in the other variables."
-        )
+        return f"Taken alone it seems to {way} the risk, because these cases also differ in other variables."
     if is_reversed or abs(log(crude.value)) > abs(log(adjusted.value)):
-        return f"Taken alone it looks stronger ({figures}): the other variables account for some of that."
-    return f"Taken alone it looks weaker ({figures}): the other variables hide some of its effect."
+        return "Taken alone it looks stronger than it is: the other variables account for some of that."
+    return "Taken alone it looks weaker than it is: the other variables hide some of its effect."

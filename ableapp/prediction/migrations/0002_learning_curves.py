@@ -5,8 +5,6 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    initial = True
-
     dependencies = [
         ("jobs", "0001_initial"),
         ("prediction", "0001_keep_naive_bayes"),

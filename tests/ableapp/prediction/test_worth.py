@@ -3,16 +3,20 @@
 import pytest
 
 from ableapp.jobs.models import Job
+from ableapp.meetings import agenda
+from ableapp.meetings.models import Meeting
+from ableapp.meetings.slides import cases as slides
 from ableapp.prediction import curves
 from ableapp.prediction.curves import curve_state
 from ableapp.prediction.presets import sweep
 from ableapp.releases.report.document import report_page
 from ableapp.studies.actions.iterations import start_batch
 from ableapp.studies.actions.studies import delete_study
-from ableapp.studies.models import Iteration
+from ableapp.studies.models import Iteration, Subject
 from learners.definition.prediction import Parameters
 from learners.prediction import learning_curve
 from tests import factories
+from tests.ableapp.api.helpers import Script
 
 TRENDS = [
     {"name": "Larger", "trend": "size", "risk": "raises", "strength": "strong"},
@@ -107,3 +111,26 @@ def test_a_sweeps_runs_get_a_curve_only_on_request_and_only_once(client, study, 
     client.post(url + "learning-curve/")
     client.post(url + "learning-curve/")
     assert waiting.get().curve.iteration.number == 2
+
+
+def test_the_api_gives_the_curve_once_its_job_is_done(study, owner):
+    factories.run(study)
+    api = Script(owner, study)
+    address = "/iterations/1/learning-curve"
+    assert api("GET", address)["result"] is None
+    assert api("POST", f"{address}/cancel")["job"]["state"] == "cancelled"
+    assert api("POST", address, status=202)["job"]["is_active"]
+    factories.run_jobs(learning_curves=True)
+    assert api("GET", address)["result"] == curve_state(study.iterations.get()).result.to_data()
+
+
+def test_a_meeting_shows_a_trend(owner):
+    iteration = factories.run(with_trends(owner))
+    [key] = (key for key, rule in iteration.rules.items() if rule.name == "Larger")
+    item = agenda.of_subject(iteration.study, Subject.RULE, key, iteration)
+    item.meeting = Meeting.objects.create(study=iteration.study, author=owner)
+    item.save()
+    slide = slides.rule(item, owner)
+    assert (item.title, slide.opening) == ("Trend “Larger”", "As size rises")
+    assert "At its high end" in slide.listing.sentence
+    assert slide.listing.total == slide.verdict.contradictions
