@@ -94,21 +94,18 @@ def learning(curve: LearningCurve | None) -> Chart | None:
         return None
     places = [log(point.size) for point in curve.points]
 
-    def line(name: str, areas: Sequence[Estimate], position: int) -> Line:
-        return Line(
-            name,
-            places,
-            [auc.value for auc in areas],
-            pen(position),
-            Marker(),
-            notes=[f"{name}: {fixed(auc.value, 3)} ({fixed_range(auc, 3)})" for auc in areas],
-        )
-
-    lines = [
-        line("With the advice", [point.with_advice for point in curve.points], 0),
-        line("Without", [point.without_advice for point in curve.points], 1),
+    notes = [
+        f"{fixed(point.with_advice, 3)} with, {fixed(point.without_advice, 3)} without; "
+        f"the gain lies within {fixed_range(point.gain, 3)}"
+        for point in curve.points
     ]
-    heights = [auc for drawn in lines for auc in drawn.y if auc is not None]
+    advised = [point.with_advice for point in curve.points]
+    unadvised = [point.without_advice for point in curve.points]
+    lines = [
+        Line("With the advice", places, advised, pen(0), Marker(), notes=notes),
+        Line("Without", places, unadvised, pen(1), Marker(), notes=notes),
+    ]
+    heights = [*advised, *unadvised]
     marks = [(place, count(point.size)) for place, point in zip(places, curve.points, strict=True)]
     return Chart(
         "The learning curve",

@@ -1,4 +1,4 @@
-"""Did the advice help? Judged on the AUC of the model with the rules against the model without."""
+"""Whether the advice raised the AUC on all the cases: the model with it against the model without."""
 
 from typing import Literal
 

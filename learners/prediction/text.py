@@ -143,8 +143,8 @@ def describe_curve(curve: LearningCurve) -> str:
         return opening
     rows = [
         [f"{curve.unit.capitalize()} trained on", *(count(point.size) for point in curve.points)],
-        ["AUC with the advice", *(fixed(point.with_advice.value, 3) for point in curve.points)],
-        ["AUC without", *(fixed(point.without_advice.value, 3) for point in curve.points)],
+        ["AUC with the advice", *(fixed(point.with_advice, 3) for point in curve.points)],
+        ["AUC without", *(fixed(point.without_advice, 3) for point in curve.points)],
     ]
     return f"{opening}\n{curve.outlook}\n\n{columns(rows)}"
 

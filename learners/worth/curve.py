@@ -20,6 +20,9 @@ SIZES = (15, 30, 60, 120, 240, 480, 960, 1920, 3840)
 MOST_CASES = 20_000  # of a larger table, the patients are a random sample
 MOST_TRAINING_CASES = 4_000
 MOST_TRAINING_CELLS = 200_000
+# Most of what sets a training set apart lies in its combination of patients, and averages out. In
+# simulated studies, this share of it gave differences between the curves their 95% coverage.
+OWED_TO_SINGLE_PATIENTS = 0.25
 REPEATS = (2, 6)  # the fewest and the most
 CELLS_FOR_ALL_REPEATS = 120_000  # a repeat's largest training set takes its cases × variables of these
 
@@ -28,7 +31,7 @@ CELLS_FOR_ALL_REPEATS = 120_000  # a repeat's largest training set takes its cas
 class MeasuredCurves:
     sizes: Codes  # in patients, rising
     auc: Floats  # without the advice at each size, and then with it
-    covariance: Floats  # of `auc`, were the study done again on other patients
+    covariance: Floats  # of `auc` among studies of other patients; it holds for differences, not levels
     draws: int  # how many models stand behind each figure
 
 
@@ -133,5 +136,6 @@ def _covariance(areas: Floats, influence: Floats, draws: list[_Draw], patient: C
     by_patient = np.array([np.bincount(patient, row) for row in influence])
     of_test_patients = np.array([FOLDS * influence[:, draw.test].sum(axis=1) for draw in draws])
     between_draws = np.cov(areas - of_test_patients, rowvar=False)
-    passed_on = np.minimum.outer(sizes, sizes) / (patient.max() + 1) + 1 / len(draws)
+    shares = np.minimum.outer(sizes, sizes) / (patient.max() + 1)
+    passed_on = OWED_TO_SINGLE_PATIENTS * shares + 1 / len(draws)
     return by_patient @ by_patient.T + between_draws * passed_on

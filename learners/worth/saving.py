@@ -24,8 +24,8 @@ Unit = Literal["cases", "patients"]
 
 class CurvePoint(Result):
     size: int  # patients trained on
-    without_advice: Estimate  # the AUC on other patients
-    with_advice: Estimate
+    without_advice: float  # the AUC on other patients
+    with_advice: float
     gain: Estimate
 
 
@@ -89,17 +89,18 @@ def read_curves(curves: MeasuredCurves, unit: Unit) -> LearningCurve:
 
 
 def _points(curves: MeasuredCurves) -> tuple[CurvePoint, ...]:
-    def of(weights: Floats, lowest: float) -> Estimate:
-        variance = max(float(weights @ curves.covariance @ weights), 0)
-        return symmetric(float(weights @ curves.auc), variance, curves.draws, bounds=(lowest, 1))
-
-    unadvised, advised = np.split(np.eye(len(curves.auc)), 2)
-    return tuple(
-        CurvePoint(
-            size=size, without_advice=of(before, 0), with_advice=of(after, 0), gain=of(after - before, -1)
+    points = []
+    for before, size in enumerate(curves.sizes.tolist()):
+        after = before + len(curves.sizes)
+        without_advice = float(curves.auc[before])
+        with_advice = float(curves.auc[after])
+        covariance = curves.covariance
+        variance = covariance[before, before] + covariance[after, after] - 2 * covariance[before, after]
+        gain = symmetric(with_advice - without_advice, max(float(variance), 0), curves.draws, bounds=(-1, 1))
+        points.append(
+            CurvePoint(size=size, without_advice=without_advice, with_advice=with_advice, gain=gain)
         )
-        for size, before, after in zip(curves.sizes.tolist(), unadvised, advised, strict=True)
-    )
+    return tuple(points)
 
 
 def _equivalent(curves: MeasuredCurves, place: int) -> _Equivalent:

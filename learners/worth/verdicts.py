@@ -14,7 +14,6 @@ from learners.metrics.rates import rate
 from learners.training.advice import ODDS_RATIOS, Piece
 from learners.training.cases import Cases
 from learners.verdicts import AdviceVerdict, Verdict, advice_report, contradicts, verdict_on
-from learners.words.numbers import fixed
 from learners.worth.effects import PieceEffect
 
 SLIGHT = ODDS_RATIOS["slight"]

@@ -128,7 +128,7 @@ def test_a_meeting_shows_a_trend(owner):
     iteration = factories.run(with_trends(owner))
     [key] = (key for key, rule in iteration.rules.items() if rule.name == "Larger")
     item = agenda.of_subject(iteration.study, Subject.RULE, key, iteration)
-    item.meeting = Meeting.objects.create(study=iteration.study, author=owner)
+    item.meeting = Meeting.objects.create(study=iteration.study, number=1, author=owner)
     item.save()
     slide = slides.rule(item, owner)
     assert (item.title, slide.opening) == ("Trend “Larger”", "As size rises")
