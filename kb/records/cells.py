@@ -108,6 +108,9 @@ def holds_dates(column: pd.Series) -> bool:
         return False
     texts = distinct(column.head(100_000))[1]
     sample = texts[texts != ""].head(200)
+    # Where a spreadsheet has lost their format, all count days since 1900, and some have a time of day.
+    if sample.str.fullmatch(r"[3-6]\d{4}(?:[.,]\d+)?").all() and sample.str.contains(r"[.,]\d*[1-9]").any():
+        return True
     return bool(sample.str.contains(r"\d[-/. ]\w+[-/. ]\d").sum() > len(sample) / 2)
 
 

@@ -224,3 +224,10 @@ def test_the_pumps_rate_is_not_read_in_the_doses_unit():
 def test_an_infants_age_in_months_and_weight_in_grams():
     stays = confirmed({"stays": cells("stay|Age (months)|Weight (g)", "a|6|3500")}).stays
     assert stays[["age", "weight_kg"]].values.tolist() == [[0.5, 3.5]]
+
+
+def test_a_spreadsheets_day_numbers_are_dates():
+    assert load_records(vitals("time|hr", "46091.35417|80", "46091.5|90")).vitals["minute"].tolist() == [
+        30,
+        240,
+    ]
