@@ -55,7 +55,8 @@ class Database:
 
     def claims(self, tables: Tables) -> bool:
         """Two of its files, or one that is alone: a plain table may well borrow a native one's columns."""
-        return sum(map(bool, self._found(tables).values())) >= max(min(2, len(tables)), 1)
+        files_found = sum(bool(names) for names in self._found(tables).values())
+        return files_found >= (2 if len(tables) > 1 else 1)
 
     def stays_name(self, tables: Tables) -> str:
         file, names = next(iter(self._found(tables).items()))
@@ -82,11 +83,11 @@ class Database:
     def translate(
         self, tables: Tables, settings: RecordSettings, dropped: Dropped
     ) -> dict[str, pd.DataFrame]:
+        """The tables in the plain layout. Several tables of one file, such as its parts, are joined."""
         self.stays_name(tables)
-        files = {
-            file: pd.concat([lowered(tables[name]) for name in names], ignore_index=len(names) > 1)
-            if names
-            else pd.DataFrame(columns=self.files[file].split(), dtype="str")
-            for file, names in self._found(tables).items()
-        }
+        files = {}
+        for file, names in self._found(tables).items():
+            parts = [lowered(tables[name]) for name in names]
+            absent = pd.DataFrame(columns=self.files[file].split(), dtype="str")
+            files[file] = pd.concat(parts, ignore_index=len(parts) > 1) if parts else absent
         return self.rewrite(files, settings, dropped)

@@ -91,7 +91,8 @@ def _holds_volumes(doses: pd.DataFrame, patient: pd.DataFrame) -> np.ndarray:
 
 
 def _rewrite(files: Tables, settings: RecordSettings, dropped: Dropped) -> dict[str, pd.DataFrame]:
-    patient, infusions = files["patient"], files["infusionDrug"]
+    patient = files["patient"]
+    infusions = files["infusionDrug"]
     apache = files["apachePredVar"]
     flags = apache.assign(electivesurgery=cells.names(apache["electivesurgery"]))  # a blank is "not elective"
     elective = looked_up(patient[_STAY], flags, _STAY, "electivesurgery")

@@ -61,7 +61,8 @@ _FLUIDS = _by_item(
         "red_cells": "225168 226368 227070",
     }
 )
-_WEIGHT_KG, _HEIGHT_CM = "226512", "226730"
+_WEIGHT_KG = "226512"
+_HEIGHT_CM = "226730"
 _PLANNED = ("ELECTIVE", "SURGICAL SAME DAY ADMISSION")
 
 
@@ -80,8 +81,10 @@ def _first(stays: pd.Series, events: pd.DataFrame, time: str, value: str) -> np.
 
 
 def _stays(files: Tables) -> pd.DataFrame:
-    stays, chart = files["icustays"], files["chartevents"]
-    ids, admitted = stays["stay_id"], pd.Series(cells.times(stays["intime"]), index=stays.index)
+    stays = files["icustays"]
+    chart = files["chartevents"]
+    ids = stays["stay_id"]
+    admitted = pd.Series(cells.times(stays["intime"]), index=stays.index)
 
     def of_patient(column: str) -> pd.Series:
         return looked_up(stays["subject_id"], files["patients"], "subject_id", column)
