@@ -46,6 +46,8 @@ def set_sampling(*, ward: Ward, interval: int, sign_intervals: Mapping[str, int]
     """How many minutes lie between the ward's readings, and between those of some vital signs."""
     with transaction.atomic():
         begin_change(by, Can.EDIT, ward.study)
+        if ward.is_replay:
+            raise Refusal("A replay takes its intervals from the recorded stays.")
         known = policy_in_use(ward).spec.vitals
         for name in sign_intervals:
             if name not in known:
