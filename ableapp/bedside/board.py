@@ -139,6 +139,12 @@ class ShownBed:
     def running(self) -> tuple[Infusion, ...]:
         return self.picture.opinion.running if self.picture.opinion else ()
 
+    @property
+    def also_running(self) -> list[str]:
+        """What the model does not advise on. A misspelt name among them may be one of its drugs."""
+        advised = self.watch.policy.definition.task.drugs
+        return [infusion.drug for infusion in self.running if infusion.drug not in advised]
+
 
 @dataclass(frozen=True)
 class Board:

@@ -161,6 +161,11 @@ def test_a_sign_with_a_target_that_nobody_reads_is_pointed_out(ward, wishes, cli
     assert "HR NOT READ" in client.get(ward.get_absolute_url()).text
 
 
+def test_a_misspelt_infusion_shows_beside_the_drug_that_it_may_be(ward, wishes, client):
+    admit(ward, values=CALM, running={"noradrenlin": 0.1})
+    assert "Also running: noradrenlin" in client.get(ward.get_absolute_url()).text
+
+
 def test_silence_on_a_sign_that_is_off_target_is_no_check(ward, wishes):
     wishes["noradrenaline"] = 1
     stay = admit(ward)
