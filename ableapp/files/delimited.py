@@ -26,7 +26,8 @@ def to_utf8(data: bytes) -> bytes:
     found = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if found is not None:
         data = data if found.encoding in ("ascii", "utf_8") else str(found).encode()
-    if found is None or data.count(b"\0") > data.count(b"\n") // 2:  # a stray few are dropped later
+    has_many_nuls = b"\0" in data and data.count(b"\0") > data.count(b"\n") // 2  # a few are dropped later
+    if found is None or has_many_nuls:
         raise Refusal(
             "This file is not a table in a known format, or its text is in an unknown encoding.",
             'Save it as "CSV UTF-8" or as an Excel workbook.',

@@ -91,7 +91,10 @@ def prepare(table: pd.DataFrame, definition: PredictionDefinition, *, new_run: b
     if asks:
         roles = Roles(completed, table.columns)
         ask(
-            [*side_questions(cohort.table, roles), *repeat_questions(table, cohort.rows, cohort.table, roles)]
+            [
+                *side_questions(cohort.table, cohort.y, roles),
+                *repeat_questions(table, cohort.rows, cohort.table, roles),
+            ]
         )
     return cohort
 

@@ -230,6 +230,13 @@ def test_one_event_of_a_redcap_export_can_be_chosen():
     assert freeze(table, definition).inputs == ["crp"]
 
 
+@pytest.mark.parametrize("outcome", ["died is dead", "died is not dead"])
+def test_one_answer_leaves_out_one_of_the_outcomes_unnamed_values(outcome):
+    table = clean(0).assign(died=["dead", "alive", "lost", "alive"] * 20)
+    definition, asked = settled(table, study(["crp"], outcome), 'only "lost"')
+    assert (asked, len(typed(table, definition))) == (1, 60)
+
+
 def test_names_match_headers_whatever_their_case():
     table = clean(0).rename(columns=str.upper)
     definition = study(["Crp"], task={"case_id": "id"}, variables={"crp": {"missing": [table["CRP"][0]]}})

@@ -49,7 +49,7 @@ def placeholder_date_question(
     is_placeholder = (dates <= _EARLIEST_DATE) | (dates >= _LATEST_DATE)
     written = as_text(cells[is_placeholder]).str.strip()
     written = written[~written.isin(variable.accept)]
-    if not 0 < written.nunique() <= 2:  # more are simply old
+    if len(written) < 2 or written.nunique() > 2:  # one is a note, and many different ones are simply old
         return None
     texts = written.unique().tolist()
     text = f'"{name}" is {quoted(texts)} in {counted(len(written))}. Is that a real date?'
@@ -110,12 +110,12 @@ def _stands_alone(distinct: np.ndarray, place: int) -> bool:
 def _is_far(code: float, cases: int, rest: np.ndarray) -> bool:
     if rest[0] < code < rest[-1] or (len(rest) < 2 and 0 <= code < 99):
         return False
+    spread = rest[-1] - rest[0]
+    if cases == 1 and not spread == len(rest) - 1 == 1:  # one far value is a note, unless beside 0 and 1
+        return False
     if code < 0 <= rest[0]:
         return True
-    spread = rest[-1] - rest[0]
     gap = max(rest[0] - code, code - rest[-1])
-    if cases == 1:
-        return gap > spread and (abs(code) >= 99 or spread == len(rest) - 1 == 1)  # or a 9 beside 0 and 1
     return gap >= spread / (4 if abs(code) > 100 else 2 if abs(code) > 10 else 1)
 
 
@@ -130,7 +130,8 @@ def _other_unit_question(
     is_high = counts[cut:].sum() <= counts[:cut].sum()
     usual, other = (low, high) if is_high else (high, low)
     is_temperature = _within(low, "°C") and _within(high, "°F")
-    if not (is_temperature or (len(usual) >= 5 and len(other) >= 2 and _lie_apart(low, high))):
+    cases = int(counts[cut:].sum() if is_high else counts[:cut].sum())
+    if cases < 2 or not (is_temperature or (len(usual) >= 5 and len(other) >= 2 and _lie_apart(low, high))):
         return
     side = "above" if is_high else "below"
     threshold = float(f"{np.sqrt(low[-1] * high[0]):.2g}")
@@ -144,7 +145,6 @@ def _other_unit_question(
             {"other_unit": {side: threshold, "times": 0}},
             entry=("other_unit", "times"),
         )
-    cases = int(counts[cut:].sum() if is_high else counts[:cut].sum())
     text = (
         f'"{name}" lies between {_written(usual[0])} and {_written(usual[-1])}, but in {counted(cases)} '
         f"it is {' to '.join(dict.fromkeys(map(_written, other[[0, -1]])))}. Is that another unit?"

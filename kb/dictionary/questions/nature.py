@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from kb.dictionary.compound import PAIR, choices_in, pair_numbers
+from kb.dictionary.dates import DAY_NUMBER, parse_dates
 from kb.dictionary.distinct import Distinct, matches
 from kb.dictionary.levels import fold, natural_order
 from kb.dictionary.questions.wording import CATEGORY, about, quoted
@@ -22,6 +23,7 @@ _SAMPLED_CELLS = 20_000
 _MOST_CHOICES = 60
 _FEW_CODES = 10
 _CODE_HEADING = re.compile(r"(?:.* )?(?:icd ?\d*\w*|code|drg|cpt|snomed|zip|postcode)(?: \d+)?")
+_DATE_HEADING = re.compile(r"date|datum|\b(?:dob|dod|birth|born)\b")
 _DIAGNOSIS_HEADING = re.compile(r"(?:.* )?(?:icd|dx|diag|diagnosis)\d*\b.*")
 
 
@@ -37,6 +39,7 @@ def nature_question(cells: pd.Series, stated: Variable, variable: Variable, name
     return (
         _pair_question(texts, name)
         or _list_question(texts.to_pylist(), stated, name, has_blanks=bool(column.blank.any()))
+        or (_day_numbers_question(texts, name) if may_be_codes else None)
         or (_codes_question(texts, name) if may_be_codes else None)
     )
 
@@ -120,9 +123,26 @@ def _cannot_be_a_number(choices: list[str]) -> bool:
     return len(choices) > 2 and len(choices[-1]) != 3
 
 
+def _day_numbers_question(texts: pa.Array, name: str) -> Question | None:
+    """A spreadsheet shows a date that has lost its format as 44256."""
+    if len(texts) < 3 or not matches(texts, DAY_NUMBER).all():
+        return None
+    dates = parse_dates(texts).values
+    are_recent = ((dates >= np.datetime64("1990")) & (dates < np.datetime64("2041"))).all()
+    if not (are_recent or _DATE_HEADING.search(_heading(name))):
+        return None
+    as_date = Answer("dates", {"type": "date"}, f"{texts[0]} is {dates[0].astype('datetime64[D]')}")
+    text = f'"{name}" has values such as {texts[0]}, as a spreadsheet numbers its days. What are they?'
+    return about(name, "day_numbers", text, [as_date, AMOUNTS])
+
+
+def _heading(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", name.lower()))
+
+
 def _codes_question(texts: pa.Array, name: str) -> Question | None:
     """Diagnoses such as 038.9 and 345.10, which a number would merge with 38.9 and 345.1."""
-    heading = " ".join(re.findall(r"[^\W_]+", name.lower()))
+    heading = _heading(name)
     like_diagnoses = matches(texts, r"\d{3}(?:\.\d\d?)?")
     are_diagnoses = len(texts) > 0 and like_diagnoses.mean() > 0.8
     written = texts.filter(like_diagnoses).to_pylist()

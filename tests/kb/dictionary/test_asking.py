@@ -20,14 +20,14 @@ def asked(cells, name="x", **settings):
 @pytest.mark.parametrize(
     ("kind", "cells"),
     [
-        ("far_code", [*AGES, 999]),
+        ("far_code", [*AGES, 999, 999]),
         ("far_code", [*AGES, -2, -2, -2]),
         ("far_code", [*AGES, 555, 555, 555]),
         ("far_code", [1, 2, 3, 4, 5, 9, 9]),
         ("far_code", [0, 1, 0, 1, -1]),
-        ("far_code", [*DAYS, "9999-12-31"]),
+        ("far_code", [*DAYS, "9999-12-31", "9999-12-31"]),
         ("other_unit", [*HEIGHTS, 1.72, 1.65]),
-        ("other_unit", [98.2, 98.6, 99.1, 100.4, 101, 37.2]),
+        ("other_unit", [98.2, 98.6, 99.1, 100.4, 101, 37.2, 37.9]),
         ("units", ["70 kg", "72 kg", "150 lb"]),
         ("unreadable", ["negative"] * 30 + [12, 40]),
         ("unreadable", ["12 IU/mL", "48 IU/mL", "<10 IU/mL"]),
@@ -38,6 +38,7 @@ def asked(cells, name="x", **settings):
         ("list", ["copd and ckd", "copd", "ckd"]),
         ("list", ["copd\nckd", "copd", "gout"]),
         ("codes", ["250.01", "428.0", "486", "401.9"]),
+        ("day_numbers", [44256, 44301, 44410]),
         ("century", ["13/04/45", "20/05/25", "14/01/60", "15/02/33"]),
     ],
 )
@@ -53,7 +54,7 @@ def test_each_doubt_is_asked_and_any_answer_settles_it(kind, cells):
     "cells",
     [
         [*AGES, 99, 99],
-        [*AGES, 455],
+        [*AGES, 999],
         [-3, -2, -1, 0, 1, 2] * 5,
         [5, 10, 20, 100] * 5,
         ["1,65", "1,80", "1,72"],
