@@ -50,7 +50,7 @@ def test_only_the_change_decided_on_carries_a_decision_out(meeting, study, owner
     )
     save_rule(study=study, key=small, rule={"when": "size < 15"}, by=owner)
     change_item(study=study, section="parameters", changes={"folds": 3, "cost_method": "threshold"}, by=owner)
-    correct(study, 5, "size", "99")
+    correct(study, 5, "size", "35")
     correct(study, 4, "new column", "x")
     factories.run(study)
     sweep = [Variant(str(ratio), {"parameters": {"cost_ratio": ratio}}) for ratio in (5, 9)]
@@ -63,7 +63,7 @@ def test_only_the_change_decided_on_carries_a_decision_out(meeting, study, owner
     assert client.get(study.get_absolute_url()).text.count("Close it without a run") == 4  # not run yet
     factories.run(study)
     change_item(study=study, section="parameters", changes={"cost_ratio": 9}, by=owner)
-    correct(study, 4, "size", "99")
+    correct(study, 4, "size", "35")
     factories.run(study)
     assert carried_out(study) == {"reword": 5, "drop": 5, "check": 6, "costs": 6, "accept": None}
     assert WAITING not in client.get(study.get_absolute_url()).text
