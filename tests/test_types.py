@@ -13,7 +13,7 @@ SOURCES = sorted(
     if "migrations" not in path.parts
 )
 LOOSE = r"\b(Any|JsonValue)\b|\[str, object\]|\b(dict|list|tuple|set|Mapping|Callable)\b(?!\[)"
-LARGEST_SHARE = 0.40
+LARGEST_SHARE = 0.06
 
 
 def module_of(path):
