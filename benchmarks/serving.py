@@ -25,6 +25,19 @@ factories.prediction_study(first_admin(), read_table(path.parent / mapping["data
 """
 
 
+INTERVIEWED = f"""
+import tomllib
+from pathlib import Path
+from ableapp.access.actions import first_admin
+from ableapp.files import read_table
+from tests import factories
+path = Path({str(SHARED)!r}) / "studies/advice/breast-death.toml"
+mapping = tomllib.loads(path.read_text())
+cells = read_table(path.parent / mapping["data"]["cases"]).cells.sample(1000, random_state=0)
+factories.prediction_study(first_admin(), cells.reset_index(drop=True), mapping)
+"""
+
+
 def first_start() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as home, Able(home) as able:
         start = time.perf_counter()
@@ -37,21 +50,19 @@ def first_start() -> Iterator[Row]:
     yield Row("`able demo`, from its first start to its first page", serving, "under 30 s", note=note)
 
 
-def run_in_browser(able: Able) -> Row:
+def run_in_browser(able: Able, study: int, what: str, target: str) -> Row:
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET).new_page()
         page.goto(able.link())
         times = []
         for _ in range(5):
-            page.goto(f"{able.url}/studies/1/")
+            page.goto(f"{able.url}/studies/{study}/")
             start = time.perf_counter()
             page.get_by_role("button", name="Run", exact=True).click()
             page.get_by_text("Table 1.").wait_for()
             times.append(time.perf_counter() - start)
     note = f"the slowest of five, the first included; the quickest takes {min(times):.2f} s"
-    return Row(
-        "From Run to visible results in Chromium, mammography table", max(times), "under 1.5 s", note=note
-    )
+    return Row(f"From Run to visible results in Chromium, {what}", max(times), target, note=note)
 
 
 def queue(able: Able, processes: int) -> float:
@@ -80,9 +91,11 @@ def measure() -> Iterator[Row]:
         )
         able.run("migrate")
         able.python(MAMMOGRAPHY)
+        able.python(INTERVIEWED)
         server = able.serve()
         Visitor(able).wait("/admin/jobs/", "2 worker processes")
-        yield run_in_browser(able)
+        yield run_in_browser(able, 1, "mammography table", "under 1.5 s")
+        yield run_in_browser(able, 2, "1,000 Rotterdam cases with advice, the additive model", "under 1 s")
         server.terminate()
         server.wait()
         able.serve("--no-worker")

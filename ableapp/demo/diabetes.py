@@ -1,8 +1,9 @@
 """A small study of real patients, whose only advice is the interview.
 
 The answers follow the textbook account of type 2 diabetes, and were fixed before any model was fitted. The
-patients are the table's first 30, and the others are sealed, so that a validation can check the gain. The
-study is so small because on this table the data alone catch up by about 60 patients.
+study is so small because on this table the data alone nearly catch up by 60 patients. Its 30 are a random
+draw, chosen for being typical: `benchmarks/interview.py` shows where its gain lies among other draws. The
+other patients are sealed, so that a validation can check the gain.
 """
 
 import numpy as np
@@ -14,6 +15,7 @@ from learners.definition.prediction import Parameters, PredictionDraft, TaskDraf
 from learners.interview import Answer, Topic
 
 SMALL = 30
+TYPICAL_DRAW = 17
 # In the order of the source's columns.
 VARIABLES = {
     "age": Variable(label="Age", unit="years"),
@@ -46,7 +48,8 @@ def progression_table() -> pd.DataFrame:
     table = source.data.set_axis(list(VARIABLES), axis="columns").map("{:g}".format)
     table["sex"] = table["sex"].map({"1": "A", "2": "B"})  # the source does not say which is which
     table["course"] = np.where(source.target > source.target.median(), "progressing", "stable")
-    table["group"] = np.where(np.arange(len(table)) < SMALL, "first", "rest")
+    table["group"] = "rest"
+    table.loc[np.random.RandomState(TYPICAL_DRAW).permutation(len(table))[:SMALL], "group"] = "study"
     table.insert(0, "patient", range(1, len(table) + 1))
     return table.astype("str")
 

@@ -16,6 +16,7 @@ from ableapp.studies.forms import NAME_LENGTH
 from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import DraftItem, Study, new_key
 from ableapp.studies.permissions import Can, begin_change
+from kb.dictionary.compound import part_names
 from kb.errors import Refusal, nearest
 from learners.definition.prediction import Advice, PredictionDraft
 from learners.interview import UNKNOWN, Answer, Topic, topics
@@ -23,7 +24,7 @@ from learners.interview import UNKNOWN, Answer, Topic, topics
 
 @dataclass(frozen=True)
 class Interview:
-    topics: dict[str, Topic]  # by variable, in the task's order
+    topics: dict[str, Topic]  # by variable, in the task's order; a list or a pair is asked about part by part
     items: dict[str, DraftItem]  # the draft's advice, by key
 
     @classmethod
@@ -32,7 +33,9 @@ class Interview:
         usable = kind_of(cases.study).drafting.advice_dictionary(cases)
         advice = {key: Advice.model_validate(item.value) for key, item in items.items()}
         found = {topic.name: topic for topic in topics(usable, advice)}
-        return cls({name: found[name] for name in cases.draft.task.variables if name in found}, items)
+        ticked = [name for name in cases.draft.task.variables if name in usable]
+        asked = [part for name in ticked for part in part_names(name, usable[name])]
+        return cls({name: found[name] for name in asked if name in found}, items)
 
 
 @dataclass(frozen=True)
@@ -97,16 +100,14 @@ def _edit(interview: Interview, topic: Topic, answer: Answer, taken: set[str], b
         advice = topic.advice_for(answer)
         name = _free_name(advice.name[: NAME_LENGTH - 10].strip(), taken)
         taken.add(name.casefold())
-        return Edit(
-            "advice", new_key(), advice.model_dump(exclude_unset=True) | {"name": name, "author": by.name}, 0
-        )
+        value = advice.model_dump(exclude_unset=True) | {"name": name, "author": by.name}
+        return Edit("advice", new_key(), value, revision=0)
     item = interview.items[topic.key]
     if answer == UNKNOWN:
         return Edit("advice", item.key, item.value | {"enabled": False}, item.revision)
     meaning = topic.advice_for(answer).model_dump(exclude_unset=True, exclude={"name"})
-    return Edit(
-        "advice", item.key, item.value | meaning | {"enabled": None, "author": by.name}, item.revision
-    )
+    value = item.value | meaning | {"enabled": None, "author": by.name}
+    return Edit("advice", item.key, value, item.revision)
 
 
 def _free_name(wanted: str, taken: set[str]) -> str:

@@ -37,6 +37,7 @@ def advice_results(
             trend=rule.trend,
             risk=rule.risk,
             suggested=rule.suggested,
+            blind=rule.blind,
             weight=float(weights[place]),
             against_direction=bool(weights[place] * rule.direction < -NEGLIGIBLE_WEIGHT),
             without=losses[place] if losses else None,

@@ -39,6 +39,7 @@ class AdviceResult(FairVerdict):
     trend: str = ""
     risk: Literal["raises", "lowers"]
     suggested: bool
+    blind: bool | None = None  # written before the outcomes were seen; None if that is not recorded
     weight: float  # on the log-odds, averaged over the folds
     against_direction: bool
     without: WithoutRule | None  # None in a validation

@@ -19,9 +19,7 @@ ANSWERS: tuple[Decision, ...] = ("act", "do_not_act", "current_practice")
 class Answers:
     chosen: np.ndarray  # for each patient, a position in `ANSWERS`
     decided_by: list[tuple[str, np.ndarray]]  # each safeguard that decided for some patients, and their rows
-    doubts: list[
-        tuple[str, np.ndarray]
-    ]  # why an unknown safeguard leaves some without an answer, and their rows
+    doubts: list[tuple[str, np.ndarray]]  # why an unknown safeguard withholds the answer, and from which rows
 
 
 def decide(released: ReleasedModel, screening: Screening, scores: np.ndarray) -> Answers:
@@ -32,21 +30,19 @@ def decide(released: ReleasedModel, screening: Screening, scores: np.ndarray) ->
     acts = overruling.applied(model_acts)
 
     answered = screening.scored | overruling.decided
-    unknown = {
+    in_doubt = {
         one: answered & overruling.could_overturn(one.acts, truth, model_acts)
         for one, truth in truths.items()
     }
-    for rows in unknown.values():
+    for rows in in_doubt.values():
         answered = answered & ~rows
     decided = {one: answered & (truth == 1) & (acts == one.acts) for one, truth in truths.items()}
+    chosen = np.where(acts, ANSWERS.index("act"), ANSWERS.index("do_not_act"))
+    chosen[~answered] = ANSWERS.index("current_practice")
     return Answers(
-        chosen=np.select(
-            [~answered, acts],
-            [ANSWERS.index("current_practice"), ANSWERS.index("act")],
-            ANSWERS.index("do_not_act"),
-        ),
+        chosen=chosen,
         decided_by=[(one.name, rows) for one, rows in decided.items() if rows.any()],
-        doubts=[(_doubt(released, one), rows) for one, rows in unknown.items() if rows.any()],
+        doubts=[(_doubt(released, one), rows) for one, rows in in_doubt.items() if rows.any()],
     )
 
 

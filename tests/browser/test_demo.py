@@ -9,6 +9,34 @@ from tests.browser.steps import go, tab
 COMMAND = "demo"
 
 
+def test_the_first_example_shows_what_its_interview_was_worth(page, look):
+    first = page.get_by_role("main").locator("a[href^='/studies/']:not(.button)").first
+    expect(first).to_have_text("Diabetes, one year on")
+    first.click()
+    go(page, "Task")
+    look(page, "diabetes-task")
+    go(page, "Advice")
+    page.get_by_role("link", name="Take the interview").click()
+    expect(page.get_by_role("group", name="HDL", exact=True).get_by_label("Lowers")).to_be_checked()
+    look(page, "diabetes-interview")
+    go(page, "Overview")
+    page.goto(f"{page.url}iterations/1/")
+    expect(page.get_by_text("All the advice was written blind")).to_be_visible()
+    expect(page.get_by_text("With your advice, 15 cases do better")).to_be_visible()
+    look(page, "diabetes-results")
+    tab(page, "Advice")
+    expect(page.get_by_text("Searching the cases")).to_have_count(0)
+    look(page, "diabetes-advice")
+    page.get_by_role("link", name="Body mass index").first.click()
+    expect(page.get_by_text("Searching the cases")).to_have_count(0)
+    look(page, "diabetes-trend")
+    tab(page, "Validation")
+    page.get_by_role("button", name=re.compile("sealed", re.IGNORECASE)).click()
+    expect(page.get_by_text(re.compile(r"Misses \d+ of 2\d\d")).first).to_be_visible()
+    expect(page.get_by_text("The advice changes the AUC by +0.0")).to_be_visible()
+    look(page, "diabetes-validation")
+
+
 def test_the_papers_four_steps_can_be_reviewed(page, look):
     page.get_by_role("link", name="Discordant biopsies").click()
     study = page.url

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from ableapp.demo.diabetes import ANSWERS, SMALL, progression_table
+from ableapp.demo.diabetes import ANSWERS, progression_table
 from tests.browser.steps import go
 
 EFFECTS = {"raises": "Raises", "lowers": "Lowers"}
@@ -17,7 +17,7 @@ def topic(page, name):
 
 
 def test_from_upload_through_the_interview_to_a_result(page, look, tmp_path):
-    table = progression_table().head(SMALL).drop(columns="group")
+    table = progression_table().query("group == 'study'").drop(columns="group")
     table.to_csv(tmp_path / "diabetes.csv", index=False)
     page.get_by_role("link", name="New study").click()
     page.get_by_label("Name of the study").fill("Diabetes, one year on")

@@ -133,3 +133,25 @@ def test_the_api(owner, study):
     assert "no level" in answer(400, variable="margin", risk="lowers", levels=["x"])["message"]
     answer(risk="lowers", revision=None)
     assert advice(study) == [("age", "age", "lowers", "moderate", True)]
+
+
+def test_flags_dates_and_the_numbers_of_a_pair_are_asked_about(client, owner):
+    cells = factories.masses()
+    cells["smoker"] = (cells.index % 2).astype(str)
+    cells["seen"] = [f"2020-01-{day % 28 + 1:02}" for day in cells.index]
+    cells["bp"] = [f"{110 + row % 50}/{60 + row % 30}" for row in cells.index]
+    mapping = factories.definition(variables=["smoker", "seen", "bp"]) | {"advice": []}
+    mapping["variables"] = {"bp": {"parts": ["systolic", "diastolic"]}}
+    study = factories.prediction_study(owner, cells, mapping)
+    page = Page(client, study)
+    assert list(page.rows) == ["smoker", "seen", "systolic", "diastolic"]
+    assert (
+        page.click("smoker", risk="raises")
+        .click("seen", risk="lowers")
+        .click("systolic", risk="raises")
+        .save()
+    )
+    assert [piece[1] for piece in advice(study)] == ["smoker is yes", "seen", "systolic"]
+    assert len(factories.run(study).result.advice) == 3
+    preview = client.post(f"/studies/{study.pk}/advice/preview/", {"trend": "seen"})
+    assert "Highest: from 2020-01-2" in preview.text
