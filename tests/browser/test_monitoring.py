@@ -95,3 +95,21 @@ def test_the_draft_is_written_on_a_tablet(new_page, ward, look):
     for name in ("Columns", "Names"):
         page.get_by_role("link", name=name).click()
         look(page, f"ward-{name.lower()}")
+
+
+def test_an_exception_is_counted_while_it_is_typed_and_removed_under_its_rule(page, ward, look):
+    page.goto(f"{ward}knowledge/rules/")
+    page.get_by_role("link", name="Add an exception to Lowering a dose").click()
+    page.get_by_label("Condition").fill("sex is female")
+    expect(page.get_by_role("alert")).to_contain_text('no sex "female"')
+    page.get_by_label("Condition").fill("sex is F and drug is dopamine")
+    expect(page.get_by_text(re.compile(r"That is \d+ of [\d,]+ interventions"))).to_be_visible()
+    look(page, "ward-exception")
+    page.get_by_role("button", name="Revise the draft's rule").click()
+    page.goto(f"{ward}knowledge/rules/")
+    look(page, "ward-rules")
+    listed = page.locator(".revision", has_text="dopamine")
+    listed.get_by_role("button", name="Remove").click()
+    expect(listed).to_have_count(0)
+    page.goto(f"{ward}iterations/1/recommendations/conflicts/")
+    look(page, "ward-held-back")
