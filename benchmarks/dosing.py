@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.harness import Row, with_seconds
-from kb.records import Records, load_records
+from kb.records import Records, RecordSettings, load_records
 from learners.definition.monitoring import PAPER_VARIABLES
 from learners.monitoring.evaluation.run import evaluate
 from learners.monitoring.summary.drugs import DirectionFigures
@@ -26,6 +26,14 @@ STUDIES = {
 }
 
 
+def _records(folder: Path) -> Records:
+    tables = {name: pd.read_csv(folder / file) for name, file in FILES.items()}
+    doses = tables["doses"]
+    by_volume = doses["drug"][doses["unit"].str.lower() == "ml/h"].unique()
+    products = {drug: {"concentration": "unknown"} for drug in by_volume}
+    return load_records(tables, RecordSettings.model_validate({"products": products}))
+
+
 def _directions(records: Records, variant: str) -> dict[str, DirectionFigures]:
     summaries = [evaluate(records, study).result for study in STUDIES[variant]]
     return {drug: figures for summary in summaries for drug, figures in summary.learned_directions.items()}
@@ -39,9 +47,7 @@ def measure() -> Iterator[Row]:
     for source, folder in SOURCES.items():
         if not (ICU / folder).is_dir():
             continue
-        records = load_records(
-            {name: pd.read_csv(ICU / folder / "tidy" / file) for name, file in FILES.items()}
-        )
+        records = _records(ICU / folder / "tidy")
         for variant in STUDIES:
             directions, seconds = with_seconds(partial(_directions, records, variant))
             figures = [directions[drug] for drug in DRUGS]
