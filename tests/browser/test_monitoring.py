@@ -113,3 +113,23 @@ def test_an_exception_is_counted_while_it_is_typed_and_removed_under_its_rule(pa
     expect(listed).to_have_count(0)
     page.goto(f"{ward}iterations/1/recommendations/conflicts/")
     look(page, "ward-held-back")
+
+
+def test_a_trend_gets_its_verdict_and_a_release_names_the_shortcomings(page, ward, look):
+    page.goto(f"{ward}advice/")
+    page.get_by_role("link", name=re.compile("trend", re.IGNORECASE)).first.click()
+    page.get_by_label("The measurement, or a calculation").fill("map")
+    page.get_by_label("Which drug?").select_option("noradrenaline")
+    page.get_by_label("Down, or stop it").check()
+    page.get_by_label("Name", exact=True).fill("Wean")
+    look(page, "ward-trend-editor")
+    page.get_by_role("button", name="Save").first.click()
+    go(page, "Run")
+    page.get_by_role("button", name="Run", exact=True).click()
+    expect(page.locator(".headline")).to_contain_text("Gives the doctor's direction")
+    page.get_by_role("link", name="Wean", exact=True).click()
+    expect(page.locator(".headline")).to_contain_text("In its highest quarter")
+    look(page, "ward-trend")
+    tab(page, "Release")
+    expect(page.get_by_text("the model loses to").first).to_be_visible()
+    look(page, "ward-release")

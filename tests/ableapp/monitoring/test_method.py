@@ -12,6 +12,7 @@ from ableapp.studies.actions.drafts import change_item, return_to
 from ableapp.studies.models import Iteration
 from learners.definition.monitoring import PAPER_VARIABLES, TITRATION
 from tests import factories
+from tests.ableapp.api.helpers import Script
 from tests.ableapp.monitoring.helpers import links, save, url, words
 from tests.ableapp.monitoring.places import monitoring_study
 
@@ -107,3 +108,23 @@ def test_a_stored_study_keeps_the_papers_method(owner):
     assert method_of(DOORS.draft(other)) == (("map",), "logistic")
     return_to(iteration=Iteration.objects.get(), by=owner)
     assert method_of(DOORS.draft(study)) == (PAPER_VARIABLES, "svm")
+
+
+def test_a_program_writes_a_trend_and_a_protocol(owner, study):
+    api = Script(owner, study)
+    trend = {
+        "name": "Wean",
+        "trend": "map",
+        "drug": "noradrenaline",
+        "dose": "down",
+        "odds_ratio": 2,
+        "per": 10,
+    }
+    api("POST", "/advice", trend, 201)
+    api("POST", "/advice", trend | {"name": "Misspelt", "trend": "mop"}, 400)
+    protocol = {"section": "protocol", "key": "noradrenaline", "revision": None}
+    api("POST", "/draft/items", protocol | {"value": {"up": "mop < 60"}}, 400)
+    api("POST", "/draft/items", protocol | {"value": {"up": "map < 60"}})
+    draft = DOORS.draft(study)
+    assert (draft.advice[-1].trend, draft.advice[-1].per) == ("map", 10)
+    assert draft.protocols["noradrenaline"].up == "map < 60"
