@@ -1,7 +1,6 @@
 """Everything that would stop a run, found without training anything."""
 
 from collections.abc import Iterator
-from math import log
 
 import pandas as pd
 
@@ -10,7 +9,7 @@ from learners.cohort import Cohort, prepare
 from learners.definition.prediction import PredictionDefinition, PredictionDraft
 from learners.prediction.folds import draw_folds
 from learners.training import registry
-from learners.training.advice import LARGEST_ODDS_RATIO, AdviceColumn
+from learners.training.advice import incredible_trend
 
 
 def check(table: pd.DataFrame, draft: PredictionDraft) -> list[Problem]:
@@ -50,16 +49,6 @@ def _cohort_problems(cohort: Cohort) -> Iterator[Problem]:
 
 
 def _incredible_trends(cohort: Cohort) -> Iterator[Problem]:
-    """An odds ratio for ten years of age, say, that was taken to be for each year."""
     places = {rule.name: place for place, rule in enumerate(cohort.definition.advice)}
     for piece, values in zip(cohort.advice, cohort.advice_values, strict=True):
-        if piece.is_trend and piece.per:
-            column = AdviceColumn.learn(piece, values)
-            if abs(piece.stated_log_odds(column.low, column.high)) > log(LARGEST_ODDS_RATIO):
-                yield Problem(
-                    f"An odds ratio of {piece.odds_ratio:.3g} for each {piece.per:g} of {piece.text} would "
-                    f"move the odds over {LARGEST_ODDS_RATIO:,}-fold "
-                    f"between {column.low:.3g} and {column.high:.3g}.",
-                    "Say how many units the odds ratio is for.",
-                    f"advice.{places[piece.name]}.per",
-                )
+        yield from incredible_trend(piece, values, f"advice.{places[piece.name]}.per")

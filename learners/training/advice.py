@@ -1,6 +1,6 @@
 """Advice as the learners hear it, in either kind of study."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import log
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 from kb.conditions import Calculation, Condition
 from kb.dictionary import Dictionary
+from kb.errors import Problem
 from learners.estimators.curves import Curve, Ranks
 
 ODDS_RATIOS = {"slight": 1.5, "moderate": 2.2, "strong": 4.0}
@@ -84,6 +85,20 @@ def advice_values(
     advice: Iterable[Piece], table: pd.DataFrame, dictionary: Dictionary
 ) -> tuple[np.ndarray, ...]:
     return tuple(piece.values(table, dictionary) for piece in advice)
+
+
+def incredible_trend(piece: Piece, values: np.ndarray, where: str) -> Iterator[Problem]:
+    """An odds ratio for ten years of age, say, that was taken to be for each year."""
+    if not (piece.is_trend and piece.per):
+        return
+    column = AdviceColumn.learn(piece, values)
+    if abs(piece.stated_log_odds(column.low, column.high)) > log(LARGEST_ODDS_RATIO):
+        yield Problem(
+            f"An odds ratio of {piece.odds_ratio:.3g} for each {piece.per:g} of {piece.text} would "
+            f"move the odds over {LARGEST_ODDS_RATIO:,}-fold between {column.low:.3g} and {column.high:.3g}.",
+            "Say how many units the odds ratio is for.",
+            where,
+        )
 
 
 def amounts(values: np.ndarray) -> np.ndarray:

@@ -9,11 +9,13 @@ import pandas as pd
 from kb import effects
 from kb.conditions import Calculation, Condition, formula_problems
 from kb.errors import Problem, Refusal, nearest, placed
-from kb.records import Records, load_records
+from kb.records import Records, interventions, load_records
 from learners.definition.monitoring import TITRATION, MonitoringDefinition, MonitoringDraft
+from learners.monitoring.state.values import state_at
 from learners.monitoring.state.variables import StateSpec
 from learners.monitoring.study.sealing import only, sealed_stays
 from learners.monitoring.study.targets import implausible_targets
+from learners.training.advice import incredible_trend
 
 Tables = Mapping[str, pd.DataFrame] | Records
 StudyFile = MonitoringDefinition | Mapping[str, Any]
@@ -56,6 +58,7 @@ def checked(tables: Tables, study: StudyFile) -> Checked:
             *effects.check(definition.knowledge, spec.vitals),
         ]
     )
+    Refusal.raise_if_any(_incredible_trends(definition, development, spec))
     return Checked(definition, development, only(records, sealed), spec)
 
 
@@ -128,6 +131,21 @@ def _advice_problems(definition: MonitoringDefinition, spec: StateSpec) -> Itera
         if rule.enabled:
             found = _text_problems(Calculation if rule.trend else Condition, rule.text, spec)
             yield from placed(found, f"advice.{position}.{rule.text_key}")
+
+
+def _incredible_trends(
+    definition: MonitoringDefinition, records: Records, spec: StateSpec
+) -> Iterator[Problem]:
+    """Judged at the changes of each trend's drug."""
+    for position, rule in enumerate(definition.advice):
+        if rule.enabled and rule.trend and rule.odds_ratio:
+            piece = rule.piece(rule.direction)
+            changes = interventions(records)
+            changes = changes[changes["drug"] == rule.drug]
+            state = state_at(
+                records, spec, changes["stay"], changes["minute"], piece.columns(spec.dictionary)
+            )
+            yield from incredible_trend(piece, piece.values(state, spec.dictionary), f"advice.{position}.per")
 
 
 def _protocol_problems(draft: MonitoringDraft, spec: StateSpec) -> Iterator[Problem]:

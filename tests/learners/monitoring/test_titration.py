@@ -167,6 +167,12 @@ def test_a_trend_is_judged_by_its_quarters_and_its_strength_is_heard(ward):
     assert advised(odds_ratio=2, per=2).result.advice[0].weight < verdict.weight < 0
 
 
+@pytest.mark.parametrize(("drug", "places"), [("noradrenaline", ["advice.0.per"]), ("vasopressin", [])])
+def test_an_odds_ratio_that_cannot_be_for_each_unit_is_refused(ward, drug, places):
+    trend = {"name": "Wean", "trend": "map", "drug": drug, "dose": "down", "odds_ratio": 20}
+    assert [problem.where for problem in check(ward, study([drug], advice=[trend]))] == places
+
+
 def test_results_that_were_stored_without_their_variables_had_the_papers(evaluation, by_default):
     files = evaluation.to_files()
     index = json.loads(files["evaluation.json"])
