@@ -2,6 +2,7 @@
 
 import tomllib
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -22,6 +23,7 @@ from learners import evaluate
 from learners.catalogue.additive.judging import AdviceJudge
 from learners.cohort import Cohort, prepare
 from learners.definition.prediction import PredictionDefinition
+from learners.prediction import learning_curve
 from learners.training import registry
 from learners.training.cases import Cases
 
@@ -191,8 +193,19 @@ def whole_tables(studies: list[Study]) -> Row:
     )
 
 
+def learning_curves(studies: list[Study]) -> Row:
+    timed = [with_seconds(partial(learning_curve, study.cells, study.mapping)) for study in studies]
+    answers = Counter(curve.answer for curve, _ in timed)
+    return Row(
+        f"`learning_curve`, the slowest of {len(studies)} tables",
+        max(seconds for _, seconds in timed),
+        note=", ".join(f"{answer}: {count}" for answer, count in answers.most_common()),
+    )
+
+
 def measure() -> Iterator[Row]:
     studies = [load(path) for path in sorted(STUDIES.glob("*.toml"))]
     yield from few_cases(studies)
     yield borne_out(studies)
+    yield learning_curves(studies)
     yield whole_tables(studies)

@@ -92,7 +92,9 @@ def measure() -> Iterator[Row]:
     yield Row(what, seconds, target="60 s, 3 GiB", note=f"peak {peak:.2f} GiB")
     for name, target in (("mammography", "2 s"), ("heart", ""), ("readmission", "10 s")):
         if (path := STUDIES / f"{name}.toml").exists():
-            seconds = best_of(partial(_python, "manage.py", "evaluate", str(path)), runs=2)
+            seconds = best_of(
+                partial(_python, "manage.py", "evaluate", str(path), "--no-learning-curve"), runs=2
+            )
             yield Row(f"`able evaluate {path.name}`, from a cold start", seconds, target=target)
     if path.exists():
         readmission = tomllib.loads(path.read_text())

@@ -86,7 +86,7 @@ def measure() -> Iterator[Row]:
         study = str(SHARED / "studies/mammography.toml")
         yield Row(
             "`able evaluate` from a cold start, 961 rows",
-            best_of(lambda: able.run("evaluate", study)),
+            best_of(lambda: able.run("evaluate", study, "--no-learning-curve")),
             "under 2 s",
         )
         able.run("migrate")

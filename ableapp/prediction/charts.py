@@ -19,6 +19,7 @@ from learners.words.study import StudyWords
 
 WHOLE = (-0.02, 1.02)
 CHARTED_REASONS = 14
+NAMED_ADVICE = 4
 Curve = TypeVar("Curve")
 
 
@@ -159,7 +160,8 @@ def why(reasons: Reasons, words: StudyWords) -> Waterfall:
         charted.append(Reason(f"The other {len(rest)}", sum(part.value for part in rest)))
     caption = f"Plus and orange lead towards {words.event}; minus and blue towards {words.non_event}."
     if advice := [f"“{name}”" for part in charted for name in part.advice]:
-        caption += f" A * marks a part that includes the advice on that variable: {', '.join(advice)}."
+        named = ", ".join(advice) if len(advice) <= NAMED_ADVICE else "the table below names it"
+        caption += f" A * marks a part that includes the advice on that variable: {named}."
     return Waterfall(
         "What moved this case's score",
         start=_step("Before any finding", reasons.start),

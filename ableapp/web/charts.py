@@ -45,7 +45,7 @@ def pen(position: int) -> Pen:
 
 @dataclass(frozen=True)
 class Marker:
-    symbol: str = "circle"  # one of Plotly's; on paper, all are circles, filled or open
+    symbol: str = "circle"  # one of Plotly's; on paper, a diamond or else a circle, filled or open
     size: int = 6
 
 

@@ -19,6 +19,7 @@ from learners.metrics.report import ArmResult, ArmsReport
 from learners.metrics.sample_size import SampleSize
 from learners.metrics.subgroups import Subgroups
 from learners.prediction.safeguards import SafeguardResult
+from learners.verdicts import verdict_on
 from learners.words.study import StudyWords
 from learners.worth.borne_out import BorneOut, count_verdicts
 from learners.worth.verdicts import FairVerdict
@@ -55,6 +56,11 @@ class AdviceResult(FairVerdict):
     @property
     def noun(self) -> str:
         return "trend" if self.trend else "rule"
+
+    @property
+    def is_belied_by_rates(self) -> bool:
+        """Whether its crude figures would give another verdict, for a reason that `crude_sentence` gives."""
+        return bool(self.crude_sentence) and verdict_on(self.odds_ratio, self.direction) != self.verdict
 
     @property
     def parsed(self) -> Condition | Calculation:

@@ -8,7 +8,6 @@ from learners.metrics.rates import Rate
 from learners.metrics.repeats import Steadiness
 from learners.prediction.summary import AdviceResult, PredictionSummary
 from learners.training import registry
-from learners.verdicts import verdict_on
 from learners.words.arms import ARM_NAMES
 from learners.words.blindness import blindness
 from learners.words.numbers import (
@@ -57,7 +56,7 @@ def _results(summary: PredictionSummary, method: str) -> Iterator[str]:
     if summary.advice:
         yield _advice_table(summary.advice)
         yield "\n".join(
-            f'"{rule.name}": {rule.crude_sentence}' for rule in summary.advice if _is_flipped(rule)
+            f'"{rule.name}": {rule.crude_sentence}' for rule in summary.advice if rule.is_belied_by_rates
         )
     for rule in summary.advice:
         if rule.against_direction:
@@ -130,11 +129,6 @@ def _advice_table(advice: Sequence[AdviceResult]) -> str:
         rows.append(row)
     legend = f"{_ODDS_RATIOS}\n{_TRENDS}" if any(rule.is_trend for rule in advice) else _ODDS_RATIOS
     return f"{columns(rows, left=3)}\n{legend}"
-
-
-def _is_flipped(rule: AdviceResult) -> bool:
-    """Whether its rates alone would seem to belie its verdict."""
-    return verdict_on(rule.odds_ratio, rule.direction) != rule.verdict and bool(rule.crude_sentence)
 
 
 def describe_curve(curve: LearningCurve) -> str:

@@ -10,7 +10,7 @@ from learners.metrics.estimates import TAIL, Codes, Estimate, Floats, estimate, 
 from learners.progress import Progress
 from learners.training.cases import Cases
 from learners.training.settings import Settings
-from learners.words.numbers import fixed_range, signed
+from learners.words.numbers import count, fixed_range, signed
 from learners.worth.curve import FEWEST_OF_AN_OUTCOME, MeasuredCurves, measure_curves
 
 SMALL_STUDY = 60  # the size at which the saving is read, if the curve reaches well beyond it
@@ -138,34 +138,42 @@ def _caught_up_at(points: list[CurvePoint]) -> int | None:
     return size
 
 
-def _sentence(answer: Answer, size: int, equivalent: _Equivalent, sizes: Codes, unit: str) -> str:
-    def said(other: float) -> str:
-        if other == 0:
-            return f"fewer than {sizes[0]:,}"
-        if other == np.inf:
-            return f"more than {sizes[-1]:,}"
-        rounded = float(f"{other:.2g}")
-        return f"{np.clip(rounded, sizes[0], sizes[-1]):,.0f}"
-
-    value, low, high = equivalent
+def _sentence(answer: Answer, size: int, equivalent: _Equivalent, sizes: Codes, unit: Unit) -> str:
     few = f"{size:,} {unit}"
     if answer == "no_difference":
         return f"The advice makes little difference: {few} do about as well without it."
-    if value == np.inf:
-        reading = f"{few} do better than {sizes[-1]:,} without, the most that could be tried"
-    elif value == 0:
+    if equivalent.value == np.inf:
+        reading = f"{few} do better than {sizes[-1]:,} without"
+    elif equivalent.value == 0:
         reading = f"{few} do worse than {sizes[0]:,} without"
     else:
-        reading = f"{few} do {'only ' if answer == 'misleads' else ''}as well as about {said(value)} without"
-    if low != high:
-        reading += f" (95% interval: {said(low)} to {said(high)})"
+        only = "only " if answer == "misleads" else ""
+        reading = f"{few} do {only}as well as about {_rounded(equivalent.value, sizes)} without"
+    reading += _interval_words(equivalent, sizes)
     if answer == "misleads":
         return f"The advice misleads: with it, {reading}."
     doubt = " The difference could be chance." if answer == "unclear" else ""
     return f"With your advice, {reading}.{doubt}"
 
 
-def _outlook(answer: Answer, last: CurvePoint, caught_up_at: int | None, unit: str) -> str:
+def _rounded(size: float, sizes: Codes) -> str:
+    """To two digits, and never outside the sizes that were tried."""
+    return count(float(np.clip(float(f"{size:.2g}"), sizes[0], sizes[-1])))
+
+
+def _interval_words(equivalent: _Equivalent, sizes: Codes) -> str:
+    low = _rounded(equivalent.low, sizes)
+    high = _rounded(equivalent.high, sizes)
+    if equivalent.low == equivalent.high or (equivalent.low == 0 and equivalent.high == np.inf):
+        return ""
+    if equivalent.high == np.inf:
+        return f" (95% interval: worth {low} or more)"
+    if equivalent.low == 0:
+        return f" (95% interval: worth {high} at most)"
+    return f" (95% interval: {low} to {high})"
+
+
+def _outlook(answer: Answer, last: CurvePoint, caught_up_at: int | None, unit: Unit) -> str:
     change = f"changes the AUC by {signed(last.gain.value)} ({fixed_range(last.gain, 3)})"
     at_most = f"At {last.size:,} {unit}, the most that were tried,"
     match _answer(last.gain):

@@ -128,6 +128,9 @@ def _line(line: Line, x: _Scale, y: _Scale) -> Iterator[str]:
 def _mark(line: Line, across: float, up: float) -> str:
     is_open = line.marker and line.marker.symbol.endswith("-open")
     fill = "none" if is_open else line.pen.colour
+    if line.marker and line.marker.symbol.startswith("diamond"):
+        corners = [(across - 5, up), (across, up - 5), (across + 5, up), (across, up + 5)]
+        return _tag("polygon", points=_listed(corners), fill=fill, stroke=line.pen.colour)
     return _tag("circle", cx=across, cy=up, r=4 if is_open else 3, fill=fill, stroke=line.pen.colour)
 
 

@@ -34,11 +34,20 @@ def test_json_and_scores_are_the_librarys(write, tmp_path, capsys):
     assert list(map(float, written.data_rules)) == expected.scores.data_rules.tolist()
 
 
+def test_the_learning_curve_comes_last_and_in_json_only_on_request(write, capsys, monkeypatch):
+    monkeypatch.setattr("learners.worth.curve.REPEATS", (1, 1))
+    main([write(study()), "--json", "--learning-curve"])
+    sentence = json.loads(capsys.readouterr().out)["learning_curve"]["sentence"]
+    main([write(study())])
+    text = capsys.readouterr().out
+    assert text.index("Misses") < text.index("What the advice was worth") < text.index(sentence)
+
+
 def test_the_table_shows_validation_only_when_opened(write, capsys):
     path = write(study({"sealed": "site is east"}, {"repeats": 2}))
-    main([path])
+    main([path, "--no-learning-curve"])
     closed = capsys.readouterr().out
-    main([path, "--open-sealed"])
+    main([path, "--open-sealed", "--no-learning-curve"])
     assert all(
         words in closed for words in ("Misses", "Data + advice", "changed side", "66 cases stay sealed")
     )

@@ -15,6 +15,8 @@ from ableapp.studies.actions.studies import delete_study
 from ableapp.studies.models import Iteration, Subject
 from learners.definition.prediction import Parameters
 from learners.prediction import learning_curve
+from learners.verdicts import AdviceVerdict
+from learners.worth.verdicts import FairVerdict
 from tests import factories
 from tests.ableapp.api.helpers import Script
 
@@ -134,3 +136,17 @@ def test_a_meeting_shows_a_trend(owner):
     assert (item.title, slide.opening) == ("Trend “Larger”", "As size rises")
     assert "At its high end" in slide.listing.sentence
     assert slide.listing.total == slide.verdict.contradictions
+
+
+def test_verdicts_that_were_stored_unadjusted_say_so(client, study, owner):
+    stored = factories.run(study)
+    del stored.summary["borne_out"]
+    for piece in stored.summary["advice"]:
+        for key in FairVerdict.model_fields.keys() - AdviceVerdict.model_fields.keys():
+            piece.pop(key, None)
+    stored.save()
+    iteration = Iteration.objects.get()
+    page = client.get(iteration.get_absolute_url() + "advice/").text
+    assert "without allowing for the other variables" in page and "is supported" in page
+    assert "otherwise similar" not in page + client.get(rule_url(iteration, "Small")).text
+    assert "not adjusted for the other predictors" in report_page(iteration=iteration, by=owner)

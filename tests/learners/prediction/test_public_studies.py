@@ -46,3 +46,12 @@ def test_heart_trains_on_three_hospitals_and_validates_on_the_fourth(shared):
     assert (summary["cases"], summary["validation"]["cases"]) == (720, 200)
     verdicts = [(rule["verdict"], rule["contradictions"]) for rule in summary["advice"]]
     assert verdicts == [("supported", 47), ("supported", 81), ("contradicted", 164)]
+
+
+def test_hormone_therapy_is_supported_and_a_classic_history_still_contradicted(shared):
+    advice = {piece.name: piece for piece in evaluate(*public(shared, "advice/breast-death")).result.advice}
+    hormones = advice["hormon is yes"]
+    assert hormones.odds_ratio.lies_above(1) and hormones.verdict == "supported"
+    heart = evaluate(*public(shared, "heart")).result
+    assert [piece.name for piece in heart.advice if piece.verdict == "contradicted"] == ["Classic history"]
+    assert heart.borne_out.answer == "partly"
