@@ -22,6 +22,7 @@ SEEDS = range(int(os.environ.get("ABLE_FEEDS", "3")))
 TARGETS = {"map": (65, 90), "hr": (50, 120)}
 BELIEVABLE = {"map": (30, 160), "hr": (30, 180), "mpap": (3, 90)}
 PATIENCE = 5
+OLDEST = 120  # minutes for which an extreme value of a sign with no target alarms
 MORE_OF = {
     "noradrenaline": {"map": 1, "hr": 0},
     "nitroglycerin": {"map": -1, "hr": 1},
@@ -71,7 +72,8 @@ def judge_alarms(tile, posted, waited):
     discharged = last_of(posted, "discharges")
     for name, (age, value) in last_values(posted).items():
         is_here = age <= admitted < discharged or age + waited <= PATIENCE
-        if is_here and side(value, TARGETS.get(name, BELIEVABLE[name])):
+        still_counts = name in TARGETS or age + waited <= OLDEST
+        if is_here and still_counts and side(value, TARGETS.get(name, BELIEVABLE[name])):
             assert (name, value, age + waited) in [
                 (one.name, one.value, one.age) for one in tile.state.alarms
             ]
