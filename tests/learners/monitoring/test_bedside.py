@@ -164,3 +164,7 @@ def test_a_start_is_not_checked_beside_an_infusion_that_may_be_the_same_drug(eag
 def test_no_drug_is_started_at_an_unknown_dose(eager):
     found = bed(replace(eager, dosing=eager.dosing | {"noradrenaline": Dosing()}), 50, 0)
     assert (found["answer"], found["cause"]) == ("none", "no_dose")
+
+
+def test_an_impossible_rate_gets_no_advice(eager):
+    assert bed(eager, 50, 8, approved=True)["answer"] == "none"
