@@ -17,6 +17,7 @@ from ableapp.studies.models import Validation
 from kb.errors import Refusal
 from kb.records import load_records
 from tests import factories
+from tests.ableapp.api.helpers import Script
 from tests.ableapp.monitoring.helpers import filled, links, save, url, words
 from tests.ableapp.monitoring.places import monitoring_study
 
@@ -230,3 +231,14 @@ def test_a_name_that_only_a_validation_has_can_be_confirmed(client, owner):
     assert "Noradrenaline central" in words(client.get(url("names", study)))
     confirm(client, study)
     assert validated().result.changes["noradrenaline"]["start"] > 0
+
+
+def test_the_api_asks_and_takes_the_same_answers(owner):
+    cells = ward_cells(8, 600)
+    cells["doses"] = cells["doses"].replace("noradrenaline", "Noradrenaline 0.1/central")
+    study = monitoring_study(owner, cells)
+    api = Script(owner, study)
+    [question] = api("GET", "/questions")["results"]
+    api("POST", "/answers", {"answers": [question["answers"][question["likely"]]["sets"]]}, 204)
+    assert api("GET", "/questions")["results"] == []
+    assert "noradrenaline" in set(loaded(study).doses["drug"])
