@@ -27,7 +27,8 @@ def table_names(files: Sequence[tuple[str, Headers]], present: Mapping[str, Head
     groups = defaultdict(list)
     for name, headers in files:
         groups[undated(name), headers].append(name)
-    stems, chosen = [stem for stem, _ in groups], {}
+    stems = [stem for stem, _ in groups]
+    chosen = {}
     for (stem, headers), names in groups.items():
         known = [name for name in (*names, stem) if name in present]
         chosen[stem, headers] = next(iter(known), stem) if stems.count(stem) == 1 else names[0]

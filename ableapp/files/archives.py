@@ -32,7 +32,9 @@ def unpack(data: bytes, member: str | None) -> tuple[bytes, list[Question]]:
             data = _gunzip(data, allowed)
         elif data.startswith(ZIP) and not _is_workbook(archive := _open_zip(data, allowed)):
             name, asked = _choose_member(archive, member)
-            data, member, questions = _unzip(archive, name), None, questions or asked
+            data = _unzip(archive, name)
+            member = None
+            questions = questions or asked
         else:
             return data, questions
     raise Refusal("The file is an archive of archives.", "Unpack it, and use the table inside.")

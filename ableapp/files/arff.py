@@ -70,7 +70,8 @@ def _text(token: str) -> str:
 def _attribute(tokens: list[str], number: int) -> _Attribute:
     if len(tokens) < 3 or tokens[0].lower() != "@attribute":
         raise _fault(number, "should declare an attribute, with its name and type")
-    name, kind = _text(tokens[1]), tokens[2].lower()
+    name = _text(tokens[1])
+    kind = tokens[2].lower()
     if kind == "{" and tokens[-1] == "}":
         values = [_text(token) for token in tokens[3:-1]]
         levels = tuple(dict.fromkeys(value.strip() for value in values if value.strip() not in ("", "?")))
@@ -92,7 +93,8 @@ def _row(tokens: list[str], attributes: list[_Attribute], number: int) -> list[s
         if len(tokens) != len(attributes):
             raise _fault(number, f"has {len(tokens)} values where {len(attributes)} are declared")
         return list(map(_text, tokens))
-    places, values = tokens[1:-1:2], tokens[2:-1:2]
+    places = tokens[1:-1:2]
+    values = tokens[2:-1:2]
     known = all(re.fullmatch("[0-9]{1,9}", place) and int(place) < len(attributes) for place in places)
     if tokens[-1] != "}" or len(places) != len(values) or not known:
         raise _fault(number, "is not a list of attribute numbers, each with its value")

@@ -39,7 +39,8 @@ def to_utf8(data: bytes) -> bytes:
 def read_grid(data: bytes, delimiter: str | None, max_rows: int, progress: Progress) -> Grid:
     """`data` is UTF-8."""
     if hint := re.match(rb'"?sep=([,;|\t])"?[,;\t]*\r?\n', data):  # Excel's own hint, which it does not show
-        data, delimiter = data[hint.end() :], delimiter or hint[1].decode()
+        data = data[hint.end() :]
+        delimiter = delimiter or hint[1].decode()
     data = data.removesuffix(b"\x1a")
     delimiter = delimiter or likely_delimiter(data)
     _check_quotes(data, delimiter)
@@ -113,7 +114,8 @@ def _parse(data: bytes, delimiter: str, max_rows: int, progress: Progress) -> tu
         ),
         pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
     )
-    batches, rows = [], 0
+    batches = []
+    rows = 0
     for batch in reader:
         batches.append(batch)
         rows += len(batch)

@@ -93,7 +93,8 @@ def _recurs(rows: pd.DataFrame) -> np.ndarray:
 
 def _units(head: pd.DataFrame) -> pd.Index:
     kinds = Kinds.of(head)
-    words, values = kinds.word[0] & kinds.measured, kinds.value[0] & kinds.measured
+    words = kinds.word[0] & kinds.measured
+    values = kinds.value[0] & kinds.measured
     like_a_case = values.sum() + (_recurs(head)[0] & kinds.word[0]).sum()
     return head.index[: int(words.sum() > like_a_case)]
 

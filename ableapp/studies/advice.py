@@ -164,7 +164,8 @@ def vocabulary(cases: Cases[Draft]) -> Vocabulary:
 
 def _offer(name: str, variable: Variable, values: pd.Series) -> Offer:
     offer = Offer(name=name, written=quote(name), label=variable.label or name, type=variable.type)
-    if variable.type == "category":
+    if variable.type == "category" or variable.separator:  # a list is tested for its choices
+        offer = offer.model_copy(update={"type": "category"})
         levels = (variable.levels or ())[:OFFERED_LEVELS]
         return offer.model_copy(update={"levels": levels, "written_levels": tuple(map(quote, levels))})
     if variable.type == "text" or values.isna().all():

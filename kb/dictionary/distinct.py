@@ -96,12 +96,14 @@ class Distinct:
     def of(cls, column: pd.Series, variable: Variable) -> "Distinct":
         encoded = arrow_text(column).dictionary_encode()
         texts = pc.utf8_trim_whitespace(pc.utf8_trim(encoded.dictionary, _INVISIBLE))
-        was_blank, settled = among(texts, BLANKS), np.zeros(len(texts), dtype=bool)
+        was_blank = among(texts, BLANKS)
+        settled = np.zeros(len(texts), dtype=bool)
         if variable.replace:
             old = pa.array([text.strip() for text in variable.replace], texts.type)
             new = pa.array([text.strip() for text in variable.replace.values()], texts.type)
             replacements = new.take(pc.index_in(texts, value_set=old))
-            texts, settled = pc.coalesce(replacements, texts), flags(replacements.is_valid())
+            texts = pc.coalesce(replacements, texts)
+            settled = flags(replacements.is_valid())
         missing = among(texts, (*BLANKS, *variable.missing))
         return cls(texts, encoded.indices.to_numpy(), was_blank & missing, missing, settled)
 

@@ -11,7 +11,8 @@ from kb.dictionary.distinct import NO_VALUE, Distinct
 from kb.dictionary.variable import Variable
 
 ABSENT = "absent"
-MISSING, UNDECLARED = -1, -2
+MISSING = -1
+UNDECLARED = -2
 
 _WHOLE = re.compile(r"(-?\d+)[.,]0+")
 _FRACTION = re.compile(r"-?[A-Za-z]?\d+[.,]0*[1-9]\d*")
@@ -78,7 +79,8 @@ def finder(levels: Collection[str]) -> Callable[[str], str | None]:
 
 def _decoded(column: Distinct, variable: Variable) -> list[str | None]:
     """What each distinct text stands for; None when it is missing."""
-    codes, markers = _lookup(variable.codes), _lookup(dict.fromkeys(variable.missing, ""))
+    codes = _lookup(variable.codes)
+    markers = _lookup(dict.fromkeys(variable.missing, ""))
     if "0" in codes or "2" not in codes:  # a spreadsheet's TRUE for 1, unless the codes count from 1
         named = {word: codes[code] for word, code in _TRUTH_CODES.items() if code in codes}
         codes = {word: level for word, level in named.items() if fold(level) not in _ANSWERS} | codes

@@ -32,11 +32,10 @@ def freeze(
     progress: Progress | None = None,
 ) -> ReleasedModel:
     """`required` names the columns without which nobody is scored; by default, all that the model reads."""
-    model, cohort = (
-        fit_final(table, definition, arm, progress=progress),
-        checked_cohort(table, PredictionDefinition.parse(definition)),
-    )
-    task, known = cohort.definition.task, cohort.dictionary
+    model = fit_final(table, definition, arm, progress=progress)
+    cohort = checked_cohort(table, PredictionDefinition.parse(definition))
+    task = cohort.definition.task
+    known = cohort.dictionary
     roles = Roles(cohort.definition, table.columns)
     population = _population(roles, cohort)
     read = model.names
@@ -110,7 +109,8 @@ def _near(values: np.ndarray, *, is_date: bool) -> tuple[float, float] | None:
     known = values[np.isfinite(values)]
     if not len(known):
         return None
-    low, high = known.min(), known.max()
+    low = known.min()
+    high = known.max()
     margin = FAR * ((high - low) or (365 if is_date else abs(high)) or 1)
     lowest = _rounded(low - margin, margin, np.floor)
     if low >= 0 and not is_date:

@@ -57,7 +57,8 @@ class ReleasedModel:
 
     def range_words(self, name: str) -> str:
         """Completes "between …"."""
-        variable, ends = self.dictionary[name], self.ranges[name]
+        variable = self.dictionary[name]
+        ends = self.ranges[name]
         if variable.type == "date":
             return " and ".join(str(np.datetime64(int(end), "D")) for end in ends)
         return f"{ends[0]:.10g} and {ends[1]:.10g} {variable.unit}".strip()

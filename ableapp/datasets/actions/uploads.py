@@ -104,7 +104,8 @@ def read_again(*, upload: Upload, by: User, position: int = 0, options: ReadOpti
         begin_upload_change(upload, by)
         if options is not None:
             upload.files[position]["trying"] = options.model_dump(mode="json", exclude_defaults=True)
-        earlier, upload.job = upload.job, queue.enqueue("upload")
+        earlier = upload.job
+        upload.job = queue.enqueue("upload")
         upload.save(update_fields=["files", "job"])
         earlier.delete()
         audit.record("read an upload again", by=by, study=upload.study, target=f"upload {upload.pk}")

@@ -31,7 +31,8 @@ def _done(request: Request, version: DataVersion, key: int) -> HttpResponse:
 @study_page(get=Can.EDIT, post=Can.EDIT)
 def correct(request: Request, study: Study, key: int) -> HttpResponse:
     """With `?column=`, the form that corrects it; otherwise the columns to choose from, and the exclusion."""
-    cases, column = actions.open_case(study, key, by=request.user), request.GET.get("column")
+    cases = actions.open_case(study, key, by=request.user)
+    column = request.GET.get("column")
     row = cases.cells.loc[key]
     if column is not None and column not in row:
         raise Http404
