@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from ableapp.demo.diabetes import ANSWERS, progression_table
-from tests.browser.steps import go
+from tests.browser.steps import go, tab
 
 EFFECTS = {"raises": "Raises", "lowers": "Lowers"}
 
@@ -108,3 +108,12 @@ def test_a_sentence_becomes_a_trend_and_a_safeguard_is_added(server, page, look)
     press(page, "Run")
     expect(page.get_by_role("heading", name="What the safeguards did")).to_be_visible()
     look(page, "results-safeguards")
+
+    tab(page, "Release")
+    page.get_by_label("Intended use").fill("For breast masses at the tumour board.")
+    press(page, "Approve and release")
+    page.get_by_role("link", name="Score a patient").first.click()
+    page.get_by_label("margin").select_option("blurred")
+    page.get_by_label("age", exact=True).fill("50")
+    expect(page.get_by_text("A safeguard decides")).to_be_visible()
+    look(page, "patient-safeguard")
