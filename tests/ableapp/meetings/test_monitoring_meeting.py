@@ -33,5 +33,10 @@ def test_a_meeting_on_a_monitoring_study(owner, client):
     factories.run_jobs()
     assert "Cost ratio balanced → 2" in client.get(url).text
     assert [one.carried_out_by for one in standings(study)] == [None, 2]
-    assert study.iterations.last().mapping["parameters"] == {"folds": 2, "C": 1.0, "cost_ratio": 2}
+    assert study.iterations.last().mapping["parameters"] == {
+        "learner": "svm",
+        "folds": 2,
+        "C": 1.0,
+        "cost_ratio": 2,
+    }
     assert "data: Stay" in client.post(reverse("meetings:close", args=[study.pk, 1]), follow=True).text

@@ -164,7 +164,7 @@ def test_a_trend_is_judged_by_its_quarters_and_its_strength_is_heard(ward):
     highest = changes[pressure >= pressure.quantile(0.75, interpolation="higher")]
     assert verdict.verdict == "supported"
     assert verdict.rate_with.value == pytest.approx((highest["actual"] == "up").mean(), abs=0.05)
-    assert advised(odds_ratio=2, per=2).result.advice[0].weight < verdict.weight < 0
+    assert advised(odds_ratio=2, per=5).result.advice[0].weight < verdict.weight < 0
 
 
 @pytest.mark.parametrize(("drug", "places"), [("noradrenaline", ["advice.0.per"]), ("vasopressin", [])])
