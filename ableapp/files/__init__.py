@@ -10,10 +10,12 @@ if TYPE_CHECKING:
     from ableapp.files.parquet import from_parquet, to_parquet
     from ableapp.files.reader import read_study_table, read_table
     from ableapp.files.table import Table
+    from ableapp.files.workbook_export import write_workbook
 else:
     __getattr__ = exports(
         {
             "write_csv": "ableapp.files.export",
+            "write_workbook": "ableapp.files.workbook_export",
             "from_parquet": "ableapp.files.parquet",
             "to_parquet": "ableapp.files.parquet",
             "read_study_table": "ableapp.files.reader",
@@ -30,4 +32,5 @@ __all__ = [
     "read_table",
     "to_parquet",
     "write_csv",
+    "write_workbook",
 ]

@@ -12,6 +12,7 @@ from kb.dictionary.distinct import arrow_text, matches
 _CELL_START = "(^|;)"
 _FORMULA = r"""(['"\s]*[-=+@＝＋－＠])"""
 _SIGNED_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[-+]"
+_WITH_COMMAS = r"[-+]\d[\d.]*,[\d.,]*\d"  # as text, -2,7 would drop out of an average that 2,7 stays in
 
 
 def write_csv(frame: pd.DataFrame) -> bytes:
@@ -34,7 +35,7 @@ def _written(column: pd.Series) -> pa.Array:
     if matches(texts, f"{_SIGNED_NUMBER}|").all():
         return texts
     defused = pc.replace_substring_regex(texts, _CELL_START + _FORMULA, r"\1'\2")
-    texts = pc.if_else(matches(texts, _SIGNED_NUMBER), texts, defused)
+    texts = pc.if_else(matches(texts, f"{_SIGNED_NUMBER}|{_WITH_COMMAS}"), texts, defused)
     quoted = _joined('"', pc.replace_substring(texts, '"', '""'), '"', separator="")
     return pc.if_else(pc.match_substring_regex(texts, r'[",;|\t\r\n]'), quoted, texts)
 

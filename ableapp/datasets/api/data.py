@@ -5,11 +5,12 @@ from django.db.models import QuerySet
 from django.http import Http404
 from rest_framework import serializers
 
-from ableapp.access.api.base import operation
+from ableapp.access.api.base import FILE, operation
 from ableapp.access.api.parsing import Input
 from ableapp.datasets import corrections, profiles
 from ableapp.datasets.actions import corrections as correcting
 from ableapp.datasets.actions import variables
+from ableapp.datasets.exporting import export_cases
 from ableapp.datasets.models import Correction
 from ableapp.datasets.protocol import has_dictionary
 from ableapp.studies import draft
@@ -95,6 +96,28 @@ class CaseRows(StudyEndpoint):
         return Records(open_cases(self.study, by=self.by, why="the table", download=True).cells)
 
 
+class ExportQuery(Input):
+    decoded = serializers.BooleanField(default=False, help_text="Words for codes, and derived variables.")
+
+
+class CasesWorkbook(StudyEndpoint):
+    needs = {"get": Can.EDIT}
+
+    @operation(query=ExportQuery, gives=FILE)
+    def get(self, decoded: bool) -> tuple[str, bytes]:
+        """Download the unsealed cases as an Excel workbook with typed cells"""
+        return export_cases(self.study, file_format="xlsx", decoded=decoded, by=self.by)
+
+
+class CasesFile(StudyEndpoint):
+    needs = {"get": Can.EDIT}
+
+    @operation(query=ExportQuery, gives=FILE)
+    def get(self, decoded: bool) -> tuple[str, bytes]:
+        """Download the unsealed cases as CSV"""
+        return export_cases(self.study, file_format="csv", decoded=decoded, by=self.by)
+
+
 class Variables(StudyEndpoint):
     @operation(lists=VariableSerializer)
     def get(self) -> list[Plain]:
@@ -175,6 +198,8 @@ urlpatterns = [
     of_study("variables", Variables),
     of_study("corrections", Corrections),
     of_study("cases", CaseRows),
+    of_study("cases.xlsx", CasesWorkbook),
+    of_study("cases.csv", CasesFile),
     of_study("cases/<int:key>/correct", CorrectCase),
     of_study("cases/<int:key>/exclude", ExcludeCase),
     of_study("cases/<int:key>/restore", RestoreCase),

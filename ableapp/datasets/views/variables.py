@@ -11,7 +11,7 @@ from ableapp.datasets.answering import AnswersForm
 from ableapp.datasets.forms import ColumnForm, DerivedForm, few_values
 from ableapp.datasets.protocol import has_dictionary
 from ableapp.datasets.views.uploads import Chooser
-from ableapp.files import write_csv
+from ableapp.datasets.exporting import Format, export_cases
 from ableapp.studies import draft
 from ableapp.studies.cases import Cases, open_cases
 from ableapp.studies.kinds import kind_of
@@ -134,13 +134,8 @@ def settle(request: Request, study: Study) -> HttpResponse:
 
 @study_page(get=Can.EDIT)
 def export(request: Request, study: Study) -> HttpResponseBase:
-    """The main table as it is stored or, with `?decoded`, as it is read."""
-    cases = open_cases(study, by=request.user, why="data export", download=True)
-    table, name = cases.cells, f"data-version-{cases.version.number}"
-    if "decoded" in request.GET:
-        readings = {column: cases.reading(column) for column in cases.cells}
-        unsettled = [column for column, read in readings.items() if read.question or len(read.odd)]
-        table, name = cases.typed(key for key, one in cases.dictionary.items() if one.type), f"{name}-decoded"
-        table[unsettled] = cases.cells[unsettled]  # as written, so that no cell vanishes unseen
-        table.insert(0, "Case in ABLe", table.index, allow_duplicates=True)
-    return download(write_csv(table), f"{name}.csv")
+    """The main table as CSV or, with `?workbook`, for Excel. `?decoded` gives it as it is read."""
+    file_format: Format = "xlsx" if "workbook" in request.GET else "csv"
+    decoded = "decoded" in request.GET
+    name, content = export_cases(study, file_format=file_format, decoded=decoded, by=request.user)
+    return download(content, name)
