@@ -22,7 +22,12 @@ def recoded(declared: Variable, stated: Variable) -> list[Recoding]:
 
 def dictionary_changes(declared: Variable, stated: Variable, *, keep_codes: bool) -> Settings:
     """What must change in one variable so that it reads the new file."""
-    changed = stated.model_copy(update={"labelled": stated.labelled | declared.labelled})
+    added = {
+        "labelled": stated.labelled | declared.labelled,
+        "missing": tuple(dict.fromkeys([*stated.missing, *declared.missing])),
+        "unit": stated.unit or declared.unit,
+    }
+    changed = stated.model_copy(update=added)
     if declared.decimal:
         changed = changed.model_copy(update={"decimal": declared.decimal})
     if declared.codes and stated.codes:
@@ -48,15 +53,29 @@ def in_the_studys_terms(
     for name in declared.keys() & stated.keys() & set(cells):
         theirs = declared[name]
         ours = stated[name]
+        if markers := set(theirs.missing) - set(ours.missing):
+            cells[name] = cells[name].mask(cells[name].str.strip().isin(markers), "")
         if theirs.decimal and ours.type == "number":
-            cells[name] = _with_mark(cells[name], theirs, ours.decimal or ".")
+            cells[name] = with_mark(cells[name], theirs, ours.decimal or ".")
         elif recoded(theirs, ours) and name not in keep_codes:
             cells[name] = as_text(read_column(cells[name], Variable(codes=theirs.codes), name).values)
     return cells
 
 
-def _with_mark(cells: pd.Series, declared: Variable, mark: str) -> pd.Series:
+def with_mark(cells: pd.Series, declared: Variable, mark: str) -> pd.Series:
     """Cells that are no plain numbers stay as they are."""
     values = read_column(cells, Variable(type="number", decimal=declared.decimal), str(cells.name)).values
     is_plain = values.notna() & ~cells.str.contains(r"[^\d\s.,'+−-]")
     return cells.mask(is_plain, as_text(values).str.replace(".", mark))
+
+
+def as_answered(cells: pd.Series, frozen: Variable, answered: Variable) -> pd.Series:
+    """A column of numbers, written so that the `frozen` variable reads what the `answered` one does."""
+    name = str(cells.name)
+    ours = read_column(cells, frozen, name)
+    meant = read_column(cells, answered, name)
+    is_unsettled = cells.index.isin(
+        meant.odd.index.union(meant.ambiguous.index).union(meant.implausible.index)
+    )
+    written = as_text(meant.values).str.replace(".", frozen.decimal or ".")
+    return cells.where(is_unsettled | (ours.values == meant.values), written)

@@ -14,6 +14,7 @@ from ableapp.studies.models import DataVersion, Study
 from ableapp.studies.tables import Tables
 from ableapp.studies.values import Stored
 from kb.dictionary import Variable
+from kb.versions.sameness import spellings_of
 from learners.definition import Draft
 
 
@@ -29,9 +30,8 @@ def latest_export(study: Study) -> DataVersion | None:
     return exports(study).last()
 
 
-def since(export: DataVersion, until: DataVersion | None = None) -> list[Correction]:
-    made = of_study(export.study).filter(version__number__gt=export.number)
-    return list(made.filter(version__number__lt=until.number) if until else made)
+def since(export: DataVersion) -> list[Correction]:
+    return list(of_study(export.study).filter(version__number__gt=export.number))
 
 
 def in_force(made: Iterable[Correction]) -> list[Correction]:
@@ -51,7 +51,7 @@ def rows_meant(correction: Correction, export: Tables) -> pd.Index:
     if not {correction.column, *correction.row} <= set(cells.columns):
         return pd.Index([])
     for column, text in correction.row.items():
-        cells = cells[cells[column] == text]
+        cells = cells[cells[column].isin(spellings_of(text, cells[column]))]
     return cells.index
 
 

@@ -4,6 +4,8 @@ from django.urls import reverse
 from ableapp.jobs.models import Job
 from ableapp.studies.models import Authored, DataVersion, Iteration, Study
 
+Place = tuple[int, str, tuple[tuple[str, str], ...], str]
+
 
 class Upload(Authored):
     """Files on their way to becoming a data version, or a validation. Their cells are in `folder` alone."""
@@ -45,6 +47,7 @@ class Correction(Authored):
     excludes = models.BooleanField(default=False)
     reason = models.TextField()
     carried = models.BooleanField(default=False)  # first made in an earlier export
+    withdrawn = models.BooleanField(default=False)  # no later export is to get it
 
     codes: dict[str, str]  # for display: see `corrections.visible`
 
@@ -52,6 +55,6 @@ class Correction(Authored):
         ordering = ["id"]
 
     @property
-    def place(self) -> tuple[int, str, tuple[tuple[str, str], ...], str]:
+    def place(self) -> Place:
         """What it changes. A later correction of the same place overrides it."""
         return self.key, self.table, tuple(sorted(self.row.items())), self.column

@@ -11,12 +11,14 @@ import pandas as pd
 from ableapp.access import audit
 from ableapp.access.models import User
 from ableapp.datasets import conventions, incoming, naming, reading
+from ableapp.datasets.aligning.files import Aligner, said_before, tables_so_far
 from ableapp.datasets.models import Upload
 from ableapp.datasets.protocol import has_dictionary, uploads_of
 from ableapp.datasets.values import ColumnPreview, FilePreview, Preview
 from ableapp.files import Table
 from ableapp.studies import draft, permissions, sealing, storage, tables
 from ableapp.studies.layout import layout_of
+from ableapp.studies.models import Study
 from ableapp.studies.permissions import Can
 from ableapp.studies.tables import Tables
 from ableapp.studies.values import Stored
@@ -71,16 +73,15 @@ def build(upload: Upload, progress: Progress) -> tuple[Preview, Tables]:
     drafted = draft_of(upload)
     rests_on = basis(upload)
     read = _read_all(upload, progress)
-    for table, _ in read:
-        table.respell(uploads_of(study).named_columns(drafted))
-    earlier = study.uploads.filter(dropped__isnull=False, iteration=None).last()
-    dropped = earlier.dropped if earlier else {}
-    new = _joined(upload, [table for table, _ in read], dropped)
+    aligners = _aligned(upload, [table for table, _ in read], drafted)
+    new = _joined(aligners)
     arrival = None
     blocked = ""
     if not any(table.questions for table, _ in read):
         progress(0.7, "Looking at the cases")
         try:
+            for aligner in aligners:
+                aligner.refuse_exchanged_codes()
             arrival = _arrive(upload, new, drafted)
         except Refusal as refusal:  # other column names, or another sheet, may mend it
             blocked = reading.in_words(refusal)
@@ -91,7 +92,7 @@ def build(upload: Upload, progress: Progress) -> tuple[Preview, Tables]:
     visible = arrival.visible if arrival else visible
     main = layout_of(study).main_table(new, drafted) if arrival else None
     files = []
-    for file, (table, refused) in zip(upload.files, read, strict=True):
+    for file, aligner, (table, refused) in zip(upload.files, aligners, read, strict=True):
         name = file["table"]
         asks = name == main and has_dictionary(study) and not upload.iteration
         preview = FilePreview(
@@ -105,8 +106,9 @@ def build(upload: Upload, progress: Progress) -> tuple[Preview, Tables]:
             questions=[replace(one, shown=()) if guarded else one for one in table.questions],
             declared=table.variables,
             head=[[text[:80] for text in row] for row in visible[name].iloc[:ROWS].to_numpy()],
-            columns=_columns(table, visible[name], drafted, asks=asks),
-            dropped_before=dropped.get(name, []),
+            columns=_columns(aligner, visible[name], asks=asks),
+            dropped_before=aligner.said.dropped,
+            unit_changes=aligner.unit_changes,
         )
         files.append(preview)
     if arrival is None:
@@ -133,22 +135,37 @@ def _read_all(upload: Upload, progress: Progress) -> list[tuple[Table, str]]:
     return read
 
 
-def _joined(upload: Upload, read: list[Table], dropped: dict[str, list[str]]) -> Tables:
-    """The upload's tables. Sets each file's `table`."""
-    part = uploads_of(upload.study)
-    version = upload.iteration.data if upload.iteration else upload.study.data
-    present = tables.load(version.tables) if version and part.several_files else {}
+def _aligned(upload: Upload, read: list[Table], drafted: Draft) -> list[Aligner]:
+    """Sets each file's `table`, and puts its cells in that table's terms."""
+    study = upload.study
+    so_far = tables_so_far(upload)
     names = naming.table_names(
         [
-            (part.table_name(file["name"]), frozenset(one.cells))
+            (uploads_of(study).table_name(file["name"]), frozenset(one.cells))
             for file, one in zip(upload.files, read, strict=True)
         ],
-        {name: frozenset([*cells, *dropped.get(name, ())]) for name, cells in present.items()},
+        {name: _headers_of(study, name, cells) for name, cells in so_far.items()},
     )
-    parts = defaultdict(list)
+    aligners = []
     for file, name, table in zip(upload.files, names, read, strict=True):
         file["table"] = name
-        parts[name].append(table.cells)
+        aligner = Aligner(upload, file, table, drafted, so_far)
+        aligner.align()
+        aligners.append(aligner)
+    return aligners
+
+
+def _headers_of(study: Study, table: str, cells: pd.DataFrame) -> naming.Headers:
+    """Those that the table's file had."""
+    said = said_before(study, table)
+    headers = {name: header for header, name in said.renamed.items()}
+    return frozenset(headers.get(name, name) for name in [*cells, *said.dropped])
+
+
+def _joined(aligners: list[Aligner]) -> Tables:
+    parts = defaultdict(list)
+    for aligner in aligners:
+        parts[aligner.file["table"]].append(aligner.table.cells)
     return {name: pd.concat(own, ignore_index=True) for name, own in parts.items()}
 
 
@@ -170,9 +187,10 @@ def _arrive(upload: Upload, new: Tables, drafted: Draft) -> incoming.Arrival:
     return arrival
 
 
-def _columns(table: Table, cells: pd.DataFrame, drafted: Draft, *, asks: bool) -> list[ColumnPreview]:
+def _columns(aligner: Aligner, cells: pd.DataFrame, *, asks: bool) -> list[ColumnPreview]:
+    table = aligner.table
     sample = cells.iloc[:: max(1, len(cells) // SAMPLE)]
-    stated = drafted.stated_variables
+    stated = aligner.draft.stated_variables
     given = overlaid(table.variables, stated)
     dictionary = infer_dictionary(sample, given)
     personal = personal_columns(table.cells)
@@ -189,6 +207,7 @@ def _columns(table: Table, cells: pd.DataFrame, drafted: Draft, *, asks: bool) -
             type=dictionary[name].type if len(cells) else None,
             personal=personal.get(name) or ("marked" if name in table.identifying else None),
             question=question(name),
+            news=list(aligner.questions_about(cells[name])),
             recoded=conventions.recoded(table.variables.get(name, Variable()), stated.get(name, Variable())),
         )
         for name in cells

@@ -7,9 +7,10 @@ import pandas as pd
 from django.core.files.storage import default_storage
 
 from ableapp.datasets.models import Upload
+from ableapp.datasets.options import UploadOptions
 from ableapp.datasets.protocol import uploads_of
 from ableapp.datasets.values import ReceivedFile
-from ableapp.files import ReadOptions, Table, read_table
+from ableapp.files import Table, read_table
 from ableapp.studies import draft
 from kb.doubts import Question
 from kb.errors import Refusal
@@ -25,7 +26,7 @@ def read_file(upload: Upload, file: ReceivedFile, progress: Progress) -> tuple[T
     refused = ""
     if (trying := file.pop("trying", None)) is not None:
         try:
-            table = _read(upload, file, ReadOptions.model_validate(trying), progress)
+            table = _read(upload, file, UploadOptions.model_validate(trying), progress)
         except Refusal as refusal:
             refused = in_words(refusal)
         else:
@@ -37,8 +38,8 @@ def read_file(upload: Upload, file: ReceivedFile, progress: Progress) -> tuple[T
         raise Refusal(f"{file['name']}: {in_words(refusal)}", "Nothing was stored.") from None
 
 
-def options_of(file: ReceivedFile) -> ReadOptions:
-    return ReadOptions.model_validate(file["options"])
+def options_of(file: ReceivedFile) -> UploadOptions:
+    return UploadOptions.model_validate(file["options"])
 
 
 def in_words(refusal: Refusal) -> str:
@@ -52,7 +53,7 @@ def _row_filter(upload: Upload, file: ReceivedFile, head: pd.DataFrame) -> RowFi
     return chart_filter(head, name=file["table"], settings=drafted, others={})
 
 
-def _read(upload: Upload, file: ReceivedFile, options: ReadOptions, progress: Progress) -> Table:
+def _read(upload: Upload, file: ReceivedFile, options: UploadOptions, progress: Progress) -> Table:
     table = read_table(
         Path(default_storage.path(file["path"])),
         name=file["name"],

@@ -3,7 +3,7 @@ import re
 from django import forms
 from django.http import HttpRequest, QueryDict
 
-from ableapp.files import ReadOptions
+from ableapp.datasets.options import UploadOptions
 from ableapp.web.forms import Form
 from kb.errors import Refusal
 
@@ -54,7 +54,7 @@ class LayoutForm(Form):
     )
 
     def __init__(
-        self, data: QueryDict | None, options: ReadOptions, sheets: list[str], position: int
+        self, data: QueryDict | None, options: UploadOptions, sheets: list[str], position: int
     ) -> None:
         self.options = options
         initial = options.model_dump(include={"sheet", "delimiter", "header_row"})
@@ -68,12 +68,12 @@ class LayoutForm(Form):
         if sheets:
             del self.fields["delimiter"]
 
-    def value(self) -> ReadOptions:
+    def value(self) -> UploadOptions:
         if not self.is_valid():
             raise Refusal(" ".join(str(error) for errors in self.errors.values() for error in errors))
         given = self.cleaned_data
         if given.get("sheet") and given["sheet"] != self.options.sheet:
-            return ReadOptions(member=self.options.member, sheet=given["sheet"])  # the rest was of another
+            return UploadOptions(member=self.options.member, sheet=given["sheet"])  # the rest was of another
         no_header = given["no_header"]
         chosen = {
             "delimiter": given.get("delimiter") or None,
@@ -82,4 +82,4 @@ class LayoutForm(Form):
             "skip_rows": [number for text in re.findall(r"\d+", given["skip_rows"]) if (number := int(text))],
             "names": self.options.names if no_header and self.options.header is False else (),
         }
-        return ReadOptions.model_validate(self.options.model_dump() | chosen)
+        return UploadOptions.model_validate(self.options.model_dump() | chosen)

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from ableapp.datasets.views import answers, corrections, uploads, variables
+from ableapp.datasets.views import answers, corrections, purging, uploads, variables
 
 of_a_study = [
     path("data/", variables.data, name="data"),
@@ -9,6 +9,7 @@ of_a_study = [
     path("data/answers/", answers.answer, name="answer"),
     path("data/derive/", variables.derive, name="derive"),
     path("data/export/", variables.export, name="export"),
+    path("data/purge/", purging.purge, name="purge"),
     path("data/versions/", corrections.versions, name="versions"),
     path("data/cases/<int:key>/", corrections.correct, name="correct"),
     path("data/cases/<int:key>/restore/", corrections.restore, name="restore"),

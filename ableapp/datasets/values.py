@@ -10,6 +10,8 @@ from kb.dictionary.variable import VariableType
 from kb.doubts import Question
 from kb.frozen import Result
 
+OfferState = Literal["applies", "mended", "gone", "differs"]
+
 
 class ReceivedFile(TypedDict):
     """An entry of `Upload.files`."""
@@ -17,8 +19,10 @@ class ReceivedFile(TypedDict):
     name: str
     table: str
     path: str
-    options: dict[str, JsonValue]  # those of `ReadOptions` with which it was last read
+    options: dict[str, JsonValue]  # those of `UploadOptions` with which it was last read
     trying: NotRequired[dict[str, JsonValue]]  # those to read it with next, if they work
+    renamed: NotRequired[dict[str, str]]  # the study's name for a header, which later uploads follow
+    units: NotRequired[dict[str, str]]  # by column: the unit that it states, where that was the study's
 
 
 class Recoding(NamedTuple):
@@ -29,12 +33,23 @@ class Recoding(NamedTuple):
     in_study: str
 
 
+class UnitChange(Result):
+    column: str
+    in_file: str
+    in_study: str
+
+
 class ColumnPreview(Result):
     name: str
     type: VariableType | None
     personal: Personal | Literal["marked"] | None
     question: Question | None  # about its decimal mark, or the order in its dates
     recoded: list[Recoding]
+    news: list[Question] = []  # about a unit or a labelled code that the study has not had
+
+    @property
+    def questions(self) -> list[Question]:
+        return [*filter(None, [self.question]), *self.news]
 
 
 class FilePreview(Result):
@@ -50,6 +65,7 @@ class FilePreview(Result):
     head: list[list[str]]
     columns: list[ColumnPreview]
     dropped_before: list[str]
+    unit_changes: list[UnitChange] = []
 
     @property
     def needs_names(self) -> bool:
@@ -68,7 +84,6 @@ class NewValue(Result):
     column: str
     value: str
     cases: int
-    seals: bool  # cases are sealed by its column
 
 
 class CorrectionOffer(Result):
@@ -80,7 +95,7 @@ class CorrectionOffer(Result):
     after: str
     reason: str
     now: str  # what the new export says
-    state: Literal["applies", "mended", "gone", "differs"]
+    state: OfferState
 
 
 class Changes(Result):

@@ -49,6 +49,8 @@ def find_table(grid: Grid, options: ReadOptions) -> Table:
             "Give one name for each column.",
         )
     names = column_names(options.names or list(header[used]), table.notes)
+    if options.names:
+        table.headers = column_names(list(header[used]), [])
     table.cells = rows[used].set_axis(names, axis="columns").reset_index(drop=True)
     given = zip(
         names, units[used].str.strip().str.replace(r"^[(\[](.*)[)\]]$", r"\1", regex=True), strict=True

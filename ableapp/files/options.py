@@ -1,6 +1,6 @@
 """What a user can say about a file."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import PositiveInt
 
@@ -25,6 +25,6 @@ class ReadOptions(Frozen):
     swapped_dates: dict[str, bool] = {}  # by column: whether a spreadsheet has swapped its days and months
     redcap_dictionary: str | None = None  # a path relative to the study file
 
-    def answered(self, answer: Answer) -> "ReadOptions":
+    def answered(self, answer: Answer) -> Self:
         others = self.model_dump(mode="json", exclude={"names"} & answer.sets.keys())
-        return ReadOptions.model_validate(merged(others, answer.sets))
+        return self.model_validate(merged(others, answer.sets))

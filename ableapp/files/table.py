@@ -1,7 +1,7 @@
 """What reading a file gives, and the bounds that every format keeps."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -30,14 +30,17 @@ class Table:
     questions: list[Question] = field(default_factory=list)
     identifying: list[str] = field(default_factory=list)  # columns that the file marks as identifiers
     calculated: list[str] = field(default_factory=list)  # those that REDCap fills in by itself
+    headers: list[str] = field(default_factory=list)  # the file's own, where other names were given
 
     def respell(self, names: Iterable[str]) -> None:
         """Give each column the one of these names from which it differs only in case."""
         wanted = {fold(name): name for name in names}
-        spelt = {name: wanted.get(fold(name), name) for name in self.cells}
-        self.cells = self.cells.rename(columns=spelt)
-        self.variables = {spelt.get(name, name): variable for name, variable in self.variables.items()}
-        self.identifying = [spelt[name] for name in self.identifying]
+        self.rename({name: wanted.get(fold(name), name) for name in self.cells})
+
+    def rename(self, names: Mapping[str, str]) -> None:
+        self.cells = self.cells.rename(columns=names)
+        self.variables = {names.get(name, name): variable for name, variable in self.variables.items()}
+        self.identifying = [names.get(name, name) for name in self.identifying]
 
     @classmethod
     def unread(cls) -> "Table":

@@ -51,6 +51,12 @@ def _unsealed(stored: str, seal_files: tuple[str, ...], table_settings: str) -> 
     return _Unsealed(layout.only(everything, settings, kept), len(every_key) - len(kept))
 
 
+def forget_cached() -> None:
+    """Drop the tables that this process holds in memory, and all that was worked out from them."""
+    _unsealed.cache_clear()
+    tables.read.cache_clear()
+
+
 class Cases(Generic[D_co]):
     """A data version's unsealed cases, as one draft or iteration defines them. Never change its tables."""
 

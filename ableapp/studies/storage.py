@@ -4,6 +4,7 @@ import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import IO
 
 from django.core.files.base import ContentFile
@@ -46,6 +47,16 @@ def write(folder: str, name: str, content: bytes) -> str:
 def read(path: str) -> bytes:
     with default_storage.open(path) as file:
         return file.read()
+
+
+def overwrite(path: str, content: bytes) -> None:
+    """Readers see the old file or the new, never a part of one."""
+    written = default_storage.save(f"{path}.new", ContentFile(content))
+    Path(default_storage.path(written)).replace(default_storage.path(path))
+
+
+def delete(path: str) -> None:
+    default_storage.delete(path)
 
 
 def remove(folder: str, *, but: str = "") -> None:

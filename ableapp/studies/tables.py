@@ -3,6 +3,8 @@
 from functools import lru_cache
 
 import pandas as pd
+import pyarrow.parquet as pq
+from django.core.files.storage import default_storage
 
 from ableapp.files import from_parquet, to_parquet
 from ableapp.studies import storage
@@ -31,6 +33,15 @@ def column(file: str, name: str) -> pd.Series:
     """One column, past the cache; empty if the table has none of that name."""
     cells = from_parquet(storage.read(file), [name])
     return cells[name] if name in cells else pd.Series([], pd.Index([], "int64"), "str")
+
+
+def column_names(file: str) -> list[str]:
+    return pq.read_schema(default_storage.path(file)).names[1:]  # the first holds the keys
+
+
+def keys(file: str) -> pd.Index:
+    """The table's index, past the cache."""
+    return from_parquet(storage.read(file), []).index
 
 
 def load(stored: Stored) -> Tables:

@@ -139,6 +139,54 @@ def test_a_case_is_corrected_and_next_months_export_keeps_the_correction(new_pag
     look(page, "versions")
 
 
+def test_next_months_file_is_put_in_the_studys_terms_and_a_column_is_purged(page, look, server, tmp_path):
+    number = new_study(page, "Next month")
+    cells = factories.masses().rename(columns={"age": "creatinine (mg/dl)"}).assign(ward="Placeholder")
+    cells.to_csv(tmp_path / "march.csv", index=False)
+    upload(page, tmp_path / "march.csv")
+    press(page, "Keep these data")
+    variables = ["creatinine (mg/dl)", "size", "margin"]
+    define(server, number, factories.definition(variables=variables, sealed="hospital is south"))
+
+    cells = cells.rename(columns={"creatinine (mg/dl)": "creatinine (µmol/l)", "margin": "Margin type"})
+    cells["creatinine (µmol/l)"] = cells["creatinine (µmol/l)"].astype(int) * 80
+    cells["size"] = cells["size"].astype(int) * 10
+    newcomer = cells[:1].assign(id="N1", patient="Q1", hospital="South Clinic")
+    pd.concat([newcomer, cells]).to_csv(tmp_path / "april.csv", index=False)
+    follow(page, "Upload a newer export")
+    upload(page, tmp_path / "april.csv")
+    expect(page.get_by_text("Was it renamed?")).to_be_visible()
+    look(page, "preview-renamed")
+    press(page, "All were renamed so")
+    expect(page.get_by_text("Cases are sealed by")).to_be_visible()
+    look(page, "preview-sealing-value")
+    press(page, "It is “south”")
+    expect(page.get_by_text("Has their unit changed?")).to_be_visible()
+    look(page, "preview-jump")
+    press(page, "No, they are in")
+    page.get_by_role("radio", name="To get mg/dl, multiply by").check()
+    page.get_by_role("textbox", name="to get mg/dl, multiply by").fill("0.0125")
+    look(page, "preview-unit")
+    press(page, "Keep these data")
+    expect(page.get_by_text("90 cases with 8 columns")).to_be_visible()
+    look(page, "data-converted")
+    with page.expect_download() as download:
+        follow(page, "as stored")
+    assert pd.read_excel(download.value.path(), engine="openpyxl")["creatinine (mg/dl)"].between(30, 85).all()
+
+    page.get_by_role("link", name="see all versions").click()
+    look(page, "versions-purge")
+    follow(page, "Purge a column")
+    page.get_by_label("The column").select_option("size")
+    page.get_by_label("I understand").check()
+    press(page, "Purge the column")
+    expect(page.get_by_text("uses “size”").first).to_be_visible()
+    look(page, "purge")
+    page.get_by_label("The column").select_option("ward")
+    press(page, "Purge the column")
+    expect(page.get_by_text("“ward” is purged")).to_be_visible()
+
+
 def test_questions_are_answered_on_the_data_task_and_run_pages(page, look, server, tmp_path):
     number = new_study(page, "Doubts")
     cells = factories.masses().assign(

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 
+import pandas as pd
 from django.db import transaction
 
 from ableapp.access.models import User
@@ -13,7 +14,7 @@ from ableapp.datasets.actions.corrections import adopt_corrections
 from ableapp.datasets.actions.uploads import begin_upload_change, close
 from ableapp.datasets.models import Correction, Upload
 from ableapp.datasets.protocol import has_dictionary, uploads_of
-from ableapp.datasets.values import Preview
+from ableapp.datasets.values import CorrectionOffer, FilePreview, Preview
 from ableapp.files import from_parquet
 from ableapp.studies import storage, tables
 from ableapp.studies.actions.drafts import change_item
@@ -23,9 +24,10 @@ from ableapp.studies.cases import Cases
 from ableapp.studies.models import DataVersion, Validation
 from ableapp.studies.tables import Tables
 from ableapp.studies.values import Stored
-from kb.dictionary import Dictionary
-from kb.doubts import Settings
+from kb.dictionary import Dictionary, Variable
+from kb.doubts import Question, Settings, ask, merged
 from kb.errors import Refusal
+from learners.definition import parse_part
 
 Columns = Mapping[str, Collection[str]]  # by table
 
@@ -75,11 +77,42 @@ def accept_upload(
     new = _staged(previews.staged_tables(upload), dropped)
     stated = iteration.definition.stated_variables
     new[main.table] = conventions.in_the_studys_terms(new[main.table], declared, stated, keep_codes)
+    new[main.table] = _with_answers(upload, main, new[main.table], stated, answers)
     Cases.as_run(iteration)  # if it cannot be fitted again, say so while the upload is still open
     with transaction.atomic():  # first, so that of two requests only one validates
         begin_upload_change(upload, by)
         _finish(upload, dropped)
     return validate_on(iteration=iteration, new=new, source=upload.source, by=by)
+
+
+def _with_answers(
+    upload: Upload, file: FilePreview, cells: pd.DataFrame, frozen: Dictionary, answers: Sequence[Settings]
+) -> pd.DataFrame:
+    """An iteration's dictionary cannot take answers, so those about its numbers go into the cells."""
+    whole: Settings = {}
+    for sets in answers:
+        whole = merged(whole, sets)
+    said = whole.get("variables")
+    used = uploads_of(upload.study).used_columns({file.table: cells}, previews.draft_of(upload))[file.table]
+    for column in file.columns:
+        name = column.name
+        if not (column.news and name in used and name in frozen):
+            continue
+        own = said.get(name) if isinstance(said, dict) else None
+        settings = merged(frozen[name].model_dump(mode="json"), own if isinstance(own, dict) else {})
+        answered = parse_part(Variable, settings, f"settings.{name}")
+        ask(question for question in column.news if not _is_settled(question, name, answered))
+        cells[name] = conventions.as_answered(cells[name], frozen[name], answered)
+    return cells
+
+
+def _is_settled(question: Question, name: str, variable: Variable) -> bool:
+    """Whether the variable has what one of the answers would give it, or a factor of its own."""
+    settings: Settings = {"variables": {name: variable.model_dump(mode="json")}}
+    return any(
+        answer.entry[-1] in variable.factors if answer.entry else merged(settings, answer.sets) == settings
+        for answer in question.answers
+    )
 
 
 def _ready(upload: Upload, by: User) -> Preview:
@@ -122,17 +155,19 @@ def _kept(folder: str, stored: Stored, dropped: Columns) -> Stored:
     return stored | whole | tables.store(folder, narrowed)
 
 
-def _carried(
-    upload: Upload, preview: Preview, carry: Collection[int] | None, new: Tables
-) -> list[Correction]:
+def _chosen(upload: Upload, preview: Preview, carry: Collection[int] | None) -> list[Correction]:
     offers = preview.changes.corrections if preview.changes else []
     if carry is None:
         chosen = [offer.id for offer in offers if offer.state == "applies"]
     else:
-        chosen = [offer.id for offer in offers if offer.id in carry and offer.state != "gone"]
-    cells = new[preview.main_file.table]
+        chosen = [offer.id for offer in offers if offer.id in carry and offer.state in ("applies", "differs")]
+    return list(corrections.of_study(upload.study).filter(pk__in=[*chosen, *preview.sealed_corrections]))
+
+
+def _carried(chosen: list[Correction], cells: pd.DataFrame) -> list[Correction]:
+    """Copies for the new export. One whose column was left out waits for an export that has it."""
     copies = []
-    for earlier in corrections.of_study(upload.study).filter(pk__in=[*chosen, *preview.sealed_corrections]):
+    for earlier in chosen:
         if earlier.table or not earlier.column or earlier.column in cells:
             again = copy(earlier)
             again.pk = None
@@ -145,22 +180,31 @@ def _carried(
     return copies
 
 
-def _note(upload: Upload, preview: Preview, carried: list[Correction], outcome: set[str]) -> tuple[str, bool]:
-    """The version's note, and whether an outcome differs from that of the version before."""
+def _in_the_files_way(correction: Correction, declared: Dictionary, stated: Dictionary) -> str:
+    """A file's own decimal mark becomes the study's, and would make 1,125 a thousand times as much."""
+    mark = declared.get(correction.column, Variable()).decimal
+    so_far = stated.get(correction.column, Variable())
+    if correction.table or not (mark and so_far.decimal) or mark == so_far.decimal:
+        return correction.after
+    return conventions.with_mark(pd.Series([correction.after], dtype="str"), so_far, mark)[0]
+
+
+def _lapsed(preview: Preview, chosen: list[Correction]) -> list[CorrectionOffer]:
+    """The corrections that could have been carried over, and were not."""
+    offers = preview.changes.corrections if preview.changes else []
+    kept = {one.pk for one in chosen}
+    return [offer for offer in offers if offer.state in ("applies", "differs") and offer.id not in kept]
+
+
+def _note(upload: Upload, preview: Preview, lapsed: list[CorrectionOffer]) -> str:
     note = f"Uploaded {upload.source}"
     changes = preview.changes
     if not changes:
-        return f"{note}.", False
+        return f"{note}."
     note += f": cases added {changes.added:,}, removed {changes.removed:,}, changed {changes.changed:,}."
-    kept = {(one.key, one.column) for one in carried}
-    lapsed = [
-        offer
-        for offer in changes.corrections
-        if offer.state in ("applies", "differs") and (offer.key, offer.column) not in kept
-    ]
     if lapsed:
         note += f" Corrections not carried over: {len(lapsed):,}."
-    return note, bool(changes.outcomes_changed) or any(offer.column in outcome for offer in lapsed)
+    return note
 
 
 def _as_version(upload: Upload, preview: Preview, acceptance: Acceptance, by: User) -> DataVersion:
@@ -170,12 +214,17 @@ def _as_version(upload: Upload, preview: Preview, acceptance: Acceptance, by: Us
     with storage.new_folder(study.pk, "data") as folder:
         stored = _kept(folder, previews.staged_tables(upload), acceptance.dropped)
         new = tables.load(stored)
-        carried = _carried(upload, preview, acceptance.carry, new)
+        chosen = _chosen(upload, preview, acceptance.carry)
+        carried = _carried(chosen, new[preview.main_file.table])
+        for one in carried:
+            one.after = _in_the_files_way(one, acceptance.declared, drafted.stated_variables)
         corrected = {}
         if carried:
             corrected = corrections.stored_with(f"{folder}/corrected", stored, study, drafted, carried)
         outcome = uploads_of(study).outcome_columns(new, drafted)
-        note, changes_outcome = _note(upload, preview, carried, outcome)
+        lapsed = _lapsed(preview, chosen)
+        changes_outcome = any(offer.column in outcome for offer in lapsed)
+        changes_outcome |= bool(preview.changes and preview.changes.outcomes_changed)
         with transaction.atomic():
             begin_upload_change(upload, by)
             if upload.staged != staged or preview.basis != previews.basis(upload):
@@ -184,7 +233,7 @@ def _as_version(upload: Upload, preview: Preview, acceptance: Acceptance, by: Us
                 study=study,
                 stored=stored,
                 parent=study.data,
-                note=note,
+                note=_note(upload, preview, lapsed),
                 declared=acceptance.declared,
                 changes_outcome=changes_outcome,
                 by=by,
@@ -194,6 +243,8 @@ def _as_version(upload: Upload, preview: Preview, acceptance: Acceptance, by: Us
                     change_item(study=study, section="variables", key=name, changes=dict(changes), by=by)
             if acceptance.answers:
                 store_answers(study=study, answers=acceptance.answers, by=by)
+            declined = [offer.id for offer in lapsed if offer.state == "applies"]
+            Correction.objects.filter(pk__in=declined).update(withdrawn=True)
             if carried:
                 note = "Earlier corrections and exclusions were carried over."
                 version = adopt_corrections(study, version, corrected, carried, note, by)

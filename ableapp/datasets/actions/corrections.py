@@ -11,7 +11,7 @@ from ableapp.studies import storage, tables
 from ableapp.studies.actions.versions import adopt_version
 from ableapp.studies.cases import Cases, open_cases
 from ableapp.studies.models import DataVersion, Study
-from ableapp.studies.permissions import Can, require
+from ableapp.studies.permissions import Can, begin_change, require
 from ableapp.studies.values import Stored
 from kb.dictionary.entering import as_cell
 from kb.errors import Refusal, refusing_at
@@ -49,6 +49,9 @@ def _make(cases: Cases, correction: Correction, note: str, changes_outcome: bool
         stored = corrections.stored_with(folder, export.tables, study, cases.draft, made)
         tables.load(stored)  # into the cache, so that the transaction is short
         with transaction.atomic():
+            begin_change(by, Can.EDIT, study)
+            if study.versions.get(pk=export.pk).tables != export.tables:
+                raise Refusal("A column was purged just now.", "Try again.")
             audit.record("corrected the data", by=by, study=study, target=f"case {correction.key}")
             return adopt_corrections(study, cases.version, stored, [correction], note, by, changes_outcome)
 

@@ -10,6 +10,7 @@ from ableapp.access.api.parsing import Input
 from ableapp.datasets import corrections, profiles
 from ableapp.datasets.actions import corrections as correcting
 from ableapp.datasets.actions import variables
+from ableapp.datasets.actions.purging import purge_column
 from ableapp.datasets.exporting import export_cases
 from ableapp.datasets.models import Correction
 from ableapp.datasets.protocol import has_dictionary
@@ -193,8 +194,23 @@ class RestoreCase(StudyEndpoint):
         return correcting.restore_case(study=self.study, key=key, reason=reason, by=self.by)
 
 
+class PurgedColumn(Input):
+    table = serializers.CharField(default="cases", help_text="In a monitoring study, the file's table.")
+    column = serializers.CharField(trim_whitespace=False)
+
+
+class PurgeColumn(StudyEndpoint):
+    needs = {"post": Can.MANAGE}
+
+    @operation(takes=PurgedColumn)
+    def post(self, table: str, column: str) -> None:
+        """Remove a column that no iteration uses from every version, for good"""
+        purge_column(study=self.study, table=table, column=column, by=self.by)
+
+
 urlpatterns = [
     of_study("versions", Versions),
+    of_study("purge", PurgeColumn),
     of_study("variables", Variables),
     of_study("corrections", Corrections),
     of_study("cases", CaseRows),

@@ -11,10 +11,10 @@ from ableapp.datasets.actions import uploads as actions
 from ableapp.datasets.actions.accepting import accept_upload
 from ableapp.datasets.api.data import VersionSerializer
 from ableapp.datasets.models import Upload
+from ableapp.datasets.options import UploadOptions
 from ableapp.datasets.previews import open_preview
 from ableapp.datasets.reading import options_of
 from ableapp.datasets.values import Preview
-from ableapp.files import ReadOptions
 from ableapp.jobs.models import Job
 from ableapp.studies.api.base import JobSerializer, StudyEndpoint, of_study
 from ableapp.studies.api.iterations import finished
@@ -63,6 +63,7 @@ class FilePreviewSerializer(serializers.Serializer):
     refused = serializers.CharField(help_text="Why the last `sets` were not taken.")
     questions = serializers.ListField(child=serializers.DictField(), help_text="`text`, and `answers`.")
     columns = serializers.ListField(child=serializers.DictField(), help_text="`name`, `type`, `personal`.")
+    unit_changes = serializers.ListField(child=serializers.DictField(), help_text="From the study's units.")
     head = serializers.ListField(child=_texts())
 
 
@@ -95,7 +96,7 @@ def _drop_problems(preview: Preview, drop: dict[str, list[str]] | None) -> list[
         return [
             Problem(f'The column "{column.name}" of "{preview.main}" may identify patients.', fix, "drop")
             for column in preview.main_file.columns
-            if column.personal
+            if column.personal or column.name in preview.main_file.dropped_before
         ]
     return [
         Problem(f'There is no table "{table}".', nearest(table, columns), "drop")
@@ -163,7 +164,9 @@ class ReadUpload(_Upload):
         upload = self.upload(upload_id)
         if position >= len(upload.files):
             raise Refusal("The upload has no file at this position.", "The first is 0.", where="position")
-        answer = Answer("", parse_part(ReadOptions, sets, "sets").model_dump(mode="json", exclude_unset=True))
+        answer = Answer(
+            "", parse_part(UploadOptions, sets, "sets").model_dump(mode="json", exclude_unset=True)
+        )
         options = options_of(upload.files[position]).answered(answer)
         return self.described(
             actions.read_again(upload=upload, position=position, options=options, by=self.by)

@@ -12,11 +12,11 @@ from ableapp.datasets.actions import uploads as actions
 from ableapp.datasets.actions.accepting import accept_upload
 from ableapp.datasets.answering import AnswersForm
 from ableapp.datasets.models import Upload
+from ableapp.datasets.options import UploadOptions
 from ableapp.datasets.protocol import uploads_of
 from ableapp.datasets.reading import options_of
 from ableapp.datasets.upload_forms import LayoutForm, UploadForm
 from ableapp.datasets.values import FilePreview, Preview
-from ableapp.files import ReadOptions
 from ableapp.studies.cases import open_cases
 from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Iteration, Study
@@ -93,7 +93,7 @@ def preview(request: Request, study: Study, upload_id: int) -> HttpResponse:
         chooser = Chooser.of(study, upload.iteration)
         context = {"upload": upload, "stale": found == "stale", "back": _after(upload), "chooser": chooser}
         return render(request, "datasets/reading.html", context)
-    asked = [column.question for file in found.files for column in file.columns if column.question]
+    asked = [question for file in found.files for column in file.columns for question in column.questions]
     answers = AnswersForm(posted(request), asked)
     problems: tuple[Problem, ...] = ()
     if answers.is_valid():
@@ -138,16 +138,16 @@ def _noun(upload: Upload) -> str:
     return "files are" if len(upload.files) > 1 else "file is"
 
 
-def _options(data: QueryDict, options: ReadOptions, file: FilePreview, position: int) -> ReadOptions:
+def _options(data: QueryDict, options: UploadOptions, file: FilePreview, position: int) -> UploadOptions:
     for asked, question in enumerate(file.questions):
         for place, answer in enumerate(question.answers):
             if data.get("answer") == f"{asked}-{place}":
-                return options.answered(answer)
+                return options.answered(answer.entered(data.get("entry", "")) if answer.entry else answer)
     if "names" in data:
         return options.model_copy(update={"names": tuple(n.replace("\0", "") for n in data.getlist("names"))})
     if "layout" in data:
         return LayoutForm(data, options, file.sheets, position).value()
-    return ReadOptions() if "reset" in data else options
+    return UploadOptions(afresh=True) if "reset" in data else options
 
 
 @study_page(get=None, post=Can.EDIT)

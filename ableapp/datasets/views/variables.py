@@ -8,10 +8,10 @@ from ableapp.access.requests import Request
 from ableapp.datasets import profiles
 from ableapp.datasets.actions import variables as actions
 from ableapp.datasets.answering import AnswersForm
+from ableapp.datasets.exporting import Format, export_cases
 from ableapp.datasets.forms import ColumnForm, DerivedForm, few_values
 from ableapp.datasets.protocol import has_dictionary
 from ableapp.datasets.views.uploads import Chooser
-from ableapp.datasets.exporting import Format, export_cases
 from ableapp.studies import draft
 from ableapp.studies.cases import Cases, open_cases
 from ableapp.studies.kinds import kind_of

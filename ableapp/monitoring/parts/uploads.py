@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -5,7 +7,8 @@ from ableapp.studies.parts.uploads import UploadsPart
 from ableapp.studies.tables import Tables
 from kb import limits
 from kb.errors import Refusal
-from kb.records import load_stays
+from kb.records import load_stays, native
+from kb.records.columns import propose_columns
 from learners.definition.monitoring import MonitoringDraft
 
 
@@ -27,6 +30,19 @@ class MonitoringUploads(UploadsPart[MonitoringDraft]):
             return [f"{problem.what} Columns are chosen under Records." for problem in refusal.problems]
         return []
 
+    def used_columns(self, tables: Tables, draft: MonitoringDraft) -> dict[str, set[str]]:
+        """A database's own files are read whole, and so is a table with a column for each measurement."""
+        if native.recognise(tables):
+            return {name: set(cells) for name, cells in tables.items()}
+        used = {}
+        for name, columns in propose_columns(tables, draft.columns).items():
+            used[name] = set(columns.named().values())
+            if columns.holds == "stays":  # its other columns are variables, for whatever names them
+                used[name] |= {column for column in tables[name] if _mentions(draft, column)}
+            elif columns.holds == "vitals" and not columns.variable:
+                used[name] = set(tables[name])
+        return used
+
     # The table of stays holds no outcome, and its columns are chosen under Records.
 
     def outcome_columns(self, tables: Tables, draft: MonitoringDraft) -> set[str]:
@@ -40,3 +56,11 @@ class MonitoringUploads(UploadsPart[MonitoringDraft]):
 
     def awaits_outcome(self, cells: pd.DataFrame, draft: MonitoringDraft) -> np.ndarray:
         return np.zeros(len(cells), dtype=bool)
+
+
+def _mentions(draft: MonitoringDraft, column: str) -> bool:
+    task = draft.task
+    written = [*task.variables, task.sealed or "", *(rule.text for rule in draft.advice)]
+    written += [variable.model_dump_json(exclude_defaults=True) for variable in draft.derived.values()]
+    words = r"[\W_]+".join(re.findall(r"[^\W_]+", column))
+    return re.search(rf"(?<![^\W_]){words}(?![^\W_])", " ".join(written), re.IGNORECASE) is not None

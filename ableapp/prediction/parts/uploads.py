@@ -9,6 +9,7 @@ from ableapp.studies.parts.uploads import UploadsPart
 from ableapp.studies.tables import Tables
 from kb import limits
 from kb.conditions import Formula, complete_formulas, formula_problems, sources, with_derived
+from kb.conditions.derived import with_parts
 from kb.dictionary import Dictionary, Variable, infer_dictionary, typed_table
 from kb.errors import Refusal
 from learners.definition.prediction import PredictionDraft
@@ -33,6 +34,20 @@ class PredictionUploads(UploadsPart[PredictionDraft]):
         task = draft.task
         described = [name for name, variable in draft.variables.items() if not variable.formula]
         return [*described, *task.variables, *task.subgroups, *filter(None, [task.case_id, task.patient_id])]
+
+    def used_columns(self, tables: Tables, draft: PredictionDraft) -> dict[str, set[str]]:
+        task = draft.task
+        stated = with_parts(_stated(tables["cases"], draft))
+        named = [
+            *task.variables,
+            *task.subgroups,
+            task.case_id,
+            task.patient_id,
+            draft.parameters.fold_column,
+        ]
+        conditions = [*(text for _, text in _conditions(draft)), task.left_out_when, task.sealed]
+        behind = _columns_behind(filter(None, conditions), stated)
+        return {"cases": behind.union(sources(filter(None, named), stated))}
 
     def awaits_outcome(self, cells: pd.DataFrame, draft: PredictionDraft) -> np.ndarray:
         stated = _stated(cells, draft)

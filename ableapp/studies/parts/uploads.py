@@ -36,5 +36,9 @@ class UploadsPart(ABC, Generic[D]):
         """The columns that the draft names. A file's header that differs only in case is the same column."""
 
     @abstractmethod
+    def used_columns(self, tables: Tables, draft: D) -> dict[str, set[str]]:
+        """By table, the columns that a run of this draft reads."""
+
+    @abstractmethod
     def awaits_outcome(self, cells: pd.DataFrame, draft: D) -> np.ndarray:
         """A mask of the main table's rows whose outcome is on neither side, such as "pending"."""

@@ -10,6 +10,8 @@ from ableapp.studies.sealing.held import held_by
 from ableapp.studies.sealing.patients import among, patients_of
 from ableapp.studies.sealing.reach import as_sealed, columns_in, reached
 from ableapp.studies.tables import Tables
+from kb.conditions.derived import sources, with_parts
+from kb.dictionary import Variable
 from learners.definition import Draft
 
 
@@ -35,7 +37,9 @@ def of_sealed_patients(study: Study, data: Tables, draft: Draft) -> np.ndarray:
     return sealed
 
 
-def columns_read(study: Study, columns: Collection[str]) -> set[str]:
-    """Those of the columns on which the condition of some seal rests."""
+def columns_read(study: Study, columns: Collection[str], draft: Draft) -> set[str]:
+    """Those of the columns on which the condition of some seal rests, also through a derived variable."""
     conditions = [seal.task.sealed for seal in study.seals.all() if seal.task.sealed]
-    return {name for condition in conditions for name in columns_in(condition, columns)}
+    dictionary = with_parts({**dict.fromkeys(columns, Variable()), **draft.stated_variables})
+    named = [name for condition in conditions for name in columns_in(condition, dictionary)]
+    return set(sources(named, dictionary)).intersection(columns)

@@ -12,8 +12,8 @@ from ableapp.studies.sealing.patients import among, known, patients_of, unknown_
 from ableapp.studies.tables import Tables
 from kb.conditions import Condition
 from kb.dictionary.levels import fold
-from kb.dictionary.versions import new_values
 from kb.errors import Refusal
+from kb.versions.comparison import new_values
 from learners.definition import Draft
 
 

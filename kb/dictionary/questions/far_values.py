@@ -27,7 +27,7 @@ def far_value_questions(values: np.ndarray, variable: Variable, name: str) -> It
         present = distinct == (float(code) if re.fullmatch(r"-?\d+(\.\d+)?", code) else np.nan)
         if present.any() and float(code) not in accepted:
             doubted.append(float(code))
-            yield _label_question(code, label, int(counts[present][0]), name)
+            yield label_question(code, label, int(counts[present][0]), name)
     if variable.plausible:
         return
     unlabelled = ~np.isin(distinct, doubted)
@@ -64,7 +64,7 @@ def _as_value(code: str) -> Answer:
     return Answer("a real value", {"accept": [code]})
 
 
-def _label_question(code: str, label: str, cases: int, name: str) -> Question:
+def label_question(code: str, label: str, cases: int, name: str) -> Question:
     text = f'In "{name}", the file labels {code} as "{label}" ({counted(cases)}). What is it?'
     likely = 0 if means_unknown(label) else 1
     return about(name, "labelled", text, [as_missing([code]), _as_value(code)], likely)

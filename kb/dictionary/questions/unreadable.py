@@ -133,7 +133,7 @@ def _unit_questions(cells: pd.Series, variable: Variable, name: str) -> tuple[li
     concerned = found.where(lambda suffix: units.spelling(found.unit_of(suffix)) in spellings)
     texts = column.texts.filter(concerned).to_pylist()
     if variable.unit:
-        return [_factor_question(unit, cases[unit], variable, name) for unit in foreign], texts
+        return [factor_question(unit, cases[unit], variable, name) for unit in foreign], texts
     listed = [f"{unit} ({counted(cases[unit])})" for unit in foreign]
     answers = [Answer(unit, {"unit": unit}, _what_follows(unit, foreign, cases[""])) for unit in foreign]
     if cases[""]:
@@ -153,7 +153,7 @@ def _what_follows(unit: str, seen: list[str], bare: int) -> str:
     return "; ".join(parts)
 
 
-def _factor_question(unit: str, cases: int, variable: Variable, name: str) -> Question:
+def factor_question(unit: str, cases: int, variable: Variable, name: str) -> Question:
     text = (
         f'"{name}" is read in {variable.unit}, but is in {quoted([unit])} in {counted(cases)}. '
         "ABLe cannot convert that by itself."

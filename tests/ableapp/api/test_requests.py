@@ -98,4 +98,5 @@ def test_viewers_download_nothing(owner):
     assert {route.name for route, url in walked if viewer.get(url).status_code == 403} == {
         *("case_rows", "scores", "scores_file", "export_study", "model_file", "one_upload", "check"),
         *("scored_files", "one_scored_file", "answers_file"),
+        *("open_questions", "cases_workbook", "cases_file"),
     }

@@ -10,6 +10,7 @@ import pytest
 from ableapp.files import workbook_export, write_csv, write_workbook
 from kb.errors import Refusal
 from tests import factories
+from tests.ableapp.api.helpers import script_of
 from tests.ableapp.datasets.helpers import text, url
 
 TEXTS = ["=1+1", "<r>&</r>", "{=A1}", "mailto:someone"]
@@ -63,7 +64,7 @@ def test_a_decoded_workbook_has_words_and_derived_variables(client, continental)
 def test_the_api_gives_the_same_workbook_without_sealed_cases(client, sealed):
     from_page = columns_of(client.get(url("export", sealed) + "?workbook"))
     assert set(from_page["hospital"]) == {"north"}
-    assert columns_of(client.get(f"/api/v1/studies/{sealed.pk}/cases.xlsx")) == from_page
+    assert columns_of(script_of(sealed.author).get(f"/api/v1/studies/{sealed.pk}/cases.xlsx")) == from_page
 
 
 def test_a_table_beyond_a_sheets_limits_is_refused(client, continental, monkeypatch):

@@ -15,7 +15,7 @@ from ableapp.studies.cases import open_cases
 from kb.dictionary import Variable
 from kb.errors import Refusal
 from tests import factories
-from tests.ableapp.datasets.helpers import send, stored, text, uploaded, url
+from tests.ableapp.datasets.helpers import answer, send, stored, text, uploaded, url
 
 OTHER = {"benign": "malignant", "malignant": "benign"}
 
@@ -96,7 +96,8 @@ def test_without_a_case_id_the_cost_is_told_and_unchanged_rows_keep_their_correc
 
 def test_rules_that_no_longer_fit_are_named(client, study):
     new = factories.masses().replace("spiculated", "stellate").rename(columns={"age": "years"})
-    _, page = send(client, study, new)
+    upload, _ = send(client, study, new)
+    page = answer(client, upload, answer="0-1")  # it is a new column
     assert "The rule “Spiculated”" in page and "The rule “Small”" not in page
     assert "The task uses “age”" in page and "New columns: years" in page
 
@@ -173,14 +174,15 @@ def test_the_right_file_undoes_a_wrong_upload(client, study):
 def test_new_levels_are_pointed_out_and_other_spellings_of_old_ones_are_not(client, sealed):
     more = factories.masses()[:4].assign(id=list("ABCD"), patient=list("ABCD"))
     more = more.assign(margin=["Smooth ", "hazy", "hazy", ""], hospital=["north"] * 3 + ["South Clinic"])
-    page = send(client, sealed, pd.concat([factories.masses(), more]))[1]
-    assert re.findall(r"<li> “(.*?)” in (\w+)", page) == [("South Clinic", "hospital"), ("hazy", "margin")]
-    assert page.count("these would not be") == 1
+    upload, _ = send(client, sealed, pd.concat([factories.masses(), more]))
+    page = answer(client, upload, answer="0-2")  # a hospital of its own
+    assert re.findall(r"<li> ?“(.*?)” in (\w+)", page) == [("South Clinic", "hospital"), ("hazy", "margin")]
 
 
-def test_an_export_that_respells_the_sealed_value_is_refused(client, sealed):
+def test_a_respelt_sealing_value_that_the_variable_replaces_needs_no_question(client, sealed):
     new = next_month().replace({"south": "South Clinic"})
-    assert "New cases like them would not be sealed" in send(client, sealed, new)[1]
+    upload, _ = send(client, sealed, new)
+    assert "New cases like them would not be sealed" in answer(client, upload, answer="0-2")
     value = {"replace": {"South Clinic": "south"}}
     save_variable(study=sealed, name="hospital", variable=Variable(**value), revision=None, by=sealed.author)
     assert "2 cases added" in send(client, sealed, new)[1]
@@ -213,7 +215,7 @@ def test_cases_that_return_are_sealed_as_if_they_had_never_left(study, owner, ru
         seal_cases(study=one, by=owner, **rule)
     if "condition" in rule:
         with pytest.raises(Refusal, match="does not fit"):
-            uploaded(study, factories.masses().rename(columns={"hospital": "site"}))
+            uploaded(study, factories.masses().drop(columns="hospital"))
     uploaded(study, factories.masses())
     study.refresh_from_db()
     ours, theirs = (open_cases(one, by=owner, why="test").cells.index for one in (study, whole))

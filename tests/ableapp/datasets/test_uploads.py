@@ -12,7 +12,7 @@ from ableapp.demo.ward import simulate_ward
 from ableapp.files import from_parquet
 from ableapp.jobs import queue
 from ableapp.jobs.models import Job
-from ableapp.studies import draft
+from ableapp.studies import draft, tables
 from ableapp.studies.actions.studies import create_study
 from ableapp.studies.kinds import kind_of
 from kb import limits
@@ -74,13 +74,13 @@ def test_discarding_deletes_the_files(client, empty, on_disk, large, read):
 
 def test_discarding_while_the_file_is_read_deletes_what_the_job_writes(empty, on_disk, large, monkeypatch):
     upload = uploads.start_upload(study=empty, files=[as_file(with_names())], by=empty.author)
-    store = uploads.tables.store
+    store = tables.store
 
     def discarded_first(*args):
         uploads.cancel_upload(upload=upload, by=empty.author)
         return store(*args)
 
-    monkeypatch.setattr(uploads.tables, "store", discarded_first)
+    monkeypatch.setattr(tables, "store", discarded_first)
     factories.run_jobs()
     assert not on_disk()
 

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kb.dictionary.versions import compare_versions
 from kb.errors import Refusal
+from kb.versions.comparison import compare_versions
 
 OLD = pd.DataFrame({"id": ["007", "7", "8"], "age": ["50", "60", "?"], "gone": "x"}, index=[4, 9, 2])
 
