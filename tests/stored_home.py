@@ -20,6 +20,7 @@ def fill():
     from ableapp.access.actions import first_admin
     from ableapp.datasets.actions.corrections import correct_value
     from ableapp.meetings.actions import blind, decisions, meetings
+    from ableapp.studies.actions.advice import save_rule
     from tests import factories
     from tests.ableapp.bedside import places as bedside
     from tests.ableapp.releases.places import released, scored
@@ -28,11 +29,16 @@ def fill():
     owner = first_admin()
     study = owner.memberships.get(study=places.build(owner)["study_id"]).study
     correct_value(study=study, key=1, column="age", value="44", reason="A typing error.", by=owner)
-    for learner in ("svm", "logistic"):
+    trend = {"name": "Size", "trend": "log(size)", "risk": "raises", "strength": "strong"}
+    save_rule(study=study, rule=trend, by=owner)
+    safeguard = {"name": "Very large", "when": "size > 30", "then": "act"}
+    save_rule(study=study, rule=safeguard, section="safeguards", by=owner)
+    for learner in ("naive_bayes", "svm", "logistic", "additive"):
         study.items.filter(section="parameters").update(
             value={"cost_ratio": 3, "folds": 2, "learner": learner}
         )
         release = released(study)
+    factories.run_jobs(learning_curves=True)
     scored(release, b"age,size,margin\n50,20,smooth\n")
     meeting = meetings.open_meeting(study=study, by=owner)
     decisions.decide(meeting=meeting, action="check", key="2", text="", present=["Chair"], by=owner)
