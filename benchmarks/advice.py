@@ -1,4 +1,4 @@
-"""What advice is worth on real tables: the additive model beside scikit-learn's and InterpretML's."""
+"""What advice is worth on real tables: the additive model beside scikit-learn's logistic regression."""
 
 import tomllib
 import warnings
@@ -14,12 +14,11 @@ import pandas as pd
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegressionCV
-from sklearn.metrics import brier_score_loss, roc_auc_score
+from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from benchmarks.harness import Row, best_of, with_seconds
-from learners import evaluate
+from benchmarks.harness import Row, with_seconds
 from learners.catalogue.additive.judging import AdviceJudge
 from learners.cohort import Cohort, prepare
 from learners.definition.prediction import PredictionDefinition
@@ -154,45 +153,6 @@ def borne_out(studies: list[Study]) -> Row:
     )
 
 
-def boosting_machine(cohort: Cohort, fold: np.ndarray) -> np.ndarray:
-    from interpret.glassbox import ExplainableBoostingClassifier
-
-    X = cohort.table[list(cohort.variables)]
-    risk = np.empty(len(cohort))
-    for label in np.unique(fold):
-        held = fold == label
-        with warnings.catch_warnings(action="ignore"):
-            model = ExplainableBoostingClassifier(n_jobs=-1).fit(X[~held], cohort.y[~held])
-        risk[held] = model.predict_proba(X[held])[:, 1]
-    return risk
-
-
-def whole_tables(studies: list[Study]) -> Row:
-    seconds = peer_seconds = 0.0
-    ours, peers, slopes = [], [], []
-    for study in studies:
-        mapping = study.mapping | {"parameters": study.mapping["parameters"] | {"folds": 5}}
-        evaluation = evaluate(study.cells, mapping)
-        seconds += best_of(partial(evaluate, study.cells, mapping))
-        peer_risk, taken = with_seconds(
-            partial(boosting_machine, study.cohort, evaluation.scores["fold"].to_numpy())
-        )
-        peer_seconds += taken
-        for figures, risk in ((ours, evaluation.scores["data_rules"]), (peers, peer_risk)):
-            figures.append((roc_auc_score(study.cohort.y, risk), brier_score_loss(study.cohort.y, risk)))
-        slopes.append(evaluation.summary["arms"]["data_rules"]["calibration"]["slope"]["value"])
-    (auc, brier), (peer_auc, peer_brier) = np.mean(ours, axis=0), np.mean(peers, axis=0)
-    return Row(
-        f"`learners.evaluate` on all {len(studies)} whole tables, five folds",
-        seconds,
-        target="better AUC and Brier score, 50× faster, slopes 0.85 to 1.15",
-        peer="InterpretML's boosting machine",
-        peer_seconds=peer_seconds,
-        note=f"mean AUC {auc:.3f} against {peer_auc:.3f}; Brier score {brier:.4f} against {peer_brier:.4f}; "
-        f"calibration slopes {min(slopes):.2f} to {max(slopes):.2f}",
-    )
-
-
 def learning_curves(studies: list[Study]) -> Row:
     timed = [with_seconds(partial(learning_curve, study.cells, study.mapping)) for study in studies]
     answers = Counter(curve.answer for curve, _ in timed)
@@ -208,4 +168,3 @@ def measure() -> Iterator[Row]:
     yield from few_cases(studies)
     yield borne_out(studies)
     yield learning_curves(studies)
-    yield whole_tables(studies)

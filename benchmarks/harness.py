@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from threadpoolctl import threadpool_limits
+
 T = TypeVar("T")
 
 
@@ -26,6 +28,13 @@ def with_seconds(work: Callable[[], T]) -> tuple[T, float]:
     """The work's result, and its wall-clock time."""
     start = time.perf_counter()
     return work(), time.perf_counter() - start
+
+
+def with_processor_seconds(work: Callable[[], T]) -> tuple[T, float]:
+    """The work's result, and the time that it kept one core busy."""
+    with threadpool_limits(1):
+        start = time.process_time()
+        return work(), time.process_time() - start
 
 
 def best_of(work: Callable[[], object], runs: int = 3) -> float:
