@@ -52,14 +52,15 @@ def compare_versions(
     first_free = max(next_key or 0, int(old.index.max()) + 1 if len(old) else 0)
     keys[is_new] = first_free + np.arange(is_new.sum())
     cells = new.set_axis(pd.Index(keys))
-    kept = cells.index.isin(old.index)
+    places = old.index.get_indexer(keys)
+    kept = places >= 0
     shared = [name for name in new.columns if name in old.columns]
     return Comparison(
         cells=cells,
         added=keys[~kept].tolist(),
         returned=keys[~kept & ~is_new].tolist(),
-        removed=old.index.difference(keys[kept]).tolist(),
-        changed=_changes(old.loc[keys[kept], shared], cells.loc[kept, shared]),
+        removed=old.index.delete(places[kept]).sort_values().tolist(),
+        changed=_changes(old[shared].iloc[places[kept]].set_axis(keys[kept]), cells.loc[kept, shared]),
         columns_added=[name for name in new.columns if name not in shared],
         columns_removed=[name for name in old.columns if name not in shared],
     )

@@ -24,6 +24,9 @@ class Matching:
         self.case_id = case_id
         self.keys = np.full(len(new), NEW)
 
+    def _untaken(self, keys: pd.Index) -> np.ndarray:
+        return np.isin(keys, self.keys[self.keys != NEW], invert=True)
+
     @property
     def is_complete(self) -> bool:
         return not (self.keys == NEW).any()
@@ -68,7 +71,7 @@ class Matching:
         """`ids` holds earlier cases' ids by their keys. An id that is blank or repeated matches nothing."""
         spellings: list[Callable[[pd.Series], pd.Series]] = [lambda texts: texts.str.strip(), recognisable]
         for spelling in spellings:
-            theirs = ids[~ids.index.isin(self.keys)]
+            theirs = ids[self._untaken(ids.index)]
             ours = self.new[self.case_id][self.keys == NEW]
             if len(theirs) and len(ours):
                 theirs = _usable(spelling(theirs))
@@ -79,7 +82,7 @@ class Matching:
         """A row that is as it was, in the columns that both tables have."""
         shared = [name for name in self.new if name in old]
         for spelling in (plain, meant) if shared else ():
-            theirs = old.loc[~old.index.isin(self.keys), shared]
+            theirs = old.loc[self._untaken(old.index), shared]
             ours = self.new.loc[self.keys == NEW, shared]
             if self.case_id in shared:  # which spares reading the rows that cannot match
                 theirs = theirs[plain(theirs[self.case_id]).isin(plain(ours[self.case_id]))]
@@ -125,5 +128,10 @@ def _usable(ids: pd.Series) -> pd.Series:
 
 def _contents(rows: pd.DataFrame, spelling: Callable[[pd.Series], pd.Series]) -> pd.Index:
     """Tells rows apart by their cells, and identical rows by their order."""
-    hashes = pd.util.hash_pandas_object(rows.apply(spelling), index=False).reset_index(drop=True)
-    return pd.MultiIndex.from_arrays([hashes, hashes.groupby(hashes).cumcount()])
+    cells = {}
+    for name in rows:
+        positions, distinct = pd.factorize(rows[name])
+        texts = spelling(pd.Series(distinct)).to_numpy()
+        cells[name] = pd.util.hash_array(texts, categorize=False)[positions]
+    hashes = pd.util.hash_pandas_object(pd.DataFrame(cells), index=False)
+    return pd.Index(hashes + hashes.groupby(hashes, sort=False).cumcount().astype("uint64"))
