@@ -32,6 +32,9 @@ def build(owner):
         "route knowledge_base": ward,
         "route approval": ward,
         "route question": ward,
-        "owners only": {"DELETE one_study", "DELETE seals", "validations", "releases", "withdraw_release"},
+        "owners only": {
+            *("DELETE one_study", "DELETE seals", "validations"),
+            *("releases", "withdraw_release", "purge_column"),
+        },
         "posts that only read": {"score_patient", "question"},
     }

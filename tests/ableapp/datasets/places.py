@@ -15,6 +15,7 @@ def build(owner):
         "upload_id": upload.pk,
         "position": 0,
         "key": 1,
+        "owners only": {"purge"},
         "route variable": {"?": "name=age"},
         "route settle": {"?": "name=age"},
         "route restore": {"key": 2},
