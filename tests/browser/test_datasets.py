@@ -180,7 +180,7 @@ def test_next_months_file_is_put_in_the_studys_terms_and_a_column_is_purged(page
     page.get_by_label("The column").select_option("size")
     page.get_by_label("I understand").check()
     press(page, "Purge the column")
-    expect(page.get_by_text("uses “size”").first).to_be_visible()
+    expect(page.get_by_text("would use “size”").first).to_be_visible()
     look(page, "purge")
     page.get_by_label("The column").select_option("ward")
     press(page, "Purge the column")
