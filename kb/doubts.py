@@ -61,6 +61,10 @@ class Answer:
         entry = (*section, *self.entry) if self.entry else ()
         return replace(self, sets=_nested(section, self.sets), entry=entry)
 
+    def assignments(self) -> list[str]:
+        """Each of its keys as a line of TOML."""
+        return [f"{_dotted(path)} = {_toml(value)}" for path, value in _leaves(self.sets)]
+
     def lines(self) -> list[str]:
         """What to write in a study file, a sentence for each section."""
         sections: dict[tuple[str, ...], list[str]] = {}
@@ -87,6 +91,7 @@ class Question:
     headings: tuple[str, ...] = ()  # of that table, if it sums the cells up; `text` then names them
     likely: int | None = None  # the place of the answer that a page preselects
     where: str = ""  # the dotted path of the setting that it concerns
+    column: str = ""  # of a question about a file: the one column that its answer can change, if only one
 
     @property
     def key(self) -> str:

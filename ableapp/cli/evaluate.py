@@ -147,7 +147,18 @@ def _read(study: "StudyFile", folder: Path, name: str, path: Path, others: dict[
         assert isinstance(study.definition, RecordSettings)
         cells = {other: table.cells for other, table in others.items()}
         filter_for = partial(chart_filter, name=name, settings=study.definition, others=cells)
-    table = read_study_table(path, options, table=name, folder=folder, filter_for=filter_for)
+    used = partial(_used_columns, study)
+    table = read_study_table(path, options, table=name, folder=folder, filter_for=filter_for, used=used)
     for note in table.notes:
         print(f"{path.name}: {note}", file=sys.stderr)
     return table
+
+
+def _used_columns(study: "StudyFile", table: "Table") -> list[str]:
+    from learners.cohort import used_columns
+    from learners.definition.prediction import PredictionDefinition
+
+    definition = study.definition.with_declared(table.variables)
+    if isinstance(definition, PredictionDefinition):
+        return used_columns(table.cells, definition)
+    return list(table.cells)  # records are recognised by their headers, so any column may be read

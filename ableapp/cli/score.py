@@ -1,7 +1,7 @@
 """`able score`: an exported model's answer for each patient in a file, with no server or database."""
 
 import argparse
-import json
+import shlex
 import sys
 import tomllib
 from codecs import BOM_UTF8
@@ -27,8 +27,8 @@ def main(arguments: list[str]) -> None:
     reading = parse_part(ReadOptions, {"decimal": options.decimal} | _settings(options.reading), "--reading")
     redcap = Path(reading.redcap_dictionary) if reading.redcap_dictionary else None
     table = read_table(options.file, options=reading, redcap_dictionary=redcap)
-    if table.questions:
-        raise _unanswered(table.questions[0])
+    if questions := table.questions_for(released.inputs):
+        raise _unanswered(questions[0])
     stated = spelt(table.cells.columns, table.variables, reading.decimal, options.date_order)
     scores = score_table(released, table.cells, stated)
     content = write_csv(scores.table)
@@ -47,11 +47,10 @@ def main(arguments: list[str]) -> None:
 
 
 def _unanswered(question: "Question") -> Refusal:
-    choices = [
-        f"--reading '{key} = {json.dumps(value, ensure_ascii=False)}' ({answer.label})"
-        for answer in question.answers
-        for key, value in answer.sets.items()
-    ]
+    choices = []
+    for answer in question.answers:
+        options = " ".join(f"--reading {shlex.quote(line)}" for line in answer.assignments())
+        choices.append(f"{options} ({answer.label})")
     return Refusal(question.text_with_cells, f"Add {'; or '.join(choices)}.")
 
 

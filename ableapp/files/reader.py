@@ -1,6 +1,7 @@
 """The one reader. A file's format is told from its content, since names are often wrong."""
 
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -73,9 +74,18 @@ def read_table(
 
 
 def read_study_table(
-    source: Path, options: ReadOptions, *, table: str, folder: Path, filter_for: FilterFor | None = None
+    source: Path,
+    options: ReadOptions,
+    *,
+    table: str,
+    folder: Path,
+    filter_for: FilterFor | None = None,
+    used: Callable[[Table], Iterable[str]] | None = None,
 ) -> Table:
-    """Read one of the tables of a study file in `folder`. With nobody to ask, a question is a refusal."""
+    """Read one of the tables of a study file in `folder`. With nobody to ask, a question is a refusal.
+
+    `used` names the columns that will be read, so that a question about another one stops nothing.
+    """
     found = read_table(
         source,
         options=options,
@@ -83,7 +93,10 @@ def read_study_table(
         max_rows=limits.CASES if table in ("cases", "stays") else limits.READINGS,
         filter_for=filter_for,
     )
-    ask(question.under("reading", table) for question in found.questions)
+    questions = found.questions
+    if used and questions and all(question.column for question in questions):  # so the headers are certain
+        questions = found.questions_for(used(found))
+    ask(question.under("reading", table) for question in questions)
     return found
 
 

@@ -46,4 +46,4 @@ def _question(name: str, stored: pd.Series, meant: pd.Series) -> Question:
         Answer("they are right", {"swapped_dates": {name: False}}),
     )
     shown = tuple((old, f"would become {new}") for old, new in zip(stored[:3], meant[:3], strict=True))
-    return Question("swapped_dates", text, answers, shown)
+    return Question("swapped_dates", text, answers, shown, column=name)

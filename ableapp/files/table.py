@@ -32,6 +32,11 @@ class Table:
     calculated: list[str] = field(default_factory=list)  # those that REDCap fills in by itself
     headers: list[str] = field(default_factory=list)  # the file's own, where other names were given
 
+    def questions_for(self, used: Iterable[str]) -> list[Question]:
+        """The open questions, without those that concern only a column that is not `used`."""
+        wanted = set(map(fold, used))
+        return [one for one in self.questions if not one.column or fold(one.column) in wanted]
+
     def respell(self, names: Iterable[str]) -> None:
         """Give each column the one of these names from which it differs only in case."""
         wanted = {fold(name): name for name in names}

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from kb.dictionary.levels import SAME_WORDS, fold
 from kb.dictionary.questions.far_values import CODE, far_value_questions, placeholder_date_question
 from kb.dictionary.questions.nature import nature_question
 from kb.dictionary.questions.spelling import century_question
 from kb.dictionary.questions.unreadable import unreadable_problems
 from kb.dictionary.questions.wording import about, as_missing, counted, quoted
 from kb.dictionary.reading import ColumnReading, read_column
-from kb.dictionary.variable import Variable
+from kb.dictionary.variable import YES_NO_CODES, Variable
 from kb.dictionary.words import REDCAP_CODES, means_unknown
 from kb.doubts import Answer, Question
 from kb.errors import Problem
@@ -37,10 +38,28 @@ def column_problems(
     reading = reading or read_column(cells, variable, name)
     problems: list[Problem] = [reading.question.problem()] if reading.question else []
     problems += unreadable_problems(cells, reading.odd, variable, name, cells.index if rows is None else rows)
+    if question := _numbered_answers_question(variable, stated, name):
+        return [*problems, question.problem()]
     has_sides = is_outcome and variable.type == "category"  # the task says what each of its levels means
     if not (reading.question or has_sides):
         problems += [one.problem() for one in _about_values(cells, reading.values, stated, variable, name)]
     return problems
+
+
+def _numbered_answers_question(variable: Variable, stated: Variable, name: str) -> Question | None:
+    """1 and 0 beside yes and no, as when two people have filled in one column."""
+    levels = [level for level in variable.levels or () if not means_unknown(level)]
+    numbers = [level for level in levels if level in YES_NO_CODES]
+    words = {SAME_WORDS.get(fold(level), ("",))[0] for level in levels if level not in numbers}
+    if stated.levels or stated.codes or variable.separator or set(numbers) <= set(stated.accept):
+        return None
+    if not words or not words <= {"yes", "no"}:
+        return None
+    meanings = " and ".join(f"{number} is {YES_NO_CODES[number]}" for number in numbers)
+    same = Answer(meanings, {"replace": {number: YES_NO_CODES[number] for number in numbers}})
+    apart = Answer("something else", {"accept": [*numbers]}, "each is a level of its own")
+    text = f'"{name}" has {" and ".join(numbers)} as well as words for yes or no. What do the numbers mean?'
+    return about(name, "numbered_answers", text, [same, apart], likely=0)
 
 
 def _about_values(

@@ -132,8 +132,8 @@ def _common_unit(found: Measurements, column: Distinct) -> str:
     if len(cases) != 1:
         return ""
     [(unit, count)] = cases.items()
-    if bare:
-        return unit if count > bare and units.is_unit(unit) else ""
+    if bare >= count:
+        return ""
     is_varied = (found.places > 0).sum() > _FEW_NUMBERS
     return unit if units.is_unit(unit) or (is_varied and units.may_be_unit(unit)) else ""
 

@@ -21,6 +21,7 @@ _SUFFIX = r"[^\d.,\s\x{a0}\x{202f}].{0,39}|10[\^*]\d.{0,20}"
 _WITH_SUFFIX = rf"^(?:[HL*↑↓] )?(?:(?P<sign>[$€£]) ?)?(?P<number>{NUMBER}){_GAP}*(?P<suffix>{_SUFFIX})?$"
 _DURATION = r"\d+:[0-5]\d:[0-5]\d(?:\.\d+)?"
 _FEET_AND_INCHES = r"""\d ?(?:'|’|ft|feet) ?\d\d?(?:\.\d+)? ?(?:"|”|''|in|inches)?"""
+WEEKS_AND_DAYS = r"[1-4]\d ?\+ ?[0-6]"
 _MOST_SUFFIXES = 200  # with more, the column is text that happens to start with digits
 
 
@@ -41,7 +42,7 @@ class Measurements:
         longer = ~bare & flags(pc.match_substring_regex(texts, r"^(?:[HL*↑↓] )?[-+−–$€£.,]? ?\d"))
         if not longer.any():
             return cls(numbers, [""], places)
-        found = pc.extract_regex(_in_inches(_in_hours(texts.filter(longer))), _WITH_SUFFIX)
+        found = pc.extract_regex(_in_weeks(_in_inches(_in_hours(texts.filter(longer)))), _WITH_SUFFIX)
         sign, number, suffix = found.flatten()
         encoded = pc.if_else(pc.equal(sign, ""), suffix, sign).dictionary_encode()
         if len(encoded.dictionary) > _MOST_SUFFIXES:
@@ -89,6 +90,14 @@ def _in_inches(texts: pa.Array) -> pa.Array:
     parts = (re.findall(r"[\d.]+", text) for text in texts.filter(is_height).to_pylist())
     heights = [f"{12 * int(feet) + float(inches):g} in" for feet, inches in parts]
     return pc.replace_with_mask(texts, is_height, pa.array(heights, texts.type))
+
+
+def _in_weeks(texts: pa.Array) -> pa.Array:
+    """And so is a gestational age such as 38+4."""
+    is_age = matches(texts, WEEKS_AND_DAYS)
+    parts = (text.split("+") for text in texts.filter(is_age).to_pylist())
+    ages = [f"{int(weeks) + int(days) / 7:.9f} weeks" for weeks, days in parts]
+    return pc.replace_with_mask(texts, is_age, pa.array(ages, texts.type))
 
 
 def column_numbers(

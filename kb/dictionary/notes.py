@@ -14,7 +14,11 @@ _MOST_VALUES = 3
 
 def notes_on(cells: pd.Series, variable: Variable, name: str) -> Iterator[str]:
     reading = read_column(cells, variable, name)
-    if reading.values.nunique() <= 1:
+    if reading.values.isna().all():
+        yield f'Nothing can be learned from "{name}": no case has a value.'
+    elif reading.values.nunique() == 1 and reading.values.hasnans:
+        yield f'In "{name}", every case that has a value has the same one. If a blank means "no", say so.'
+    elif reading.values.nunique() == 1:
         yield f'Nothing can be learned from "{name}": every case that has a value has the same one.'
     suspects = suspects_in(cells, reading, variable)
     for suspect in suspects[:_MOST_VALUES]:

@@ -55,7 +55,7 @@ def is_unit(text: str) -> bool:
 
 def may_be_unit(text: str) -> bool:
     """Whether this is a unit if every number of a column has it, as in `12 cigarettes a day`."""
-    first_word = re.match(r"[^\W\d_]+", text)
+    first_word = re.match(r"[^\W\d_]+|%", text)
     return first_word is not None and first_word[0].lower() not in MONTH_NUMBERS
 
 

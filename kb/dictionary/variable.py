@@ -8,7 +8,7 @@ from kb.frozen import Frozen
 VariableType = Literal["number", "category", "date", "text"]
 Mark = Literal[".", ","]
 Order = Literal["dmy", "mdy", "ymd"]
-Separator = Literal[";", "|", "\n", ",", "+", "&", " and ", "/"]
+Separator = Literal[";", "|", "\n", ",", "+", "&", " and ", "/", " "]
 YES_NO_CODES = {"0": "no", "1": "yes"}
 
 

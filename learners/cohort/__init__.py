@@ -1,5 +1,5 @@
 """From a table and a definition to the cases that a prediction study learns from."""
 
-from learners.cohort.gathering import Cohort, outcomes, prepare, sealed_rows
+from learners.cohort.gathering import Cohort, outcomes, prepare, sealed_rows, used_columns
 
-__all__ = ["Cohort", "outcomes", "prepare", "sealed_rows"]
+__all__ = ["Cohort", "outcomes", "prepare", "sealed_rows", "used_columns"]

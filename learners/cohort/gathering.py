@@ -185,6 +185,14 @@ def sealed_rows(table: pd.DataFrame, definition: PredictionDefinition) -> np.nda
     return _sealed(table, roles, infer_dictionary(table, definition.variables, columns=read))
 
 
+def used_columns(table: pd.DataFrame, definition: PredictionDefinition) -> list[str]:
+    """The columns on which a run's results depend."""
+    definition = named_as_in(table, definition)
+    roles = Roles(definition, table.columns)
+    read = roles.behind([*roles.needed(), *roles.uses.get("task.sealed", ())])
+    return [name for name in (*read, *roles.ids.values(), definition.parameters.fold_column) if name]
+
+
 def table_problems(table: pd.DataFrame) -> Iterator[Problem]:
     if not isinstance(table, pd.DataFrame) or not all(isinstance(name, str) for name in table.columns):
         yield Problem("A prediction study needs one table with named columns.", "Pass a DataFrame.", "data")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -19,10 +20,22 @@ REDCAP_EVENT = "redcap_event_name"
 REDCAP_INSTANCE = "redcap_repeat_instance"
 _REDCAP_COLUMNS = {REDCAP_EVENT, REDCAP_INSTANCE, "Event Name", "Repeat Instance"}
 _PERSON = "patient|patienten|pat|pt|p|subject|subj|usubj|person|participant|record|study|member|nhs|hadm"
-_PATIENTS_HEADING = re.compile(rf"(?:{_PERSON}) ?(?:id|nbr|nr|no|num|number|key|code)|patient|subject|mrn|id")
+_PATIENTS_HEADING = re.compile(
+    rf"(?:unique ?|medical )?(?:{_PERSON}) ?(?:id|nbr|nr|no|num|number|nummer|key|code)"
+    r"|(?:hospital|chart) ?(?:number|no)|(?:patient|full) ?name|(?:.* )?mrn(?: .*)?"
+    r"|patient|subject|participant|id"
+)
 _ROWS_COMPARED = 20_000
 _FEWEST_PATIENTS = 10
 _AGREEMENT = 0.9  # beyond chance
+_VARIANCE_WITHIN = 0.3  # of a measurement within patients, as a share of the whole
+
+
+@dataclass(frozen=True)
+class _Findings:
+    codes: dict[str, np.ndarray]  # by variable: each case's rank among its values, or -1
+    outcome: list[str]
+    measured: list[str]
 
 
 def repeat_questions(
@@ -34,14 +47,17 @@ def repeat_questions(
         return
     is_redcap = not _REDCAP_COLUMNS.isdisjoint(table.columns)
     findings = [name for name in (*task.variables, *roles.outcome) if name in cases]
-    codes = [pd.factorize(cases[name].iloc[:_ROWS_COMPARED])[0] for name in findings]
+    compared = cases[list(dict.fromkeys(findings))].iloc[:_ROWS_COMPARED]
+    codes = {name: pd.factorize(compared[name], sort=True)[0] for name in compared}
+    measured = [name for name in task.variables if name in compared and compared[name].dtype.kind == "f"]
+    evidence = _Findings(codes, roles.outcome, measured)
     for place, name in enumerate(table.columns):
         variable = roles.known[name]
         if variable.not_an_id or name in (task.case_id, *roles.outcome):
             continue
         heading = " ".join(re.findall(r"[^\W_]+", name.lower()))
         is_named = _PATIENTS_HEADING.fullmatch(heading) or (is_redcap and place == 0)
-        if not is_named and (name in findings or not _looks_like_ids(table[name], rows, codes)):
+        if not is_named and (name in findings or not _looks_like_ids(table[name], rows, evidence)):
             continue
         patients = _patients(table[name].iloc[rows])
         count = len(np.unique(patients))
@@ -99,7 +115,7 @@ def _patients(ids: pd.Series) -> np.ndarray:
     return np.where(column.missing[column.positions], -1 - np.arange(len(ids)), codes)
 
 
-def _looks_like_ids(cells: pd.Series, rows: np.ndarray, findings: list[np.ndarray]) -> bool:
+def _looks_like_ids(cells: pd.Series, rows: np.ndarray, findings: _Findings) -> bool:
     """Many values that mostly recur, and whose rows agree on findings as one person's rows would."""
     column = Distinct.of(cells.iloc[rows[:_ROWS_COMPARED]], Variable())
     counts = column.counts[column.measured]
@@ -111,10 +127,22 @@ def _looks_like_ids(cells: pd.Series, rows: np.ndarray, findings: list[np.ndarra
     order = order[column.measured[column.positions[order]]]
     same = np.diff(column.positions[order]) == 0
     earlier, later = order[:-1][same], order[1:][same]
-    agreeing = sum(_agrees(codes, earlier, later) for codes in findings)
+    agreeing = [name for name, codes in findings.codes.items() if _agrees(codes, earlier, later)]
+    if len(agreeing) != 1 or 2 * counts[counts > 1].sum() <= counts.sum():
+        return len(agreeing) > 1
     # One finding may simply follow from a measurement, as the outcome does from a time of death.
     is_serial = not matches(column.texts, r"\d{1,4}").any() or (later - earlier == 1).all()
-    return agreeing > 1 or (agreeing == 1 and is_serial and 2 * counts[counts > 1].sum() > counts.sum())
+    are_alike = any(_are_alike(findings.codes[name], earlier, later) for name in findings.measured)
+    return bool(is_serial or (are_alike and agreeing[0] in findings.outcome))
+
+
+def _are_alike(ranks: np.ndarray, earlier: np.ndarray, later: np.ndarray) -> bool:
+    """A patient's measurements differ from visit to visit, but far less than those of two patients."""
+    known = (ranks[earlier] >= 0) & (ranks[later] >= 0)
+    if known.sum() < 2 * _FEWEST_PATIENTS:
+        return False
+    within = ((ranks[earlier] - ranks[later])[known] ** 2).mean() / 2
+    return bool(within < _VARIANCE_WITHIN * ranks[ranks >= 0].var())
 
 
 def _agrees(codes: np.ndarray, earlier: np.ndarray, later: np.ndarray) -> bool:

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from kb.conditions import Formula, quote
 from kb.conditions.matching import Levels
-from kb.conditions.syntax import Node, children, literal
+from kb.conditions.syntax import Among, Compare, Node, as_level_test, children, literal
 from kb.conditions.tokens import quote_value
+from kb.dictionary.distinct import as_text
+from kb.dictionary.levels import fold
 from kb.dictionary.questions.wording import counted, quoted
 from kb.dictionary.words import means_unknown
 from kb.doubts import Answer, Question, Settings
@@ -19,7 +22,11 @@ from learners.cohort.roles import Roles
 _PLAIN = re.compile(
     r"(?i)no|n|false|none|absent|neg|negative|0|[<>≤≥]=? ?[\d.]+ ?\w*|[\d.]+ ?[-–] ?[\d.]+ ?\w*"
 )
+# These are plain too, but only on their own side.
+_WELL = ("alive", "survived", "benign", "normal", "healthy", "nein", "non")
+_ILL = ("dead", "died", "deceased", "malignant", "cancer", "abnormal", "positive", "yes")
 _FEW_LEVELS = 4
+_FEW_CODES = 6
 
 
 def side_questions(cases: pd.DataFrame, events: np.ndarray, roles: Roles) -> Iterator[Question]:
@@ -27,27 +34,71 @@ def side_questions(cases: pd.DataFrame, events: np.ndarray, roles: Roles) -> Ite
     if roles.definition.task.non_event_when:
         return
     for name in roles.outcome:
-        variable = roles.known[name]
-        if variable.type != "category":
-            continue
-        counts = cases[name].value_counts(sort=False)
-        named = set(map(Levels(variable).declared, _words_in_outcome(roles))) - {None}
-        unnamed = [level for level in counts.index[counts > 0] if level not in named]
-        unknown = [level for level in unnamed if means_unknown(level) and level not in variable.accept]
-        others = [level for level in unnamed if not means_unknown(level)]
-        plain = [level for level in others if _PLAIN.fullmatch(level) or level in variable.accept]
-        doubted = [level for level in others if level not in plain] if named and len(others) > 1 else []
-        if unknown:
-            yield _question(
-                name, counts[unknown], [_left_out(name, unknown), _counted(name, unknown)], likely=0
-            )
-        if doubted:
-            are_events = events[cases[name].isin(doubted).to_numpy()].all()
-            answers = list(_answers(name, doubted, plain, are_events=bool(are_events)))
-            yield _question(name, counts[doubted], answers)
+        if roles.known[name].type == "category":
+            yield from _level_questions(_Values(name, cases[name], events), roles)
+        elif roles.known[name].type == "number":
+            yield from _code_question(name, cases[name], events, roles)
 
 
-def _words_in_outcome(roles: Roles) -> Iterator[str]:
+@dataclass(frozen=True)
+class _Values:
+    """One column of the outcome as levels, and the side on which each case now falls."""
+
+    name: str
+    levels: pd.Series
+    events: np.ndarray
+
+    def share_of_events(self, levels: list[str]) -> float:
+        return float(self.events[self.levels.isin(levels).to_numpy()].mean())
+
+    def is_plain(self, level: str) -> bool:
+        own_words = {0.0: _WELL, 1.0: _ILL}.get(self.share_of_events([level]), ())
+        return _PLAIN.fullmatch(level) is not None or level.casefold() in own_words
+
+
+def _level_questions(values: _Values, roles: Roles) -> Iterator[Question]:
+    variable = roles.known[values.name]
+    counts = values.levels.value_counts(sort=False)
+    words = filter(None, map(literal, _parts_of_outcome(roles)))
+    named = set(map(Levels(variable).declared, words)) - {None}
+    unnamed = [level for level in counts.index[counts > 0] if level not in named]
+    unknown = [level for level in unnamed if means_unknown(level) and level not in variable.accept]
+    if unknown:
+        answers = [_left_out(values, unknown), _counted(values, unknown)]
+        yield _question(values, unknown, answers, likely=0)
+    others = [level for level in unnamed if not means_unknown(level)]
+    if not named or len(others) < 2:
+        return
+    plain = [level for level in others if level in variable.accept or values.is_plain(level)]
+    if doubted := [level for level in others if level not in plain]:
+        yield _question(values, doubted, list(_answers(values, doubted, plain)))
+
+
+def _code_question(name: str, numbers: pd.Series, events: np.ndarray, roles: Roles) -> Iterator[Question]:
+    """`died = 1` beside 0 and 2. A code for "not known" comes last, so those below the event's are plain."""
+    named = set(_codes_in_outcome(name, roles))
+    if max(named, default=0) < 1:
+        return
+    codes = numbers.dropna().unique()
+    if len(codes) > _FEW_CODES or (codes % 1).any():
+        return
+    others = sorted(int(code) for code in codes if code not in named)
+    plain = [str(code) for code in others if code < max(named) or str(code) in roles.known[name].accept]
+    doubted = [str(code) for code in others if str(code) not in plain]
+    if doubted and len(others) > 1:
+        values = _Values(name, as_text(numbers), events)
+        yield _question(values, doubted, list(_answers(values, doubted, plain)))
+
+
+def _codes_in_outcome(name: str, roles: Roles) -> Iterator[float]:
+    """The numbers that the outcome names for this column, as `status = 2` does and `status > 2` does not."""
+    for node in _parts_of_outcome(roles):
+        test = as_level_test(node) if isinstance(node, Compare) else node
+        if isinstance(test, Among) and fold(literal(test.subject) or "") == fold(name):
+            yield from (float(level.text) for level in test.levels if level.text.isdecimal())
+
+
+def _parts_of_outcome(roles: Roles) -> Iterator[Node]:
     pending: list[Node] = [roles.conditions["task.outcome"].tree]
     pending += [
         Formula.parse(variable.formula).tree
@@ -56,39 +107,42 @@ def _words_in_outcome(roles: Roles) -> Iterator[str]:
     ]
     while pending:
         node = pending.pop()
-        if (text := literal(node)) is not None:
-            yield text
+        yield node
         pending += children(node)
 
 
-def _question(name: str, counts: pd.Series, answers: list[Answer], likely: int | None = None) -> Question:
+def _question(
+    values: _Values, levels: list[str], answers: list[Answer], likely: int | None = None
+) -> Question:
     text = (
-        f'The outcome "{name}" is {quoted(counts.index)} in {counted(counts.sum())}, '
+        f'The outcome "{values.name}" is {quoted(levels)} in {counted(values.levels.isin(levels).sum())}, '
         "and the task does not say on which side that is."
     )
-    return Question("outcome_side", text, tuple(answers), likely=likely, where=f"variables.{name}")
+    return Question("outcome_side", text, tuple(answers), likely=likely, where=f"variables.{values.name}")
 
 
-def _answers(name: str, doubted: list[str], plain: list[str], *, are_events: bool) -> Iterator[Answer]:
-    yield _counted(name, doubted)
+def _answers(values: _Values, doubted: list[str], plain: list[str]) -> Iterator[Answer]:
+    name = values.name
+    yield _counted(values, doubted)
     if plain:  # or leaving them all out would leave one side empty
-        yield _left_out(name, doubted)
-    for level in doubted if 1 < len(doubted) <= _FEW_LEVELS else ():
+        yield _left_out(values, doubted)
+    rarest_first = sorted(doubted, key=lambda level: (values.levels == level).sum())
+    for level in rarest_first if 1 < len(doubted) <= _FEW_LEVELS else ():
         sets: Settings = {"missing": [level], "accept": [other for other in doubted if other != level]}
         yield Answer(f'only "{level}" is not known', sets, "its cases are left out").under("variables", name)
-    if not are_events:
+    if values.share_of_events(doubted) < 1:
         other_side = {"non_event_when": f"{quote(name)} in ({quote_value((plain or doubted)[0])})"}
         means = "cases on neither side are left out"
-        yield Answer("the event did not happen when", other_side, means, entry=("non_event_when",)).under(
-            "task"
-        )
+        answer = Answer("the event did not happen when", other_side, means, entry=("non_event_when",))
+        yield answer.under("task")
 
 
-def _left_out(name: str, levels: list[str]) -> Answer:
+def _left_out(values: _Values, levels: list[str]) -> Answer:
     means = "those cases are left out, and counted"
-    return Answer("the outcome is not known", {"missing": [*levels]}, means).under("variables", name)
+    return Answer("the outcome is not known", {"missing": [*levels]}, means).under("variables", values.name)
 
 
-def _counted(name: str, levels: list[str]) -> Answer:
-    means = "it counts like any other value that the task does not name"
-    return Answer("the outcome is known", {"accept": [*levels]}, means).under("variables", name)
+def _counted(values: _Values, levels: list[str]) -> Answer:
+    sides = {0.0: "those cases did not have the event", 1.0: "those cases had the event"}
+    means = sides.get(values.share_of_events(levels), "the rest of the outcome's condition decides")
+    return Answer("the outcome is known", {"accept": [*levels]}, means).under("variables", values.name)

@@ -12,6 +12,7 @@ from learners.metrics.groups import is_measured, level_codes
 from learners.metrics.ranking import Ranking, area
 
 SUSPICIOUS_AUC = 0.95
+HONEST_AUC = 0.9  # that of an excellent finding, which in a small study often passes 0.95 by chance
 FEWEST = 8  # cases of each outcome; fewer are too often separated by chance
 SAMPLED = 2_500  # cases of each outcome; enough to know an AUC near 0.95 within 0.01
 PURE = 0.98
@@ -44,14 +45,24 @@ def giveaways(table: pd.DataFrame, y: Flags) -> tuple[Giveaway, ...]:
         return ()
     sample = np.concatenate([_spread_over(events), _spread_over(others)])
     rarer = y if len(events) <= len(others) else ~y
+    suspicious = _suspicious_auc(len(events), len(others))
     found = []
     for name in table:
         for through, evidence in _evidence(table[name], y, rarer, sample).items():
-            if evidence.auc >= SUSPICIOUS_AUC or evidence.marks_rarer_outcome:
+            if evidence.auc >= suspicious or evidence.marks_rarer_outcome:
                 sentence = SENTENCES[through].format(name=name) + " Is it really known before the decision?"
                 found.append(Giveaway(variable=name, through=through, auc=evidence.auc, sentence=sentence))
                 break
     return tuple(sorted(found, key=lambda giveaway: -giveaway.auc))
+
+
+def _suspicious_auc(events: int, others: int) -> float:
+    """Beyond what an excellent finding reaches by chance, by Hanley and McNeil's variance, or perfect."""
+    auc = HONEST_AUC
+    among_events = (events - 1) * (auc / (2 - auc) - auc**2)
+    among_others = (others - 1) * (2 * auc**2 / (1 + auc) - auc**2)
+    variance = (auc * (1 - auc) + among_events + among_others) / (events * others)
+    return float(np.clip(auc + 1.645 * np.sqrt(variance), SUSPICIOUS_AUC, 0.999))
 
 
 def _spread_over(rows: Codes) -> Codes:

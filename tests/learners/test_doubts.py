@@ -157,7 +157,9 @@ def test_a_clean_table_raises_no_question(seed, size):
     assert problems_of(table, study([*FINDINGS, *more])) == []
 
 
-@pytest.mark.parametrize(("separator", "names"), [("; ", CHOICES), ("|", CHOICES), (",", ["1", "2", "3"])])
+@pytest.mark.parametrize(
+    ("separator", "names"), [("; ", CHOICES), ("|", CHOICES), (",", ["1", "2", "3"]), (" ", CHOICES)]
+)
 def test_a_list_becomes_a_variable_for_each_choice_and_is_scored_so(separator, names):
     ticks = np.random.default_rng(1).random((80, 3)) < 0.5
     table = clean(0).assign(history=[separator.join(np.array(names)[row]) for row in ticks])
@@ -232,9 +234,86 @@ def test_one_event_of_a_redcap_export_can_be_chosen():
 
 @pytest.mark.parametrize("outcome", ["died is dead", "died is not dead"])
 def test_one_answer_leaves_out_one_of_the_outcomes_unnamed_values(outcome):
-    table = clean(0).assign(died=["dead", "alive", "lost", "alive"] * 20)
+    table = clean(0).assign(died=["dead", "home", "lost", "home"] * 20)
     definition, asked = settled(table, study(["crp"], outcome), 'only "lost"')
     assert (asked, len(typed(table, definition))) == (1, 60)
+
+
+@pytest.mark.parametrize(
+    ("values", "outcome", "doubted", "side"),
+    [
+        (["benign", "malignant", "DCIS", "benign"], "died is not benign", "DCIS", "had the event"),
+        (["dead", "alive", "moved", "alive"], "died is dead", "moved", "did not have the event"),
+        (["1", "0", "2", "0"], "died = 1", "2", "did not have the event"),
+        (["2", "1", "3", "1"], "Died in (2)", "3", "did not have the event"),
+    ],
+)
+def test_only_the_outcomes_doubtful_value_is_asked_about(values, outcome, doubted, side):
+    table = clean(0).assign(died=values * 20)
+    [question] = questions_in(problems_of(table, study(["crp"], outcome)))
+    known, unknown, *_ = question.answers
+    assert known.sets == {"variables": {"died": {"accept": [doubted]}}}
+    assert known.means == f"those cases {side}"
+    assert len(typed(table, merged(study(["crp"], outcome), known.sets))) == 80
+    assert len(typed(table, merged(study(["crp"], outcome), unknown.sets))) == 60
+
+
+@pytest.mark.parametrize("outcome", ["died = 2", "died >= 1", "died != 0", "died in (1, 2)"])
+def test_an_outcome_that_places_its_highest_code_is_plain(outcome):
+    assert problems_of(clean(0).assign(died=["0", "1", "2", "0"] * 20), study(["crp"], outcome)) == []
+
+
+def days(spelling):
+    return list(pd.date_range("2019-01-05", periods=80, freq="11D").strftime(spelling))
+
+
+YES_NO = ["yes", "no"] * 40
+# How a column is written, the words of the right answer if it needs one, and the same column when clean.
+COLUMNS = [
+    (days("%Y%m%d"), "dates", days("%Y-%m-%d")),
+    (days("%y-%m-%d"), "the year comes first", days("%Y-%m-%d")),
+    (["1970-01-01"] * 5 + days("%Y-%m-%d")[5:], "not known", [""] * 5 + days("%Y-%m-%d")[5:]),
+    (["2099-12-31"] * 5 + days("%Y-%m-%d")[5:], "not known", [""] * 5 + days("%Y-%m-%d")[5:]),
+    (list("01234569") * 10, "not known", [*"0123456", ""] * 10),
+    (list("0108") * 20, "not known", [*"010", ""] * 20),
+    (["1", "0"] * 5 + YES_NO[10:], "1 is yes", YES_NO),
+    (["99 - Unknown", "Unknown/Not reported", *YES_NO[2:]], "not known", ["", "", *YES_NO[2:]]),
+    (["Not collected", "pending", *YES_NO[2:]], "not known", ["", "", *YES_NO[2:]]),
+    ([f"{row} % pred" for row in range(80)], None, list(range(80))),
+    ([f"{row} pack-years" if row else 0 for row in range(80)], None, list(range(80))),
+    (["38+0", "38", "40", "40+0", "36+0"] * 16, None, [38, 38, 40, 40, 36] * 16),
+]
+
+
+@pytest.mark.parametrize(("written", "right", "plain"), COLUMNS)
+def test_a_column_gives_its_clean_values_after_one_answer_at_most(written, right, plain):
+    table, expected = (clean(0).assign(x=list(map(str, cells))) for cells in (written, plain))
+    definition, asked = settled(table, study(["x"]), right)
+    assert asked == (right is not None)
+    pd.testing.assert_series_equal(
+        typed(table, definition).table["x"], typed(expected, study(["x"])).table["x"]
+    )
+
+
+def test_a_gestational_age_is_in_weeks():
+    table = clean(0).assign(x=["38+4", "40 + 1"] * 40)
+    assert typed(table, study(["x"])).table["x"][:2].tolist() == pytest.approx([38 + 4 / 7, 40 + 1 / 7])
+
+
+def test_two_units_are_noticed_in_a_skewed_measurement():
+    spread = np.exp(np.linspace(-1, 1, 40))
+    table = clean(0).assign(x=np.concatenate([1.1 * spread, 95 * spread]).round(2))
+    assert [question.kind for question in questions_in(problems_of(table, study(["x"])))] == ["other_unit"]
+
+
+@pytest.mark.parametrize(("heading", "noise"), [("Hospital number", 100), ("MRN hash", 100), ("x7", 0.1)])
+def test_shuffled_visits_whose_measurements_differ_are_noticed(heading, noise):
+    random = np.random.default_rng(0)
+    patient = random.permutation(90) // 3
+    table = pd.DataFrame({heading: patient, "died": clean(0)["died"].to_numpy()[patient]})
+    table["crp"] = random.normal(size=30)[patient] + random.normal(0, noise, 90)
+    definition, asked = settled(table, study(["crp"]), "use them all")
+    assert (asked, typed(table, definition).patients) == (1, 30)
 
 
 def test_names_match_headers_whatever_their_case():
@@ -274,3 +353,10 @@ def test_results_carry_what_is_merely_unusual():
         'In "temp", "375" is far from all other values (1 case).',
         'Nothing can be learned from "ward": every case that has a value has the same one.',
     ]
+
+
+def test_a_blank_column_and_a_lone_tick_are_not_called_constant():
+    table = clean(0).assign(empty="", ticked=["x", ""] * 40)
+    empty, ticked = evaluate(table, study(["empty", "ticked"])).summary["data_notes"]
+    assert empty.endswith("no case has a value.")
+    assert 'If a blank means "no"' in ticked

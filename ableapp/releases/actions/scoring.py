@@ -123,9 +123,9 @@ def run_scoring(attempt: Attempt) -> None:
     row = ScoredFile.objects.filter(pk=scored.pk)
     model = scoring_model(scored.release)
     table = _read(scored, attempt)
-    if table.questions:
+    if questions := table.questions_for(model.inputs):
         with attempt.finishing():
-            row.update(question=_for_scoring(table.questions[0]))
+            row.update(question=_for_scoring(questions[0]))
         return
     stated = released.spelt(
         table.cells.columns, table.variables, scored.options.decimal, scored.date_order or None

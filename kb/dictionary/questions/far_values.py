@@ -16,6 +16,7 @@ _MOST_CODES = 6
 CODE = re.compile(r"-1|-?(?:9+[6-9]?|8{2,}|7{2,}|6{3,}|9{2,}\.9+)|-[78]|-1000*")
 _EARLIEST_DATE = np.datetime64("1900-01-01", "us")
 _LATEST_DATE = np.datetime64("2999-01-01", "us")
+_FAR_IN_TIME = pd.Timedelta(days=3650)
 _BODY_TEMPERATURES = {"°C": (30, 44), "°F": (86, 111)}
 
 
@@ -45,8 +46,9 @@ def far_value_questions(values: np.ndarray, variable: Variable, name: str) -> It
 def placeholder_date_question(
     cells: pd.Series, dates: pd.Series, variable: Variable, name: str
 ) -> Question | None:
-    """Databases write 1900-01-01 or 9999-12-31 where they have no date."""
+    """Databases write 1900-01-01, 1970-01-01 or 9999-12-31 where they have no date."""
     is_placeholder = (dates <= _EARLIEST_DATE) | (dates >= _LATEST_DATE)
+    is_placeholder |= dates.isin(_far_turns_of_the_year(dates[~is_placeholder]))
     written = as_text(cells[is_placeholder]).str.strip()
     written = written[~written.isin(variable.accept)]
     if len(written) < 2 or written.nunique() > 2:  # one is a note, and many different ones are simply old
@@ -54,6 +56,16 @@ def placeholder_date_question(
     texts = written.unique().tolist()
     text = f'"{name}" is {quoted(texts)} in {counted(len(written))}. Is that a real date?'
     return about(name, "far_code", text, [as_missing(texts), Answer("a real date", {"accept": [*texts]})], 0)
+
+
+def _far_turns_of_the_year(dates: pd.Series) -> list[pd.Timestamp]:
+    """The first and the last date, if it starts or ends a year and lies far from all the others."""
+    ends = [end for end in (dates.min(), dates.max()) if end.is_year_start or end.is_year_end]
+    if not ends:
+        return []
+    rest = dates[~dates.isin(ends)]
+    margin = max(_FAR_IN_TIME, (rest.max() - rest.min()) / 2)
+    return [end for end in ends if end < rest.min() - margin or end > rest.max() + margin]
 
 
 def _written(value: float) -> str:
@@ -84,9 +96,9 @@ def _far_codes(distinct: np.ndarray, counts: np.ndarray) -> np.ndarray:
     for places in (range(len(distinct)), range(len(distinct) - 1, -1, -1)):
         for place in places[:_MOST_CODES]:
             text = _written(distinct[place])
-            follows_nine = text in ("7", "8") and distinct[-1] == 9
+            ends_a_scale = text in ("7", "8") and (distinct[-1] == 9 or _is_scale(distinct[:place]))
             recurs = counts[place] > 2 and len(distinct) > 10 and text.lstrip("-").isdigit()
-            if not (CODE.fullmatch(text) or follows_nine or (recurs and _stands_alone(distinct, place))):
+            if not (CODE.fullmatch(text) or ends_a_scale or (recurs and _stands_alone(distinct, place))):
                 break
             is_code[place] = True
     # A value that only looks like a code joins the rest, and may bring the next one near.
@@ -97,6 +109,11 @@ def _far_codes(distinct: np.ndarray, counts: np.ndarray) -> np.ndarray:
             return is_code
         is_code[near] = False
     return np.zeros_like(is_code)
+
+
+def _is_scale(distinct: np.ndarray) -> bool:
+    """Every whole number from 0 or 1 up to some last one."""
+    return len(distinct) > 1 and distinct[0] in (0, 1) and bool((np.diff(distinct) == 1).all())
 
 
 def _stands_alone(distinct: np.ndarray, place: int) -> bool:
@@ -116,6 +133,8 @@ def _is_far(code: float, cases: int, rest: np.ndarray) -> bool:
     if code < 0 <= rest[0]:
         return True
     gap = max(rest[0] - code, code - rest[-1])
+    if cases > 2 and gap > 2 and _is_scale(rest) and code < 10:  # 9 beside a scale of 0 to 6
+        return True
     return gap >= spread / (4 if abs(code) > 100 else 2 if abs(code) > 10 else 1)
 
 
@@ -159,5 +178,8 @@ def _within(values: np.ndarray, unit: str) -> bool:
 
 
 def _lie_apart(low: np.ndarray, high: np.ndarray) -> bool:
-    spreads = [np.ptp(np.quantile(np.log(group), [0.25, 0.75])) for group in (low, high)]
-    return bool(np.log(high[0] / low[-1]) > max(np.log(2.5), 2.5 * max(spreads)))
+    spread = max(np.ptp(np.quantile(np.log(group), [0.25, 0.75])) for group in (low, high))
+    gap = np.log(high[0] / low[-1])
+    # The long tails of two large groups narrow the gap, but leave their middles as far apart.
+    middles_apart = min(len(low), len(high)) >= 10 and np.log(np.median(high) / np.median(low)) > 4 * spread
+    return bool(gap > np.log(2.5) and (gap > 2.5 * spread or middles_apart))

@@ -12,6 +12,7 @@ from kb.dictionary.compound import PAIR, choices_in, pair_numbers
 from kb.dictionary.dates import DAY_NUMBER, parse_dates
 from kb.dictionary.distinct import Distinct, matches
 from kb.dictionary.levels import fold, natural_order
+from kb.dictionary.measurements import WEEKS_AND_DAYS
 from kb.dictionary.questions.wording import CATEGORY, about, quoted
 from kb.dictionary.variable import Separator, Variable
 from kb.doubts import Answer, Question
@@ -24,6 +25,7 @@ _MOST_CHOICES = 60
 _FEW_CODES = 10
 _CODE_HEADING = re.compile(r"(?:.* )?(?:icd ?\d*\w*|code|drg|cpt|snomed|zip|postcode)(?: \d+)?")
 _DATE_HEADING = re.compile(r"date|datum|\b(?:dob|dod|birth|born)\b")
+_PACKED_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])|9{8}|99991231"
 _DIAGNOSIS_HEADING = re.compile(r"(?:.* )?(?:icd|dx|diag|diagnosis)\d*\b.*")
 
 
@@ -40,6 +42,7 @@ def nature_question(cells: pd.Series, stated: Variable, variable: Variable, name
         _pair_question(texts, name)
         or _list_question(texts.to_pylist(), stated, name, has_blanks=bool(column.blank.any()))
         or (_day_numbers_question(texts, name) if may_be_codes else None)
+        or (_packed_dates_question(texts, name) if may_be_codes else None)
         or (_codes_question(texts, name) if may_be_codes else None)
     )
 
@@ -67,6 +70,8 @@ def _list_question(texts: list[str], stated: Variable, name: str, *, has_blanks:
         lists = [[fold(choice) for choice in choices_in(text, separator)] for text in texts]
         examples = [text for text, choices in zip(texts, lists, strict=True) if len(choices) > 1]
         if not examples or len({choice for choices in lists for choice in choices}) > _MOST_CHOICES:
+            continue
+        if all(re.fullmatch(WEEKS_AND_DAYS, text) for text in examples):
             continue
         may_be_decimals = separator == "," and are_digits
         if may_be_decimals and (stated.decimal or not _are_ticked_numbers(lists)):
@@ -96,6 +101,8 @@ def _choices_recur(lists: list[list[str]], separator: str) -> bool:
     """A comma or a slash also occurs inside one level, so there the choices must stand alone too."""
     alone = {choices[0] for choices in lists if len(choices) == 1}
     combined = Counter(choice for choices in lists if len(choices) > 1 for choice in set(choices))
+    if separator == " ":  # most levels of several words are no lists
+        return combined.keys() <= alone
     if separator in ";|\n":
         return bool(alone & combined.keys()) or max(combined.values()) > 1
     return len(alone & combined.keys()) >= (1 if separator == "," else 2)
@@ -134,6 +141,14 @@ def _day_numbers_question(texts: pa.Array, name: str) -> Question | None:
     as_date = Answer("dates", {"type": "date"}, f"{texts[0]} is {dates[0].astype('datetime64[D]')}")
     text = f'"{name}" has values such as {texts[0]}, as a spreadsheet numbers its days. What are they?'
     return about(name, "day_numbers", text, [as_date, AMOUNTS])
+
+
+def _packed_dates_question(texts: pa.Array, name: str) -> Question | None:
+    """As amounts, 20210131 and 20210201 would be 70 days apart."""
+    if len(texts) < 3 or not matches(texts, _PACKED_DATE).all():
+        return None
+    text = f'"{name}" has values such as {texts[0]}, which could be a year, a month and a day. What are they?'
+    return about(name, "packed_dates", text, [Answer("dates", {"type": "date"}), AMOUNTS], likely=0)
 
 
 def _heading(name: str) -> str:

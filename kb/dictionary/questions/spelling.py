@@ -4,9 +4,10 @@ from datetime import date
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from kb.dictionary.dates import LATEST_YEAR, parse_dates
-from kb.dictionary.distinct import Distinct
+from kb.dictionary.distinct import Distinct, matches
 from kb.dictionary.questions.wording import about
 from kb.dictionary.variable import Variable
 from kb.doubts import Answer, Question
@@ -63,4 +64,14 @@ def century_question(cells: pd.Series, variable: Variable, name: str) -> Questio
         ),
         Answer(str(years[-1]), {"latest_year": LATEST_YEAR}, f"years run up to {LATEST_YEAR}"),
     ]
+    if variable.date_order != "ymd":
+        answers += _year_first(texts.filter(short), example)
     return about(name, "century", text, answers)
+
+
+def _year_first(texts: pa.Array, example: str) -> list[Answer]:
+    """In 20-07-29, what seems to be the year may be the day."""
+    if np.isnat(parse_dates(texts, "ymd").values).any() or not matches(texts, r"\d\d\W\d.*").all():
+        return []
+    [day] = parse_dates(pa.array([example]), "ymd").values.astype("datetime64[D]")
+    return [Answer("neither: the year comes first", {"date_order": "ymd"}, f"it is {day}")]

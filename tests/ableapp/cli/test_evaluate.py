@@ -11,6 +11,7 @@ from ableapp.cli.evaluate import main
 from kb.errors import Refusal
 from learners import evaluate
 from learners.definition import dump_study_file
+from tests import factories
 from tests.learners.studies import simulated, study
 
 
@@ -115,3 +116,17 @@ def test_the_manuals_study_file_runs(tmp_path, capsys):
     simulated().drop(columns="patient").to_csv(tmp_path / "masses.csv", index=False)
     main([str(tmp_path / "study.toml")])
     assert "Acts at a risk of 10% or more" in capsys.readouterr().out
+
+
+def test_swapped_dates_stop_a_run_only_in_a_column_that_it_uses(tmp_path, capsys):
+    cells = factories.masses()
+    cells["Seen"] = ["2021-03-07", "25/01/2021"] * (len(cells) // 2)
+    cells.to_csv(tmp_path / "cases.csv", index=False)
+    path = tmp_path / "study.toml"
+    command = [str(path), "--data", str(tmp_path / "cases.csv"), "--json"]
+    path.write_text(tomli_w.dumps(factories.definition()))
+    main(command)
+    assert json.loads(capsys.readouterr().out)["cases"] == len(cells)
+    path.write_text(tomli_w.dumps(factories.definition(population="seen > 2021-01-01")))
+    with pytest.raises(Refusal, match="swapped day and month"):
+        main(command)

@@ -85,6 +85,14 @@ def test_small_tables_of_noise_give_nothing_away():
     assert not any(giveaways(*unrelated(50, seed)[:2]) for seed in range(50))
 
 
+def test_in_a_small_study_an_honest_finding_gives_nothing_away_and_a_perfect_one_does():
+    rng = np.random.default_rng(0)
+    y = np.arange(30) < 15
+    honest = pd.DataFrame({f"x{number}": 1.5 * y + rng.normal(size=30) for number in range(100)})  # AUC 0.86
+    found = giveaways(honest.assign(stay=10.0 * y + rng.random(30)), y)
+    assert [each.variable for each in found] == ["stay"]
+
+
 def test_rileys_worked_example():
     """The figures are those of the example in the manual of the pmsampsize package."""
     assert riley_criteria(0.174, 24, 0.288).to_data() == {
