@@ -67,6 +67,12 @@ class VariableOverview:
         return not self.profile or bool(self.questions) or bool(self.unreadable)
 
     @property
+    def can_be_the_outcome(self) -> bool:
+        """A level such as UNK is no obstacle, since the task gives each of the outcome's levels a side."""
+        is_asked_about = any(question.kind != "unknown_level" for question in self.questions)
+        return bool(self.profile) and not (is_asked_about or self.unreadable)
+
+    @property
     def doubts(self) -> list[Suspect]:
         """Implausible values are settled. While a question is open, it may explain the unusual ones."""
         suspects = self.profile.suspects if self.profile else ()

@@ -79,7 +79,7 @@ class TaskForm(ItemForm):
         self._offer_columns(cases)
         chosen = described(cases, self.column) if self.column in cases.dictionary else None
         # Cells that cannot be read would be listed as blanks, and go to whichever side those do.
-        self.unsettled = chosen if chosen and chosen.stops_a_run else None
+        self.unsettled = chosen if chosen and not chosen.can_be_the_outcome else None
         self.values = sides.values(cases, self.column) if chosen and not self.unsettled else []
         self.fields["outcome"].required = bool(self.column) and not (self.values or self.unsettled)
         for value in self.values:

@@ -59,6 +59,16 @@ def test_every_outcome_value_is_listed_and_none_is_guessed(client, mixed):
     assert not draft.item(study, "task").revision
 
 
+def test_an_outcome_that_is_unknown_for_some_can_be_chosen_at_once(client, owner):
+    cells = factories.masses()
+    cells.loc[:3, "result"] = "UNK"
+    study = factories.prediction_study(owner, cells, {})
+    sides = {"malignant": "event", "benign": "non_event", "UNK": "left_out"}
+    assert save_task(client, study, sides, patient_id="patient").status_code == 302
+    change_item(study=study, section="parameters", changes={"cost_ratio": 3, "folds": 5}, by=owner)
+    assert factories.run(study).summary["cases"] == len(cells) - 4
+
+
 @pytest.mark.parametrize("blank", ["event", "non_event", "left_out"])
 def test_each_value_falls_on_the_side_chosen_for_it(client, mixed, blank):
     study, cells = mixed
