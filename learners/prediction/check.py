@@ -29,7 +29,6 @@ def checked_cohort(table: pd.DataFrame, definition: PredictionDefinition, *, new
 
 
 def _cohort_problems(cohort: Cohort) -> Iterator[Problem]:
-    task = cohort.definition.task
     parameters = cohort.definition.parameters
     if not len(cohort):
         yield Problem(
@@ -38,14 +37,20 @@ def _cohort_problems(cohort: Cohort) -> Iterator[Problem]:
             "task.population",
         )
     elif cohort.y.all() or not cohort.y.any():
-        yield Problem(
-            f"All {len(cohort):,} cases are {task.event if cohort.y.any() else task.non_event}, "
-            "and nothing can be learnt from one class.",
-            "Check the outcome, and that the population holds cases of both kinds.",
-            "task.outcome",
-        )
+        yield _one_class(cohort)
     yield from registry.named(parameters.learner).problems(len(cohort), parameters)
     yield from _incredible_trends(cohort)
+
+
+def _one_class(cohort: Cohort) -> Problem:
+    task = cohort.definition.task
+    side = task.event if cohort.y.any() else task.non_event
+    what = f"All {len(cohort):,} cases are “{side}”, and nothing can be learnt from one class."
+    fix = "Check the outcome, and that the population holds cases of both kinds."
+    if unknown := sum(step.cases for step in cohort.flow.left_out if step.reason == "outcome_unknown"):
+        what += f" The outcome is missing or on neither side in {unknown:,} more."
+        fix += ' If a blank means "no", put blanks on that side, or give the variable `blank = "absent"`.'
+    return Problem(what, fix, "task.outcome")
 
 
 def _incredible_trends(cohort: Cohort) -> Iterator[Problem]:

@@ -360,3 +360,12 @@ def test_a_blank_column_and_a_lone_tick_are_not_called_constant():
     empty, ticked = evaluate(table, study(["empty", "ticked"])).summary["data_notes"]
     assert empty.endswith("no case has a value.")
     assert 'If a blank means "no"' in ticked
+
+
+def test_an_outcome_that_is_only_ever_ticked_is_told_how_to_read_its_blanks():
+    table = clean(0).assign(died=["yes", ""] * 40)
+    [problem] = problems_of(table, study(["crp"]))
+    assert "in 40 more" in problem.what and 'blank = "absent"' in problem.fix
+    assert (
+        typed(table, study(["crp"], variables={"died": {"blank": "absent"}})).y.tolist() == [True, False] * 40
+    )
