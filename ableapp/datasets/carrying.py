@@ -6,9 +6,11 @@ column, or has another value there, only makes it wait for the next.
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 
 import pandas as pd
+from pydantic import JsonValue
 
 from ableapp.datasets import corrections
 from ableapp.datasets.models import Correction, Place
@@ -16,8 +18,10 @@ from ableapp.datasets.values import CorrectionOffer, OfferState
 from ableapp.studies import tables
 from ableapp.studies.models import Study
 from ableapp.studies.tables import Tables
-from kb.dictionary import Dictionary, Variable
+from kb.dictionary import Dictionary, Variable, overlaid
+from kb.dictionary.inference import infer_variable
 from kb.versions.matching import KnownCase
+from kb.versions.respelling import SPELLING, respelt
 from kb.versions.sameness import same_value
 
 
@@ -29,19 +33,51 @@ class Standing:
     mistakes: tuple[str, ...]  # what exports have had in its place
 
 
-def standing(study: Study) -> list[Standing]:
+def without_spelling(study: Study, main: str, stated: Dictionary) -> list[Correction]:
+    """The corrections that do not yet say how their column was written. Each is given that, unsaved."""
+    found = list(corrections.of_study(study).filter(table="", spelling={}).exclude(column=""))
+
+    @cache
+    def spelling(file: str, column: str) -> dict[str, JsonValue]:
+        variable = infer_variable(tables.column(file, column), stated.get(column, Variable()))
+        return variable.model_dump(include=SPELLING)
+
+    for one in found:
+        if main in one.version.tables:
+            one.spelling = spelling(one.version.tables[main]["file"], one.column)
+    return found
+
+
+def as_written(cells: pd.Series, declared: Dictionary, stated: Dictionary) -> Variable:
+    """How a column of a new export will be read."""
+    name = str(cells.name)
+    variable = stated.get(name, Variable())
+    if name in declared and declared[name].decimal:
+        variable = variable.model_copy(update={"decimal": declared[name].decimal})
+    return infer_variable(cells, overlaid(declared, {name: variable})[name])
+
+
+def standing(study: Study, main: str, stated: Dictionary) -> list[Standing]:
     export_numbers = pd.Index(corrections.exports(study).values_list("number", flat=True))
-    every = corrections.of_study(study).order_by("version__number", "id")
+    completed = {one.pk: one for one in without_spelling(study, main, stated)}
+    every = [
+        completed.get(one.pk, one) for one in corrections.of_study(study).order_by("version__number", "id")
+    ]
     found: dict[Place, Standing] = {}
     for _, of_one_export in groupby(every, lambda one: export_numbers.searchsorted(one.version.number)):
         made = list(of_one_export)
-        exported = {one.place: one.before for one in reversed(made)}
+        exported = {one.place: _spellings(one.before, one) for one in reversed(made)}
         earlier = {place: found.pop(place).mistakes for place in exported if place in found}
         for one in corrections.in_force(made):
             if not one.withdrawn:
-                mistakes = dict.fromkeys([exported[one.place], *earlier.get(one.place, ())])
+                mistakes = dict.fromkeys([*exported[one.place], *earlier.get(one.place, ())])
                 found[one.place] = Standing(one, tuple(mistakes))
     return sorted(found.values(), key=lambda one: one.correction.pk)
+
+
+def _spellings(text: str, correction: Correction) -> tuple[str, str]:
+    """One of the correction's texts as it was written, and as any export would read it."""
+    return text, respelt(text, Variable(**correction.spelling))
 
 
 def corrected_cases(
@@ -70,8 +106,13 @@ def corrected_cases(
     return {key: {name: [*dict.fromkeys(had)] for name, had in case.items()} for key, case in texts.items()}
 
 
-def offer(one: Standing, new: Tables, main: str, dictionary: Dictionary) -> CorrectionOffer:
-    """What becomes of a correction in a new export, whose cases have their keys."""
+def offer(
+    one: Standing, new: Tables, main: str, dictionary: Dictionary, written: Dictionary
+) -> CorrectionOffer:
+    """What becomes of a correction in a new export, whose cases have their keys.
+
+    Values are compared as `dictionary` reads them. `written` says how the export spells its columns.
+    """
     correction = one.correction
     cells = new[main]
     now = ""
@@ -88,7 +129,9 @@ def offer(one: Standing, new: Tables, main: str, dictionary: Dictionary) -> Corr
         state = "gone"
     else:
         now = cells.at[correction.key, correction.column]
-        state = _state(one, now, dictionary.get(correction.column, Variable()))
+        state = _state(
+            one, respelt(now, written[correction.column]), dictionary.get(correction.column, Variable())
+        )
     return CorrectionOffer(
         id=correction.pk,
         key=correction.key,
@@ -101,7 +144,7 @@ def offer(one: Standing, new: Tables, main: str, dictionary: Dictionary) -> Corr
 
 
 def _state(one: Standing, now: str, variable: Variable) -> OfferState:
-    right = one.correction.after
+    _, right = _spellings(one.correction.after, one.correction)
     if now.strip() == right.strip():
         return "mended"
     if any(same_value(now, mistake, variable) for mistake in one.mistakes):

@@ -30,6 +30,14 @@ def latest_export(study: Study) -> DataVersion | None:
     return exports(study).last()
 
 
+def last_exported(study: Study, table: str, column: str) -> pd.Series | None:
+    """The column in the latest export that has it."""
+    for export in exports(study).reverse():
+        if table in export.tables and column in tables.column_names(export.tables[table]["file"]):
+            return tables.column(export.tables[table]["file"], column)
+    return None
+
+
 def since(export: DataVersion) -> list[Correction]:
     return list(of_study(export.study).filter(version__number__gt=export.number))
 

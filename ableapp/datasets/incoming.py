@@ -15,7 +15,7 @@ from ableapp.studies.actions.versions import next_key
 from ableapp.studies.layout import layout_of
 from ableapp.studies.models import DataVersion, Study
 from ableapp.studies.tables import Tables
-from kb.dictionary import Variable
+from kb.dictionary import Dictionary, Variable
 from kb.versions.comparison import Comparison, compare_versions, new_values
 from learners.definition import Draft
 
@@ -61,12 +61,13 @@ def for_validation(study: Study, new: Tables, draft: Draft) -> Arrival:
     return Arrival(visible, visible)
 
 
-def for_version(study: Study, new: Tables, draft: Draft) -> Arrival:
+def for_version(study: Study, new: Tables, draft: Draft, declared: Dictionary) -> Arrival:
+    """`declared` is what the file of the cases says of its columns."""
     export = corrections.latest_export(study)
     if export is None:
         new = _numbered(study, new, draft)
         return Arrival(new, _without(study, new, draft, sealing.would_be_sealed(study, new, draft)))
-    match = _matched(study, export, new, draft)
+    match = _matched(study, export, new, draft, declared)
     new = new | {layout_of(study).main_table(new, draft): match.comparison.cells}
     hidden = sealing.would_be_sealed(study, new, draft)
     sealed = sealing.keys_of(study).union(match.comparison.cells.index[hidden])
@@ -75,14 +76,14 @@ def for_version(study: Study, new: Tables, draft: Draft) -> Arrival:
     return Arrival(new, _without(study, new, draft, hidden), changes, unseen)
 
 
-def _matched(study: Study, export: DataVersion, new: Tables, draft: Draft) -> Match:
+def _matched(study: Study, export: DataVersion, new: Tables, draft: Draft, declared: Dictionary) -> Match:
     layout = layout_of(study)
     old = tables.load(export.tables)
     before = layout.cells(old, draft)
     main = layout.main_table(new, draft)
     case_id = layout.id_columns(new, draft)[0]
     case_id = case_id if case_id in new[main] else None
-    standing = carrying.standing(study)
+    standing = carrying.standing(study, main, draft.stated_variables)
     found = compare_versions(
         before,
         new[main],
@@ -92,15 +93,21 @@ def _matched(study: Study, export: DataVersion, new: Tables, draft: Draft) -> Ma
         corrected=carrying.corrected_cases(study, standing, main, case_id),
     )
     variables = dict(draft.stated_variables)
-    for name in {one.correction.column for one in standing}.intersection(before, found.cells):
-        variables[name] = for_comparing(variables.get(name, Variable()), before[name], found.cells[name])
+    written = {}
+    for name in {one.correction.column for one in standing if not one.correction.table}.intersection(
+        found.cells
+    ):
+        written[name] = carrying.as_written(found.cells[name], declared, draft.stated_variables)
+        earlier = before[name] if name in before else corrections.last_exported(study, main, name)
+        if earlier is not None:
+            variables[name] = for_comparing(variables.get(name, Variable()), earlier, found.cells[name])
     keyed = new | {main: found.cells}
     return Match(
         old=old,
         comparison=found,
         case_id=case_id if case_id in before or found.returned else None,
         tables_removed=sorted(old.keys() - new.keys()),
-        offers=[carrying.offer(one, keyed, main, variables) for one in standing],
+        offers=[carrying.offer(one, keyed, main, variables, written) for one in standing],
     )
 
 
@@ -124,6 +131,7 @@ def _changes(study: Study, match: Match, draft: Draft, sealed: pd.Index, *, has_
     changed = found.changed[~found.changed["key"].isin(sealed)]
     changed = changed.assign(outcome=changed["column"].isin(outcome) & changed["key"].isin(had_outcome))
     listed = changed.sort_values("outcome", ascending=False, kind="stable")[:LISTED]
+    offers = [offer for offer in match.offers if offer.key not in sealed]
     return Changes(
         added=len(added),
         removed=len(removed),
@@ -142,7 +150,8 @@ def _changes(study: Study, match: Match, draft: Draft, sealed: pd.Index, *, has_
         case_id=match.case_id,
         has_sealed=has_sealed,
         mostly_removed=2 * len(found.removed) > len(before),
-        corrections=[offer for offer in match.offers if offer.key not in sealed],
+        corrections=offers,
+        not_following=[one.id for one in offers if not match.case_id and one.key not in found.cells.index],
     )
 
 

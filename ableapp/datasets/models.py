@@ -44,6 +44,7 @@ class Correction(Authored):
     column = models.TextField(blank=True)  # blank: the case is excluded, or brought back
     before = models.TextField(blank=True)
     after = models.TextField(blank=True)
+    spelling = models.JSONField(default=dict)  # its column's decimal mark or order of dates at the time
     excludes = models.BooleanField(default=False)
     reason = models.TextField()
     carried = models.BooleanField(default=False)  # first made in an earlier export

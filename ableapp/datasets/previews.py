@@ -82,7 +82,7 @@ def build(upload: Upload, progress: Progress) -> tuple[Preview, Tables]:
         try:
             for aligner in aligners:
                 aligner.refuse_exchanged_codes()
-            arrival = _arrive(upload, new, drafted)
+            arrival = _arrive(upload, new, drafted, aligners)
         except Refusal as refusal:  # other column names, or another sheet, may mend it
             blocked = reading.in_words(refusal)
 
@@ -169,10 +169,13 @@ def _joined(aligners: list[Aligner]) -> Tables:
     return {name: pd.concat(own, ignore_index=True) for name, own in parts.items()}
 
 
-def _arrive(upload: Upload, new: Tables, drafted: Draft) -> incoming.Arrival:
-    place = incoming.for_validation if upload.iteration else incoming.for_version
-    arrival = place(upload.study, new, drafted)
+def _arrive(upload: Upload, new: Tables, drafted: Draft, aligners: list[Aligner]) -> incoming.Arrival:
     main = layout_of(upload.study).main_table(new, drafted)
+    if upload.iteration:
+        arrival = incoming.for_validation(upload.study, new, drafted)
+    else:
+        declared = next(one.table.variables for one in aligners if one.file["table"] == main)
+        arrival = incoming.for_version(upload.study, new, drafted, declared)
     if new[main].empty:
         raise Refusal(
             "The table has column names but no cases.", "Check that it is the right file and sheet."

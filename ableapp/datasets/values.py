@@ -119,6 +119,15 @@ class Changes(Result):
     has_sealed: bool
     mostly_removed: bool
     corrections: list[CorrectionOffer]
+    not_following: list[int] = []  # the ids of those whose row may be there, changed, but has no case id
+
+    @property
+    def corrections_not_following(self) -> list[CorrectionOffer]:
+        return [offer for offer in self.corrections if offer.id in self.not_following]
+
+    @property
+    def other_corrections(self) -> list[CorrectionOffer]:
+        return [offer for offer in self.corrections if offer.id not in self.not_following]
 
 
 class Preview(Result):

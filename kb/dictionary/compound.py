@@ -5,13 +5,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kb.dictionary import units
 from kb.dictionary.distinct import Distinct, arrow_text, matches
 from kb.dictionary.levels import ABSENT, complete_levels, finder
 from kb.dictionary.numbers import parse_numbers
+from kb.dictionary.units import Conversion
 from kb.dictionary.variable import Variable
 
-_HALF = r"\d+(?:[.,]\d\d?)?"
-PAIR = rf"(?P<first>{_HALF}) ?[/\\] ?(?P<second>{_HALF})(?: ?\(\d+\))?(?: ?[\pL%][\pL ]*)?"
+_HALF = r"\d+(?:\.\d{4,}|[.,]\d\d?)?"  # three decimals could be thousands
+PAIR_NUMBERS = rf"(?P<first>{_HALF}) ?[/\\] ?(?P<second>{_HALF})(?: ?\(\d+\))?"
+PAIR = rf"{PAIR_NUMBERS}(?: ?(?P<suffix>[\pL°]+(?:2O|/\pL+)?|[\pL%][\pL ]*))?"
 _NO_CHOICE = ("none", "no", "nil")
 
 
@@ -47,10 +50,38 @@ def read_lists(column: Distinct, variable: Variable) -> tuple[pa.Array, np.ndarr
     return pa.array(lists, pa.large_string()), odd
 
 
-def read_pairs(column: Distinct) -> tuple[pa.Array, np.ndarray]:
-    """Each distinct text that is a pair, and the texts that are something else."""
+def read_pairs(column: Distinct, variable: Variable) -> tuple[pa.Array, np.ndarray]:
+    """Each distinct text that is a pair, in the variable's unit, and the texts that cannot be read so."""
     is_pair = matches(column.texts, PAIR) & column.measured
-    return pc.if_else(is_pair, column.texts, None), column.measured & ~is_pair
+    pairs = pd.Series(pc.if_else(is_pair, column.texts, None), dtype="str")
+    target = variable.unit or pair_unit(column)
+    factors = {units.spelling(unit): Conversion(factor) for unit, factor in variable.factors.items()}
+    written = _suffixes(column)
+    for unit in set(written) - {""} if target else ():
+        change = factors.get(units.spelling(unit)) or units.conversion(unit, target)
+        has_unit = written == unit
+        if change is None:
+            pairs[has_unit] = None
+        elif change != Conversion():
+            first = pair_numbers(pairs[has_unit], 1) * change.times + change.plus
+            second = pair_numbers(pairs[has_unit], 2) * change.times + change.plus
+            pairs[has_unit] = first.map("{:.4f}".format) + "/" + second.map("{:.4f}".format)
+    return pa.array(
+        pairs.tolist(), pa.large_string(), from_pandas=True
+    ), column.measured & pairs.isna().to_numpy()
+
+
+def pair_unit(column: Distinct) -> str:
+    """The commonest unit that the pairs are written with, if any."""
+    cases = pd.Series(column.counts).groupby(_suffixes(column)).sum()
+    return max(filter(units.is_unit, cases.index), key=lambda unit: cases[unit], default="")
+
+
+def _suffixes(column: Distinct) -> pd.Series:
+    """What follows each distinct text's two numbers, without a flag."""
+    found = pc.extract_regex(column.texts, f"^{PAIR}$").flatten()[2].fill_null("")
+    suffixes = pd.Series(found, dtype="str").where(column.measured, "")
+    return suffixes.map({suffix: units.without_flag(suffix) for suffix in suffixes.unique()})
 
 
 def pair_numbers(pairs: pd.Series, part: int) -> pd.Series:

@@ -165,7 +165,7 @@ def _texts(cells: pd.Series, variable: Variable) -> _Values:
     if variable.separator:
         texts, odd = read_lists(column, variable)
     elif variable.parts:
-        texts, odd = read_pairs(column)
+        texts, odd = read_pairs(column, variable)
     else:
         odd = matches(column.texts, r"\d(?:[.,]\d{1,5})?E\+[12]\d") & ~column.missing  # a rounded id
         texts = pc.if_else(column.missing | odd, None, column.texts)

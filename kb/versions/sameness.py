@@ -4,6 +4,7 @@ import math
 
 import pandas as pd
 
+from kb.dictionary.compound import pair_numbers
 from kb.dictionary.distinct import BLANKS
 from kb.dictionary.levels import SAME_WORDS
 from kb.dictionary.reading import read_column
@@ -38,6 +39,8 @@ def same_value(one: str, other: str, variable: Variable) -> bool:
     as_written = Variable(
         **variable.model_dump(exclude={"plausible", "missing", "replace", "levels", "blank"})
     )
+    if variable.parts:
+        return _same_pair(cells, as_written)
     for kind in [variable.type] if variable.type else ["number", "date", "category"]:
         values = read_column(cells, as_written.model_copy(update={"type": kind}), "").values
         if values.isna().any():
@@ -46,6 +49,12 @@ def same_value(one: str, other: str, variable: Variable) -> bool:
             return math.isclose(values[0], values[1], rel_tol=_ROUNDING)
         return bool(values[0] == values[1])
     return False
+
+
+def _same_pair(cells: pd.Series, variable: Variable) -> bool:
+    pairs = read_column(cells, variable.model_copy(update={"type": "text"}), "").values
+    tolerance = _ROUNDING if (pairs != cells.str.strip()).any() else 0  # one of them was converted
+    return all(math.isclose(*pair_numbers(pairs, part), rel_tol=tolerance) for part in (1, 2))
 
 
 def spellings_of(text: str, cells: pd.Series) -> list[str]:

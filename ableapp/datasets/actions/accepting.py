@@ -8,7 +8,7 @@ import pandas as pd
 from django.db import transaction
 
 from ableapp.access.models import User
-from ableapp.datasets import conventions, corrections, previews
+from ableapp.datasets import carrying, conventions, corrections, previews
 from ableapp.datasets.actions.answers import store_answers
 from ableapp.datasets.actions.corrections import adopt_corrections
 from ableapp.datasets.actions.uploads import begin_upload_change, close
@@ -24,9 +24,10 @@ from ableapp.studies.cases import Cases
 from ableapp.studies.models import DataVersion, Validation
 from ableapp.studies.tables import Tables
 from ableapp.studies.values import Stored
-from kb.dictionary import Dictionary, Variable
+from kb.dictionary import Dictionary, Variable, read_column
 from kb.doubts import Question, Settings, ask, merged
 from kb.errors import Refusal
+from kb.versions.respelling import respelt
 from learners.definition import parse_part
 
 Columns = Mapping[str, Collection[str]]  # by table
@@ -180,13 +181,19 @@ def _carried(chosen: list[Correction], cells: pd.DataFrame) -> list[Correction]:
     return copies
 
 
-def _in_the_files_way(correction: Correction, declared: Dictionary, stated: Dictionary) -> str:
-    """A file's own decimal mark becomes the study's, and would make 1,125 a thousand times as much."""
-    mark = declared.get(correction.column, Variable()).decimal
-    so_far = stated.get(correction.column, Variable())
-    if correction.table or not (mark and so_far.decimal) or mark == so_far.decimal:
-        return correction.after
-    return conventions.with_mark(pd.Series([correction.after], dtype="str"), so_far, mark)[0]
+def _in_the_files_way(
+    carried: list[Correction], cells: pd.DataFrame, declared: Dictionary, stated: Dictionary
+) -> None:
+    """Respell the corrected values, since another decimal mark would make 1,125 a thousand times as much."""
+    of_cells = [one for one in carried if one.column and not one.table]
+    marks = {}
+    for name in {one.column for one in of_cells}:
+        variable = carrying.as_written(cells[name], declared, stated)
+        is_in_doubt = read_column(cells[name], variable, name).question is not None
+        marks[name] = None if is_in_doubt else variable.decimal or "."
+    for one in of_cells:
+        one.after = respelt(one.after, Variable(**one.spelling), marks[one.column])
+        one.spelling = {}  # the new export's may be settled only after it is kept
 
 
 def _lapsed(preview: Preview, chosen: list[Correction]) -> list[CorrectionOffer]:
@@ -202,8 +209,8 @@ def _note(upload: Upload, preview: Preview, lapsed: list[CorrectionOffer]) -> st
     if not changes:
         return f"{note}."
     note += f": cases added {changes.added:,}, removed {changes.removed:,}, changed {changes.changed:,}."
-    if lapsed:
-        note += f" Corrections not carried over: {len(lapsed):,}."
+    if left_behind := len(lapsed) + len(changes.not_following):
+        note += f" Corrections not carried over: {left_behind:,}."
     return note
 
 
@@ -214,10 +221,11 @@ def _as_version(upload: Upload, preview: Preview, acceptance: Acceptance, by: Us
     with storage.new_folder(study.pk, "data") as folder:
         stored = _kept(folder, previews.staged_tables(upload), acceptance.dropped)
         new = tables.load(stored)
-        chosen = _chosen(upload, preview, acceptance.carry)
-        carried = _carried(chosen, new[preview.main_file.table])
-        for one in carried:
-            one.after = _in_the_files_way(one, acceptance.declared, drafted.stated_variables)
+        main = preview.main_file.table
+        completed = {one.pk: one for one in carrying.without_spelling(study, main, drafted.stated_variables)}
+        chosen = [completed.get(one.pk, one) for one in _chosen(upload, preview, acceptance.carry)]
+        carried = _carried(chosen, new[main])
+        _in_the_files_way(carried, new[main], acceptance.declared, drafted.stated_variables)
         corrected = {}
         if carried:
             corrected = corrections.stored_with(f"{folder}/corrected", stored, study, drafted, carried)
@@ -239,12 +247,13 @@ def _as_version(upload: Upload, preview: Preview, acceptance: Acceptance, by: Us
                 by=by,
             )
             for name, changes in acceptance.changes.items() if has_dictionary(study) else ():
-                if changes and name in new[preview.main_file.table]:
+                if changes and name in new[main]:
                     change_item(study=study, section="variables", key=name, changes=dict(changes), by=by)
             if acceptance.answers:
                 store_answers(study=study, answers=acceptance.answers, by=by)
             declined = [offer.id for offer in lapsed if offer.state == "applies"]
             Correction.objects.filter(pk__in=declined).update(withdrawn=True)
+            Correction.objects.bulk_update(completed.values(), ["spelling"])
             if carried:
                 note = "Earlier corrections and exclusions were carried over."
                 version = adopt_corrections(study, version, corrected, carried, note, by)

@@ -15,6 +15,7 @@ from ableapp.studies.permissions import Can, begin_change, require
 from ableapp.studies.values import Stored
 from kb.dictionary.entering import as_cell
 from kb.errors import Refusal, refusing_at
+from kb.versions.respelling import SPELLING
 from learners.definition import Draft
 
 
@@ -83,6 +84,7 @@ def correct_value(*, study: Study, key: int, column: str, value: str, reason: st
     is_outcome = column in corrections.outcome_columns(cases)
     note = f"Corrected {'the outcome ' if is_outcome else ''}“{column}” of case {key}."
     correction = Correction(key=key, column=column, before=before, after=value, reason=reason, author=by)
+    correction.spelling = cases.dictionary[column].model_dump(include=SPELLING)
     return _make(cases, correction, note, is_outcome)
 
 

@@ -18,7 +18,6 @@ from ableapp.studies.layout import layout_of
 from ableapp.studies.models import Study
 from ableapp.studies.tables import Tables
 from kb.dictionary import Variable
-from kb.dictionary.inference import infer_variable
 from kb.dictionary.questions.far_values import label_question
 from kb.dictionary.questions.unreadable import factor_question
 from kb.doubts import Question
@@ -150,19 +149,24 @@ class Aligner:
             seal_values.refuse_exchanged_codes(column, declared, self.stated.get(column, Variable()))
 
     def _keep_units(self) -> None:
-        old = units.sample_of(self.old)
         new = units.sample_of(self.table.cells)
         predictors = uploads_of(self.study).predictor_columns(self.draft)
         self.file["units"] = {}
         for name in new:
-            if change := self._convert(name, old.get(name), new[name]):
+            old = self._earlier(name)
+            if change := self._convert(name, old, new[name]):
                 self.unit_changes.append(change)
-            elif name in old and name in predictors and name not in self.options.units:
+            elif old is not None and name in predictors and name not in self.options.units:
                 stated = self.stated.get(name, Variable())
                 declared = self.table.variables.get(name, Variable())
-                self.table.questions += filter(
-                    None, [units.shift_question(old[name], new[name], stated, declared)]
-                )
+                self.table.questions += filter(None, [units.shift_question(old, new[name], stated, declared)])
+
+    def _earlier(self, name: str) -> pd.Series | None:
+        """A sample of the column as the study last had it, even if the last export lacked it."""
+        cells = self.old.get(name)
+        if cells is None and not self.upload.iteration:
+            cells = corrections.last_exported(self.study, self.file["table"], name)
+        return None if cells is None else units.sample_of(cells)
 
     def _convert(self, name: str, old: pd.Series | None, new: pd.Series) -> UnitChange | None:
         """`old` and `new` are samples of the column."""
@@ -172,9 +176,9 @@ class Aligner:
         if self.options.units.get(name) and not ours:
             ours = units.UNNAMED
         change = units.change_of(name, self._files_unit(name, declared), ours)
-        if change and infer_variable(new, Variable(type=stated.type)).type != "number":
+        if change and not units.is_measured(new, stated):
             note = f"“{name}” is now in {change.in_file}, and was in {ours}."
-            self.table.notes.append(f"{note} Its cells are not single numbers, so they are not converted.")
+            self.table.notes.append(f"{note} Its cells are not numbers, so they are not converted.")
             return None
         if change:
             codes = {*stated.missing, *stated.labelled, *declared.missing, *declared.labelled}

@@ -5,26 +5,31 @@ asks for the factor.
 """
 
 import re
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from ableapp.datasets.values import UnitChange
 from kb.dictionary import Variable, read_column, units
+from kb.dictionary.compound import PAIR, PAIR_NUMBERS, pair_numbers, pair_unit
+from kb.dictionary.distinct import BLANKS, Distinct, arrow_text, matches
 from kb.dictionary.inference import infer_variable
 from kb.dictionary.numbers import NUMBER
 from kb.doubts import Answer, Question
 from kb.records.columns import unit_in_header
+
+Cells = TypeVar("Cells", pd.Series, pd.DataFrame)
 
 UNNAMED = "the earlier unit"  # where the study never said what its own is
 
 _SAMPLE = 500
 _FEWEST = 10
 _LEAST_RATIO = 1.5
-_LEADING_NUMBER = re.compile(rf"\s*([<>≤≥=\s]*{NUMBER})(.*)", re.DOTALL)
+_LEADING_NUMBER = re.compile(rf"\s*(?P<number>{PAIR_NUMBERS}|[<>≤≥=\s]*{NUMBER})(?P<rest>.*)", re.DOTALL)
 
 
-def sample_of(cells: pd.DataFrame) -> pd.DataFrame:
+def sample_of(cells: Cells) -> Cells:
     return cells.iloc[:: max(1, len(cells) // _SAMPLE)]
 
 
@@ -33,8 +38,21 @@ def named_unit(header: str) -> str:
     return unit if units.is_unit(unit) else ""
 
 
+def _are_pairs(cells: pd.Series) -> bool:
+    return bool(2 * matches(arrow_text(cells), PAIR).sum() > (~cells.isin(BLANKS)).sum())
+
+
+def is_measured(cells: pd.Series, stated: Variable) -> bool:
+    """Whether the cells are numbers, or pairs of them such as 120/80."""
+    if stated.parts or _are_pairs(cells):
+        return True
+    return infer_variable(cells, Variable(type=stated.type)).type == "number"
+
+
 def written_unit(cells: pd.Series) -> str:
     """The unit that most of the cells carry, if any."""
+    if _are_pairs(cells):
+        return pair_unit(Distinct.of(cells, Variable()))
     has_suffix = cells.str.contains(r"\d\s*[^\d\s.,:/-]").any()
     return infer_variable(cells, Variable()).unit if has_suffix else ""
 
@@ -44,9 +62,13 @@ def with_unit(cells: pd.Series, unit: str, *, codes: set[str]) -> pd.Series:
 
     def labelled(text: str) -> str:
         found = _LEADING_NUMBER.fullmatch(text)
-        if not found or units.without_flag(found[2].strip()) or re.sub(r"[.,]0+$", "", found[1]) in codes:
+        if not found:
             return text
-        return f"{found[1]} {unit} {found[2].strip()}".strip()
+        number = found["number"]
+        rest = found["rest"].strip()
+        if units.without_flag(rest) or re.sub(r"[.,]0+$", "", number) in codes:
+            return text
+        return f"{number} {unit} {rest}".strip()
 
     return cells.map({text: labelled(text) for text in cells.unique()}).astype("str")
 
@@ -61,6 +83,13 @@ def change_of(column: str, in_file: str, in_study: str) -> UnitChange | None:
 def needs_factor(change: UnitChange, variable: Variable) -> bool:
     has_factor = units.spelling(change.in_file) in map(units.spelling, variable.factors)
     return not (has_factor or units.conversion(change.in_file, change.in_study))
+
+
+def _amounts(cells: pd.Series, variable: Variable) -> pd.Series:
+    """The column's numbers, however implausible. A pair gives its first."""
+    reader = variable.model_copy(update={"type": "text" if variable.parts else "number", "plausible": None})
+    values = read_column(cells, reader, str(cells.name)).values
+    return pair_numbers(values, 1) if variable.parts else values
 
 
 def for_comparing(variable: Variable, old: pd.Series, new: pd.Series) -> Variable:
@@ -78,23 +107,19 @@ def for_comparing(variable: Variable, old: pd.Series, new: pd.Series) -> Variabl
     variable = variable.model_copy(update={"type": "number", "unit": ours})
     if not needs_factor(change, variable):
         return variable
-    before = read_column(old, variable, name).values
-    now = read_column(
-        new, variable.model_copy(update={"factors": {change.in_file: 1}, "plausible": None}), name
-    )
-    factor = (before / now.values).median()
+    unconverted = variable.model_copy(update={"factors": {change.in_file: 1}})
+    factor = (_amounts(old, variable) / _amounts(new, unconverted)).median()
     return variable.model_copy(update={"factors": variable.factors | {change.in_file: factor}})
 
 
 def shift_question(old: pd.Series, new: pd.Series, ours: Variable, theirs: Variable) -> Question | None:
     """Where nearly all new values lie beyond nearly all old ones, and the file does not say why."""
     column = str(new.name)
-    if ours.type not in (None, "number"):
+    if ours.type not in (None, "number") and not ours.parts:
         return None
-    as_numbers = ours.model_copy(update={"type": "number", "plausible": None})
-    as_new = as_numbers.model_copy(update={"decimal": theirs.decimal or ours.decimal})
-    before = read_column(old, as_numbers, column).values.dropna().abs()
-    now = read_column(new, as_new, column).values.dropna().abs()
+    as_new = ours.model_copy(update={"decimal": theirs.decimal or ours.decimal})
+    before = _amounts(old, ours).dropna().abs()
+    now = _amounts(new, as_new).dropna().abs()
     if min(len(before), len(now)) < _FEWEST or before.nunique() < _FEWEST / 2:
         return None
     lower, higher = sorted((np.quantile(one, [0.25, 0.5, 0.75]) for one in (before, now)), key=np.median)

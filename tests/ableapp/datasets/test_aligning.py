@@ -12,7 +12,7 @@ from ableapp.datasets.conventions import dictionary_changes
 from ableapp.datasets.options import UploadOptions
 from ableapp.studies import tables
 from ableapp.studies.cases import open_cases
-from kb.dictionary import Variable
+from kb.dictionary import Variable, read_column
 from kb.errors import Refusal
 from tests import factories
 from tests.ableapp.api.helpers import Script
@@ -210,3 +210,46 @@ def test_a_file_that_exchanges_the_sealing_codes_is_refused(client, owner, tmp_p
     pyreadstat.write_sav(cells.astype(object), tmp_path / "next.sav", variable_value_labels=labels)
     page = send(client, study, (tmp_path / "next.sav").read_bytes())[1]
     assert "Export it with the same codes" in page and "H000" not in page
+
+
+def pressures(times=1, unit=""):
+    """Blood pressures from 120/80 mmHg upwards."""
+    pairs = [f"{round((120 + n) * times, 2):g}/{round((80 + n) * times, 2):g} {unit}" for n in range(20)]
+    return pd.DataFrame({"id": range(20), "age": range(40, 60), "bp": map(str.strip, pairs)})
+
+
+@pytest.mark.parametrize("said_in", ["row of units", "cells", "answer"])
+def test_pairs_in_a_new_unit_are_converted(client, owner, said_in):
+    kilopascals = 0.133322
+    bp = {"parts": ["high", "low"], "unit": "" if said_in == "cells" else "mmHg"}
+    mapping = {"task": {"case_id": "id", "variables": ["bp"]}, "variables": {"bp": bp}}
+    cells = pressures(unit="mmHg" if said_in == "cells" else "")
+    study = factories.prediction_study(owner, cells.astype("str"), mapping)
+    correct_value(study=study, key=2, column="bp", value="99/66", reason="Checked.", by=owner)
+    if said_in == "row of units":
+        units_row = pd.DataFrame([{"bp": "kPa"}], columns=cells.columns)
+        upload = with_units_row(study, pd.concat([units_row, pressures(kilopascals)]))
+    else:
+        upload, page = send(client, study, pressures(kilopascals, "kPa" if said_in == "cells" else ""))
+    if said_in == "answer":
+        assert "Has their unit changed?" in page
+        answer(client, upload, answer="0-0", entry="kPa")
+    assert "“bp” is in kPa in this file, and in mmHg in the study" in keep(client, upload)
+    typed = cases_of(study).typed(["high", "low"]).loc[[1, 2, 3], ["high", "low"]]
+    assert typed.to_numpy().ravel() == pytest.approx([120, 80, 99, 66, 122, 82], abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("cell", "factors", "expected"),
+    [
+        ("120/80 mm Hg", {}, "120/80 mm Hg"),
+        ("12/8 cmHg", {}, None),
+        ("12/8 cmHg", {"cmHg": 10}, "120.0000/80.0000"),
+        ("12/8 kg", {}, None),
+    ],
+)
+def test_a_pair_is_never_read_in_another_unit(cell, factors, expected):
+    variable = Variable(parts=("high", "low"), unit="mmHg", factors=factors)
+    reading = read_column(pd.Series([cell]), variable, "bp")
+    assert reading.values.dropna().tolist() == ([expected] if expected else [])
+    assert reading.odd.tolist() == ([] if expected else [cell])

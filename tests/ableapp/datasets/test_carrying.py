@@ -8,9 +8,13 @@ import pytest
 from django.apps import apps
 
 from ableapp.datasets import corrections
+from ableapp.datasets.actions.accepting import accept_upload
 from ableapp.datasets.actions.corrections import correct_value, exclude_case
+from ableapp.datasets.actions.uploads import start_upload
+from ableapp.datasets.options import UploadOptions
+from ableapp.studies.cases import open_cases
 from tests import factories
-from tests.ableapp.datasets.helpers import stored, text, uploaded, url
+from tests.ableapp.datasets.helpers import as_file, send, stored, text, uploaded, url
 
 
 def ward(cases=12):
@@ -163,3 +167,78 @@ def test_no_sequence_of_uploads_loses_a_correction(owner, seed):
     assert [stored(study).at[row + 1, "bed"] for row in places.values()] == list(
         right["bed"][places.values()]
     )
+
+
+def read(study, column):
+    study.refresh_from_db()
+    return open_cases(study, by=study.author, why="a test").reading(column).values
+
+
+def with_mark(study, cells, mark):
+    options = UploadOptions(decimal=mark)
+    upload = start_upload(study=study, files=[as_file(cells)], options=options, by=study.author)
+    accept_upload(upload=upload, by=study.author)
+    study.refresh_from_db()
+
+
+@pytest.mark.parametrize("stored_by_format_1", [False, True])
+@pytest.mark.parametrize("lacking", [{"index": 1}, {"columns": "weight"}])
+def test_a_waiting_correction_keeps_its_value_when_the_decimal_mark_changes(
+    owner, lacking, stored_by_format_1
+):
+    points = ward().replace({"62.5": "4.555"})
+    study = study_of(owner, ward())
+    with_mark(study, points.assign(weight=points["weight"].str.replace(".", ",")), ",")
+    correct(study, 2, "weight", "1,125")
+    if stored_by_format_1:
+        corrections.of_study(study).update(spelling={})
+    with_mark(study, points.drop(**lacking), ".")
+    for _ in range(2):
+        with_mark(study, points, ".")
+        assert read(study, "weight")[[1, 2]].tolist() == [61.5, 1.125]
+
+
+def test_corrections_do_not_decide_what_a_new_exports_comma_means(owner):
+    study = study_of(owner, ward())
+    for key in (1, 2, 3):
+        correct(study, key, "weight", f"{key}.5")
+    cells = ward().assign(weight=[f"{number},125" for number in range(1, 13)])
+    uploaded(study, cells, carry=list(corrections.of_study(study).values_list("pk", flat=True)))
+    assert read(study, "weight").dropna().tolist() == [1.5, 2.5, 3.5]
+
+
+@pytest.mark.parametrize("waits", [False, True])
+def test_a_corrected_date_keeps_its_day_when_the_order_changes(owner, waits):
+    days = pd.to_datetime(ward().replace({"2024-03-14": "2024-03-01"})["seen"])
+    study = study_of(owner, ward().assign(seen=days.dt.strftime("%d/%m/%Y")))
+    correct(study, 2, "seen", "05/04/2024")
+    month_first = ward().assign(seen=days.dt.strftime("%m/%d/%Y"))
+    if waits:
+        uploaded(study, month_first.drop(1))
+    uploaded(study, month_first)
+    assert read(study, "seen")[2] == pd.Timestamp(2024, 4, 5)
+
+
+def test_a_waiting_correction_keeps_its_value_when_the_unit_changes(owner):
+    kilograms = ward()["weight"].astype(float)
+    study = study_of(owner, ward().assign(weight=kilograms.map("{} kg".format)))
+    correct(study, 2, "weight", "26.5")
+    uploaded(study, ward().drop(columns="weight"))
+    uploaded(study, ward().assign(weight=(1000 * kilograms).map("{:.0f} g".format)))
+    assert read(study, "weight")[[1, 2]].tolist() == [61.5, 26.5]
+
+
+@pytest.mark.parametrize("case_id", [None, "id"])
+def test_the_preview_names_each_correction_that_a_changed_row_leaves_behind(client, owner, case_id):
+    study = study_of(owner, ward(), case_id)
+    correct(study, 2, "age", "24")
+    correct(study, 3, "age", "34")
+    exclude_case(study=study, key=4, reason="A duplicate.", by=owner)
+    _, page = send(client, study, ward().replace({"bed 2": "bed 20", "bed 4": "bed 40"}))
+    warning = page.partition("2 of your corrections will not be carried over")[2].partition("</div>")[0]
+    if case_id:
+        assert "will not be carried over" not in page
+    else:
+        assert "Case 2: age is 24" in warning and "Case 4: excluded" in warning
+        assert "A case id would keep your corrections" in warning
+        assert "Case 3" not in warning and "Case 3: age is 34" in page
