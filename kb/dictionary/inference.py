@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from kb.dictionary import units
-from kb.dictionary.compound import found_choices
+from kb.dictionary.compound import found_choices, pair_unit
 from kb.dictionary.dates import DAY_NUMBER, parse_dates
 from kb.dictionary.distinct import Distinct, among, arrow_text, flags, matches
 from kb.dictionary.levels import complete_levels
@@ -71,6 +71,8 @@ def infer_variable(cells: pd.Series, variable: Variable) -> Variable:
     if variable.separator:
         levels = found_choices(Distinct.of(cells, variable), variable)
         return variable.model_copy(update={"type": "text", "levels": levels})
+    if variable.parts and not variable.unit:
+        variable = variable.model_copy(update={"unit": pair_unit(Distinct.of(cells, variable))})
     kind = _implied_type(cells, variable)
     if kind == "text":
         return variable.model_copy(update={"type": kind})

@@ -12,7 +12,7 @@ from ableapp.datasets.conventions import dictionary_changes
 from ableapp.datasets.options import UploadOptions
 from ableapp.studies import tables
 from ableapp.studies.cases import open_cases
-from kb.dictionary import Variable, read_column
+from kb.dictionary import Variable, infer_dictionary, read_column
 from kb.errors import Refusal
 from tests import factories
 from tests.ableapp.api.helpers import Script
@@ -253,3 +253,8 @@ def test_a_pair_is_never_read_in_another_unit(cell, factors, expected):
     reading = read_column(pd.Series([cell]), variable, "bp")
     assert reading.values.dropna().tolist() == ([expected] if expected else [])
     assert reading.odd.tolist() == ([] if expected else [cell])
+
+
+def test_pairs_keep_the_unit_that_they_were_learned_in():
+    learned = infer_dictionary(pressures(unit="mmHg"), {"bp": Variable(parts=("high", "low"))})["bp"]
+    assert read_column(pd.Series(["16/10 kPa"]), learned, "bp").values.tolist() == ["120.0099/75.0062"]
