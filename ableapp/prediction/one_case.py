@@ -9,7 +9,7 @@ from ableapp.prediction.case_lists import Decision
 from ableapp.prediction.doors import PredictionHeldOut
 from ableapp.studies.parts.blind import Finding
 from ableapp.web.templatetags.figures import cell
-from learners.prediction.scores import arm_scores, rule_column, safeguard_column
+from learners.prediction.scores import main_arm, rule_column, safeguard_column
 from learners.prediction.summary import AdviceResult
 
 _TRUTH_WORDS = {1: "holds", 0: "does not hold", -1: "unknown"}
@@ -49,10 +49,15 @@ def findings(held_out: PredictionHeldOut, key: int) -> list[Finding]:
 
 def decision(held_out: PredictionHeldOut, key: int) -> Decision | None:
     """The main arm's; None if the iteration left this case out."""
-    if key not in held_out.scores.index:
+    scores = held_out.scores
+    if key not in scores.index:
         return None
-    row = arm_scores(held_out.scores.loc[[key]]).iloc[0]
-    return Decision(event=bool(row["event"]), score=float(row["score"]), act=bool(row["act"]))
+    arm = main_arm(scores)
+    return Decision(
+        event=bool(scores.at[key, "event"]),
+        score=float(scores.at[key, arm]),
+        act=bool(scores.at[key, f"act_{arm}"]),
+    )
 
 
 def deciding_safeguards(held_out: PredictionHeldOut, key: int, decided: Decision) -> list[str]:

@@ -1,5 +1,6 @@
 """The draft and the doors to cases and results, as one kind's own app sees them: with its own types."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -7,7 +8,7 @@ from ableapp.access.models import User
 from ableapp.studies import draft
 from ableapp.studies.cases import Cases, open_cases
 from ableapp.studies.models import Iteration, Study
-from ableapp.studies.results import Results, open_results
+from ableapp.studies.results import Results, open_results, open_several
 from learners.definition import Definition, Draft
 from learners.evaluation import Summary
 
@@ -35,13 +36,19 @@ class Doors(Generic[D, F, S]):
 
     def results(self, iteration: Iteration, *, by: User) -> Results[F, S]:
         """See `open_results`."""
-        results = open_results(iteration, by=by)
+        return self._typed(open_results(iteration, by=by))
+
+    def several_results(self, iterations: Sequence[Iteration], *, by: User) -> list[Results[F, S]]:
+        """See `open_several`."""
+        return [self._typed(results) for results in open_several(iterations, by=by)]
+
+    def _typed(self, results: Results[Definition, Summary]) -> Results[F, S]:
         return Results(
-            iteration,
+            results.iteration,
             written=_narrowed(results.written, self.definition_type),
             definition=_narrowed(results.definition, self.definition_type),
             summary=_narrowed(results.summary, self.summary_type),
-            reader=by,
+            reader=results.reader,
         )
 
 

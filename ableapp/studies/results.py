@@ -6,6 +6,7 @@ others would give the sealed outcomes away by difference.
 """
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Generic, TypeVar
@@ -123,6 +124,13 @@ class HeldOutCases(Generic[F_co, S_co]):
 def open_results(iteration: Iteration, *, by: User) -> Results[Definition, Summary]:
     permissions.require(by, Can.VIEW, iteration.study)
     return _stored(iteration, by)
+
+
+def open_several(iterations: Sequence[Iteration], *, by: User) -> list[Results[Definition, Summary]]:
+    """As `open_results`, with one check of permission for each study."""
+    for study in {iteration.study for iteration in iterations}:
+        permissions.require(by, Can.VIEW, study)
+    return [_stored(iteration, by) for iteration in iterations]
 
 
 def for_counting(iteration: Iteration) -> HeldOutCases[Definition, Summary]:

@@ -9,7 +9,7 @@ from django.shortcuts import render
 from ableapp.access.requests import Request
 from ableapp.prediction import charts, one_case
 from ableapp.prediction.case_lists import Decision
-from ableapp.prediction.doors import DOORS, PredictionHeldOut
+from ableapp.prediction.doors import DOORS, PredictionHeldOut, PredictionResults
 from ableapp.prediction.parts.links import PredictionLinks
 from ableapp.prediction.rules import LinkedRule, linked_rules
 from ableapp.studies.cases import Cases
@@ -74,8 +74,8 @@ def _opened(request: Request, study: Study, key: int) -> tuple[Iteration | None,
     raise Http404
 
 
-def _in_iteration(request: Request, iteration: Iteration, key: int) -> InIteration:
-    results = DOORS.results(iteration, by=request.user)
+def _in_iteration(results: PredictionResults, key: int) -> InIteration:
+    iteration = results.iteration
     held_out = results.held_out(f"case {key}")
     return InIteration(
         iteration=iteration,
@@ -118,7 +118,7 @@ def case(request: Request, study: Study, key: int) -> HttpResponse:
         ],
         "findings": from_findings(typed, dictionary, variables),
         "page": page,
-        "across": [_in_iteration(request, other, key) for other in page],
+        "across": [_in_iteration(other, key) for other in DOORS.several_results(list(page), by=request.user)],
     }
     held_out = DOORS.results(iteration, by=request.user).held_out(f"case {key}") if iteration else None
     if isinstance(held_out, Withheld):

@@ -3,6 +3,9 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 from scipy.special import expit
 
 from ableapp.studies import draft
@@ -140,3 +143,13 @@ def test_a_rule_that_holds_for_no_case_shows_no_empty_figures(client, owner):
     iteration = factories.run(factories.prediction_study(owner, cells, mapping))
     page = client.get(kind_of(iteration.study).links.rule_url(iteration, next(iter(iteration.rules)))).text
     assert "is missing in 3 cases" in page and "odds ratio" not in page
+
+
+def test_the_case_page_checks_membership_once_for_all_its_iterations(client, study):
+    def checks():
+        factories.run(study)
+        with CaptureQueriesContext(connection) as queries:
+            assert client.get(reverse("prediction:case", args=[study.pk, 3])).status_code == 200
+        return sum("studies_membership" in query["sql"] for query in queries)
+
+    assert checks() == checks()
