@@ -73,13 +73,13 @@ def test_the_papers_four_steps_can_be_reviewed(page, look):
     look(page, "compare")
 
 
-def test_three_learners_are_compared_on_a_tablet(new_page, look):
+def test_the_four_learners_are_compared_on_a_tablet(new_page, look):
     page = new_page(width=820, height=1100)
     look(page, "studies")
     page.get_by_role("link", name="Wisconsin").click()
     go(page, "Run")
     page.get_by_role("button", name="Compare the learners").click()
-    expect(page.get_by_text("Paired on the 569 cases")).to_have_count(2)
+    expect(page.get_by_text("Paired on the 569 cases")).to_have_count(3)
     look(page, "batch")
     page.get_by_role("link", name="Administration").click()
     for name in ("Jobs and workers", "Audit trail", "Accounts"):

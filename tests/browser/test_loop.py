@@ -47,7 +47,7 @@ def test_from_sign_in_and_upload_through_two_iterations(shared, server, new_page
     page.get_by_label("Why this run?").fill("The data alone.")
     press(page, "Run")
     expect(page.locator(".headline")).to_have_text(
-        re.compile(r"Misses 17 of 445 malignant cases .* spares 195 of 516 benign")
+        re.compile(r"Misses 13 of 445 malignant cases .* spares 174 of 516 benign")
     )
 
     go(page, "Advice")

@@ -51,6 +51,8 @@ def test_a_model_is_released_used_reported_and_withdrawn(page, server, look, tmp
     look(page, "scored-file")
 
     page.goto("/studies/1/iterations/1/")
+    tab(page, "Advice")
+    expect(page.get_by_text("Cases trained on").first).to_be_visible()  # the report includes the curve
     tab(page, "Report")
     look(page, "publish")
     page.get_by_role("link", name="Open the report").click()
@@ -60,7 +62,7 @@ def test_a_model_is_released_used_reported_and_withdrawn(page, server, look, tmp
     report.value.save_as(tmp_path / "report.html")
     page.context.set_offline(True)
     page.goto((tmp_path / "report.html").as_uri())
-    assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") == 4
+    assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") == 6
     with page.expect_download() as table:
         page.get_by_role("link", name="Table 1 as CSV").click()
     assert "Spiculated" in table.value.path().read_text()
