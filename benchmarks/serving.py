@@ -59,7 +59,8 @@ def run_in_browser(able: Able, study: int, what: str, target: str) -> Row:
             page.goto(f"{able.url}/studies/{study}/")
             start = time.perf_counter()
             page.get_by_role("button", name="Run", exact=True).click()
-            page.get_by_text("Table 1.").wait_for()
+            # A locator would look ever more seldom, and add up to half a second of its own.
+            page.wait_for_function("() => document.body?.innerText.includes('Table 1.')", polling=20)
             times.append(time.perf_counter() - start)
     note = f"the slowest of five, the first included; the quickest takes {min(times):.2f} s"
     return Row(f"From Run to visible results in Chromium, {what}", max(times), target, note=note)

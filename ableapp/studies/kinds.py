@@ -20,8 +20,10 @@ from ableapp.studies.parts.report import ReportPart
 from ableapp.studies.parts.results import ResultsPart
 from ableapp.studies.parts.slides import SlidesPart
 from ableapp.studies.parts.uploads import UploadsPart
+from kb.conditions import Condition
 from learners.definition import KINDS, Definition, Draft
 from learners.evaluation import Summary
+from learners.training import registry
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,9 @@ def kind_of(study: Study) -> Kind[Draft, Definition, Summary]:
 
 
 def load_libraries() -> None:
+    """Do once, before a worker's first job, what would otherwise delay somebody's first run."""
+    registry.by_name()
+    Condition.parse("age > 65")  # builds the parser
     for name in KINDS:
         for module in kind_named(name).libraries:
             import_module(module)
