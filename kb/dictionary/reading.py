@@ -21,6 +21,7 @@ from kb.dictionary.variable import Dictionary, Variable
 from kb.doubts import Question
 from kb.errors import Problem, Refusal
 
+_NO_CELLS = pd.array([], dtype="str")
 _NO_HABITS = Variable()
 
 
@@ -100,7 +101,9 @@ def typed_table(
 
 
 def _chosen(cells: pd.Series, mask: np.ndarray | None) -> pd.Series:
-    return as_text(cells[mask] if mask is not None and mask.any() else cells.iloc[:0])
+    if mask is None or not mask.any():
+        return pd.Series(_NO_CELLS, cells.index[:0], name=cells.name)
+    return as_text(cells[mask])
 
 
 def _numbers(cells: pd.Series, variable: Variable, name: str, habits: Variable) -> _Values:

@@ -36,11 +36,16 @@ class AnswerForm(Form):
         self.topic = topic
         self.described = offer
         self.overtaken = False  # someone else answered it meanwhile
-        levels = [*offer.levels, *topic.answer.levels]
-        self.offer("levels", {level: level for level in levels})
+        self.level_names = list(dict.fromkeys([*offer.levels, *topic.answer.levels]))
+        self.offer("levels", {level: level for level in self.level_names})
 
     def effects(self) -> list[BoundWidget]:
         return [choice for choice in self["risk"] if choice.data["value"] in self.topic.effects]
+
+    def level_boxes(self) -> list[tuple[str, bool]]:
+        """Each level, and whether it is ticked. A widget for each would be slow for a list of diagnoses."""
+        ticked = set(self["levels"].value() or ())
+        return [(level, level in ticked) for level in self.level_names]
 
     def reply(self) -> Reply:
         given = dict(self.cleaned_data)
