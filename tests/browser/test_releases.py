@@ -52,7 +52,7 @@ def test_a_model_is_released_used_reported_and_withdrawn(page, server, look, tmp
 
     page.goto("/studies/1/iterations/1/")
     tab(page, "Advice")
-    expect(page.get_by_text("Cases trained on").first).to_be_visible()  # the report includes the curve
+    expect(page.get_by_text("Patients trained on")).to_be_visible()  # the report includes this curve
     tab(page, "Report")
     look(page, "publish")
     page.get_by_role("link", name="Open the report").click()
