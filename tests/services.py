@@ -166,6 +166,9 @@ class Postgres:
     def stop(self):
         self._run("pg_ctl", "stop", "--wait", "-m", "immediate")
 
+    def log(self):
+        return Path(self.folder.name, "log").read_text()
+
 
 @contextmanager
 def running(service):

@@ -80,5 +80,5 @@ def _fill(study: Study) -> None:
 def fill_example(attempt: Attempt) -> None:
     if study := Study.objects.filter(example="readmissions").first():
         _fill(study)
-    with attempt.finishing():
+    with attempt.finishing(None):
         pass

@@ -8,12 +8,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from django.conf import settings
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import Error as DatabaseError
 from django.db import InterfaceError, OperationalError, connection, transaction
-from django.db.models import F
+from django.db.models import F, Model
 from django.utils import timezone
 
 from ableapp.jobs import turns
+from ableapp.jobs.locking import lock
 from ableapp.jobs.models import Job
 from ableapp.web.shortages import shortage_behind
 from kb.errors import Refusal
@@ -55,9 +57,15 @@ class Attempt:
             self._give_way()
 
     @contextmanager
-    def finishing(self) -> Iterator[None]:
-        """The transaction in which a handler saves its result. Of all attempts at a job, one gets through."""
+    def finishing(self, subject: Model | None) -> Iterator[None]:
+        """The transaction in which a handler saves its result. Of all attempts at a job, one gets through.
+
+        `subject` is what the job works for, such as its study, and is locked first. None if it saves nothing.
+        """
         with transaction.atomic():
+            if subject:
+                with suppress(ObjectDoesNotExist):  # then the job has gone with it
+                    lock(subject)
             if not self._row.update(state=Job.State.DONE, progress=1, step="", ended_at=timezone.now()):
                 raise Withdrawn
             yield
@@ -111,7 +119,7 @@ _HANDLERS: dict[str, JobHandler] = {}
 
 
 def handler(kind: str, *, gives_way: bool = False) -> Callable[[JobHandler], JobHandler]:
-    """Register what does a kind of job. It ends with `with attempt.finishing():`, or raises a Refusal.
+    """Register what does a kind of job. It ends with `with attempt.finishing(study):`, or raises a Refusal.
 
     A kind that `gives_way` keeps no other waiting: it stops, and starts afresh after them.
     """

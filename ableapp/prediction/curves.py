@@ -74,5 +74,5 @@ def work_out_curve(attempt: Attempt) -> None:
     held_out = for_counting(stored.iteration)
     assert isinstance(held_out.definition, PredictionDefinition)
     stored.result = learning_curve(held_out.cases.cells, held_out.definition, progress=attempt.progress)
-    with attempt.finishing():
+    with attempt.finishing(stored.iteration.study):
         stored.save(update_fields=["result"])

@@ -56,5 +56,5 @@ def run_search(attempt: Attempt) -> None:
         search.result = rule_suggestions(cohort, search.iteration.rules[search.key].name)
     else:
         search.result = model_suggestions(cohort, held_out.scores)
-    with attempt.finishing():
+    with attempt.finishing(search.iteration.study):
         search.save(update_fields=["result"])

@@ -8,6 +8,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from ableapp.access.models import User
+from ableapp.jobs.locking import lock
 from ableapp.studies.models import Membership, Role, Study
 
 
@@ -46,11 +47,6 @@ def require(user: User, needs: Can, study: Study) -> None:
 def may(user: User, needs: Can, study: Study) -> bool:
     """For work that runs in someone's name long after they asked for it."""
     return _places(user, study.pk).filter(role__in=needs.value).exists()
-
-
-def lock(study: Study) -> None:
-    """Make other changes to the study wait for this transaction, and read it afresh."""
-    study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
 
 
 def begin_change(user: User, needs: Can, study: Study) -> None:

@@ -15,7 +15,7 @@ from ableapp.monitoring.doors import DOORS
 from ableapp.studies import storage, tables
 from ableapp.studies.actions.versions import adopt_version, next_key
 from ableapp.studies.models import DataVersion
-from ableapp.studies.permissions import Can, require
+from ableapp.studies.permissions import Can, begin_change, require
 from ableapp.studies.tables import Tables
 from kb.errors import Refusal
 from kb.records import Columns, RecordSettings, load_stays, native, vital_of
@@ -70,6 +70,7 @@ def join_study(*, ward: Ward, by: User) -> DataVersion:
     with storage.new_folder(study.pk, "data") as folder:
         stored = parent.tables | tables.store(folder, new)
         with transaction.atomic():
+            begin_change(by, Can.EDIT, study)
             Stay.objects.bulk_update(stays, ["key"])
             return adopt_version(study=study, stored=stored, parent=parent, note=note, by=by)
 

@@ -194,7 +194,7 @@ def _stage(upload: Upload, attempt: running.Attempt) -> None:
     inside = upload.folder.removeprefix(f"{storage.study_folder(upload.study_id)}/")
     with storage.new_folder(upload.study_id, inside) as staged:
         previews.stage(staged, preview, everything)
-        with attempt.finishing():
+        with attempt.finishing(upload.study):
             Upload.objects.filter(pk=upload.pk).update(staged=staged, files=upload.files)
     if upload.staged:
         transaction.on_commit(partial(storage.delete, upload.staged))

@@ -22,7 +22,7 @@ from ableapp.studies.cases import Cases
 from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Iteration, Validation
 from ableapp.studies.parts.release import Requirable
-from ableapp.studies.permissions import Can, begin_change, lock, require
+from ableapp.studies.permissions import Can, begin_change, require
 from ableapp.studies.results import open_results
 from kb.errors import Refusal, nearest
 from learners.prediction.recalibration import Method
@@ -113,11 +113,10 @@ def fit_release(attempt: Attempt) -> None:
         recalibration = mended.recalibration
     with storage.new_folder(study.pk, f"releases/{release.number}") as folder:
         file = storage.write(folder, "model.json", json.dumps(model.to_data(), allow_nan=False).encode())
-        with attempt.finishing():
+        with attempt.finishing(study):
             Release.objects.filter(pk=release.pk).update(
                 file=file, holds_cases=model.holds_cases, recalibration=recalibration
             )
-            lock(study)
             queue_trials(iteration)
             queue_looks(study)
 

@@ -127,7 +127,7 @@ def run_scoring(attempt: Attempt) -> None:
     model = scoring_model(scored.release)
     table = _read(scored, attempt)
     if questions := table.questions_for(model.inputs):
-        with attempt.finishing():
+        with attempt.finishing(scored.release.study):
             row.update(question=_for_scoring(questions[0]))
         return
     stated = released.spelt(
@@ -139,7 +139,7 @@ def run_scoring(attempt: Attempt) -> None:
     inside = scored.folder.removeprefix(f"{storage.study_folder(scored.release.study_id)}/")
     with storage.new_folder(scored.release.study_id, inside) as folder:
         answers = storage.write(folder, "answers.csv", write_csv(scores.table))
-        with attempt.finishing():
+        with attempt.finishing(scored.release.study):
             require_in_use(scored.release)
             row.update(summary=_summary(model, scores, table.notes), answers=answers)
     storage.delete(f"{scored.folder}/{UPLOAD}")

@@ -13,7 +13,6 @@ from ableapp.studies import reuse
 from ableapp.studies.actions.validating import AFTERWARDS
 from ableapp.studies.models import Iteration, Validation
 from ableapp.studies.parts.release import FrozenModel
-from ableapp.studies.permissions import lock
 from ableapp.studies.validation_cases import for_figures
 from learners.prediction.new_cases import read_new_cases
 from learners.prediction.recalibration import Method, Recalibrated, recalibrate
@@ -22,8 +21,7 @@ from learners.released import ReleasedModel
 
 
 def queue_trials(iteration: Iteration) -> None:
-    """Call it in the transaction that saves a release's model, or a validation's result."""
-    lock(iteration.study)  # or each could miss the other
+    """Call it with the study locked, as a release's model or a validation's result is saved."""
     validations = list(iteration.validations.in_force().exclude(scores="").defer("summary"))
     for release in iteration.releases.in_use():
         tried = {release.recalibrated_on_id, *release.trials.values_list("validation", flat=True)}
@@ -46,7 +44,7 @@ def run_trial(attempt: Attempt) -> None:
     if not reused.all():
         cases = read_new_cases(cells, definition_of(release), reused)
         trial.result = try_release(frozen_model(release, ReleasedModel), cases)
-    with attempt.finishing():
+    with attempt.finishing(release.study):
         trial.save(update_fields=["reused", "result"])
 
 

@@ -9,6 +9,7 @@ from ableapp.access import audit
 from ableapp.access.models import User
 from ableapp.datasets.actions import purging
 from ableapp.jobs import chores, queue
+from ableapp.jobs.locking import lock
 from ableapp.jobs.models import Job
 from ableapp.jobs.running import Attempt, handler
 from ableapp.releases import watched_cases
@@ -21,7 +22,7 @@ from ableapp.studies.actions.validations import validate_on
 from ableapp.studies.cases import Cases
 from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Study, Validation
-from ableapp.studies.permissions import Can, begin_change, lock
+from ableapp.studies.permissions import Can, begin_change
 from kb.errors import Refusal, nearest
 
 LONGEST_WAIT = 3660  # days
@@ -46,7 +47,7 @@ def _queue_look(release: Release) -> None:
     job = queue.enqueue("watch", by=data.author, short=tables.are_small(data.tables))
     earlier = Job.objects.filter(watch__release=release).first()
     if earlier:
-        queue.cancel(earlier)  # before the watch's row, in the order in which a look that finishes locks them
+        queue.cancel(earlier)
     basis = watched_cases.basis(release.study)
     ReleaseWatch.objects.update_or_create(release=release, defaults={"job": job, "basis": basis})
     if earlier:
@@ -89,7 +90,7 @@ def look(attempt: Attempt) -> None:
     own.update(basis=watched_cases.basis(study))  # the dictionary may have changed since it was queued
     cases = watched_cases.latest(study)
     found = watched_cases.look_at(watch, cases)
-    with attempt.finishing():
+    with attempt.finishing(study):
         own.update(
             result=found.result,
             drifted_keys=found.to_recalibrate_on.tolist(),

@@ -9,6 +9,7 @@ from ableapp.access import audit
 from ableapp.access.actions import require_admin
 from ableapp.access.models import User
 from ableapp.jobs import queue, running
+from ableapp.jobs.locking import lock
 from ableapp.sources import vault
 from ableapp.sources.actions.fetching import stop
 from ableapp.sources.models import Grant, Source
@@ -43,7 +44,7 @@ def save_source(
     require_admin(by)
     settings.check()
     if source:
-        source.refresh_from_db(from_queryset=Source.objects.select_for_update(no_key=True))
+        lock(source)
         if seen not in (None, source.fingerprint):
             raise Refusal(
                 "This source has been changed since you opened it.",
@@ -81,7 +82,7 @@ def _check_without_secret(source: Source | None, settings: Settings) -> None:
 
 
 def _grant(source: Source, studies: Collection[Study], by: User) -> None:
-    for grant in source.grants.exclude(study__in=studies):
+    for grant in source.grants.exclude(study__in=studies).order_by("study"):
         _withdraw(grant, by)
     for study in studies:
         _, is_new = source.grants.get_or_create(study=study)
@@ -91,6 +92,7 @@ def _grant(source: Source, studies: Collection[Study], by: User) -> None:
 
 def _withdraw(grant: Grant, by: User) -> None:
     """What the study has kept stays. What is under way, or waits, goes."""
+    lock(grant.study)
     for fetch in grant.fetches.listed():
         stop(fetch)
     audit.record("withdrew a source", by=by, study=grant.study, target=grant.source)
@@ -100,6 +102,7 @@ def _withdraw(grant: Grant, by: User) -> None:
 @transaction.atomic
 def delete_source(*, source: Source, by: User) -> None:
     require_admin(by)
+    lock(source)
     _grant(source, [], by)
     _forget_trial(source)
     audit.record("deleted a source", by=by, target=source)
@@ -111,6 +114,7 @@ def delete_source(*, source: Source, by: User) -> None:
 def try_source(*, source: Source, by: User) -> None:
     """Fetch everything and keep nothing. The administrator learns the columns and counts, and no cell."""
     require_admin(by)
+    lock(source)
     _forget_trial(source)
     source.trial = queue.enqueue("source trial", by=by)
     source.save(update_fields=["trial", "found"])
@@ -129,7 +133,7 @@ def _try(attempt: running.Attempt) -> None:
     tried = Source.objects.filter(trial_id=attempt.job_id)
     if (source := tried.first()) is None:
         raise running.Withdrawn
-    with pull(source, limits.READINGS, attempt.progress) as haul, attempt.finishing():
+    with pull(source, limits.READINGS, attempt.progress) as haul, attempt.finishing(source):
         tried.update(found=_in_words(haul))
 
 

@@ -80,7 +80,7 @@ def _hand_on(fetch: Fetch, haul: Haul, attempt: running.Attempt) -> None:
     files = [File(table.file, table.name) for table in haul.tables]
     dictionary = File(haul.dictionary.file, haul.dictionary.name) if haul.dictionary else None
     options = ReadOptions(delimiter=",", header=True, header_row=1, redcap_missing_codes=haul.missing_codes)
-    with uploads.receiving(fetch.study, files, dictionary, options) as upload, attempt.finishing():
+    with uploads.receiving(fetch.study, files, dictionary, options) as upload, attempt.finishing(fetch.study):
         upload.origin = fetch.source_name
         upload.is_unattended = fetch.is_scheduled
         uploads.submit(upload, fetch.author)

@@ -12,6 +12,7 @@ from ableapp.datasets.actions import uploads
 from ableapp.datasets.actions.accepting import accept_upload
 from ableapp.datasets.models import Upload
 from ableapp.jobs import chores, queue, running
+from ableapp.jobs.locking import lock
 from ableapp.jobs.models import Job
 from ableapp.sources import holding
 from ableapp.sources.actions.fetching import queue_fetch
@@ -53,6 +54,7 @@ def start_due_fetches() -> None:
     now = timezone.now()
     for grant in Grant.objects.filter(next_at__lte=now):
         with transaction.atomic():
+            lock(grant.study)
             still_due = Grant.objects.filter(pk=grant.pk, next_at=grant.next_at)
             is_ours = still_due.update(next_at=next_time(grant.every, grant.hour, now))
             is_busy = grant.fetches.filter(is_scheduled=True, job__state__in=Job.ACTIVE).exists()
@@ -65,6 +67,7 @@ def decide_on_read_fetches() -> None:
     read = Fetch.objects.filter(is_scheduled=True, decision=None, upload__job__state=Job.State.DONE)
     for fetch in read:
         with transaction.atomic():
+            lock(fetch.study)
             job = queue.enqueue("fetch decision", by=fetch.author)
             Fetch.objects.filter(pk=fetch.pk, decision=None).update(decision=job)
 
@@ -75,7 +78,7 @@ def _decide(attempt: running.Attempt) -> None:
     fetch = Fetch.objects.filter(decision_id=attempt.job_id).first()
     if fetch and fetch.upload:
         _keep_or_hold(fetch, fetch.upload)
-    with attempt.finishing():
+    with attempt.finishing(None):
         pass
 
 
@@ -90,6 +93,7 @@ def _keep_or_hold(fetch: Fetch, upload: Upload) -> None:
     beside = holding.Beside(upload, preview)
     if beside.is_unchanged():
         with transaction.atomic():
+            lock(fetch.study)
             uploads.close(upload)
             Fetch.objects.filter(pk=fetch.pk).update(is_unchanged=True)
     elif reasons := beside.reasons_to_wait():

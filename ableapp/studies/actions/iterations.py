@@ -156,7 +156,7 @@ def run_iteration(attempt: Attempt) -> None:
         headline = part.headline(evaluation.result)
         flags = (*headline.flags, *history.flags(iteration))
         iteration.headline = headline.model_copy(update={"flags": flags})
-        with attempt.finishing():
+        with attempt.finishing(study):
             iteration.save(
                 update_fields=["folder", "summary", "completed", "sealed", "seal_files", "headline"]
             )

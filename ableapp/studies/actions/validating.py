@@ -25,7 +25,7 @@ def run_validation(attempt: Attempt) -> None:
     try:
         _validate(validation, learned, attempt)
     except IdsInDoubt as doubt:
-        with attempt.finishing():
+        with attempt.finishing(validation.iteration.study):
             Validation.objects.filter(pk=validation.pk).update(question=doubt.evidence)
 
 
@@ -40,7 +40,7 @@ def _validate(validation: Validation, learned: Tables, attempt: Attempt) -> None
         validation.headline = part.headline(tested.summary)
         if tested.scores is not None:
             validation.scores = storage.write(folder, "scores.parquet", tested.scores.to_parquet(index=True))
-        with attempt.finishing():
+        with attempt.finishing(validation.iteration.study):
             validation.save(
                 update_fields=["tables", "data", "same_ids", "seen", "summary", "headline", "scores"]
             )

@@ -19,7 +19,7 @@ def job_that(monkeypatch):
     def make(before=lambda attempt: None):
         def handle(attempt):
             before(attempt)
-            with attempt.finishing():
+            with attempt.finishing(None):
                 make.saved.append(attempt.claim)
 
         monkeypatch.setitem(running._HANDLERS, "test", handle)
