@@ -62,7 +62,7 @@ def read():
         "risks": [round(one.risk, 9) for one in answers],
         "intervals": [[round(one.risk_low, 6), round(one.risk_high, 6)] for one in answers if one.risk_high],
         "answers": [[one.answer, one.points, one.horizon] for one in answers],
-        "validated": [release_status(one).validated for one in releases],
+        "validated": [release_status(one).was_tested for one in releases],
         "watches": [[one.verdict, one.cases, one.known] for one in watches],
         "pages": len(pages),
     }

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from learners.definition.prediction import PredictionDefinition
+from learners.prediction import shortfalls
 from learners.prediction.recalibration import Method, recalibrate
 from learners.prediction.trial import try_release
 from learners.prediction.validation import Validated
@@ -26,7 +27,8 @@ def model_file(
         found = f"Recalibrated, and not tested since. {recalibration.formula}"
         found += f" Held out in turn: {recalibration.estimate.sentence}"
     else:
-        found = f"Tried on another table: {try_release(released, validated.cases).sentence}"
+        trial = try_release(released, validated.cases)
+        found = " ".join([f"Tried on another table: {trial.sentence}", *shortfalls.of_trial(trial)])
     about = {
         "study": definition.name,
         "intended_use": intended_use,

@@ -1,7 +1,7 @@
 """What a physician asks of a result, answered in plain words; see docs/methods/statistics.md."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from learners.metrics.arms import Arm
 from learners.metrics.calibration import CalibrationBin, CalibrationFigures
@@ -34,6 +34,14 @@ class Finding:
     reason: str
 
 
+class Judgement(NamedTuple):
+    """A finding without its question."""
+
+    answer: str
+    tone: Tone
+    reason: str = ""
+
+
 def findings(summary: PredictionSummary) -> list[Finding]:
     """A giveaway comes first, since it would make all the others worthless."""
     found = (answer(summary) for answer in (_giveaways, _separation, _calibration, _benefit, _sample_size))
@@ -60,11 +68,15 @@ def _separation(summary: PredictionSummary) -> Finding | None:
         f"Given one {words.event_case}{words.by_horizon} and one of the others, it ranks the first higher "
         f"{percent(auc.value)} of the time (AUC {fixed(auc.value)}{interval}). A coin would manage 50%."
     )
-    question = "How well does it separate the outcomes?"
+    judged = judge_separation(auc)
+    return Finding("How well does it separate the outcomes?", judged.answer, judged.tone, reason)
+
+
+def judge_separation(auc: Estimate) -> Judgement:
+    assert auc.value is not None
     if auc.value < 1 and not auc.lies_above(0.5):
-        return Finding(question, "Not shown to beat chance", "bad", reason)
-    answer, tone = next((answer, tone) for least, answer, tone in SEPARATION if round(auc.value, 2) >= least)
-    return Finding(question, answer, tone, reason)
+        return Judgement("Not shown to beat chance", "bad")
+    return next(Judgement(answer, tone) for least, answer, tone in SEPARATION if round(auc.value, 2) >= least)
 
 
 def _calibration(summary: PredictionSummary) -> Finding | None:
@@ -78,18 +90,20 @@ def calibration_finding(summary: PredictionSummary, arm: Arm, question: str) -> 
     """None unless the arm gives risks."""
     figures = summary.evaluated[arm].calibration
     bins = summary.curves.calibration.get(arm)
-    if not (figures and bins):
-        return None
+    return Finding(question, *judge_risks(figures, bins)) if figures and bins else None
+
+
+def judge_risks(figures: CalibrationFigures, bins: tuple[CalibrationBin, ...]) -> Judgement:
     stray = max(bins, key=_beyond_interval)
     ends = f"Where it said {_came_true(bins[0])}"
     ends += f"; where it said {_came_true(bins[-1])}." if len(bins) > 1 else "."
     if fault := _fault(figures):
-        return Finding(question, "No", "bad", f"{fault} {ends}")
+        return Judgement("No", "bad", f"{fault} {ends}")
     if _beyond_interval(stray) > BIN_OFF:
-        return Finding(question, "Not everywhere", "bad", f"Where it said {_came_true(stray)}.")
+        return Judgement("Not everywhere", "bad", f"Where it said {_came_true(stray)}.")
     if _lies_within(figures.slope, *SLOPE_SOUND) and _lies_within(figures.intercept, *INTERCEPT_SOUND):
-        return Finding(question, "Yes, in these patients", "good", ends)
-    return Finding(question, "Too few cases to be sure", "warn", ends)
+        return Judgement("Yes, in these patients", "good", ends)
+    return Judgement("Too few cases to be sure", "warn", ends)
 
 
 def _came_true(group: CalibrationBin) -> str:

@@ -12,6 +12,7 @@ from learners.metrics.confusion import classification
 from learners.metrics.report import ArmsReport, arms_report
 from learners.metrics.subgroups import subgroup_report
 from learners.prediction.advice import advice_results, judge_advice
+from learners.prediction.costs import cost_ratio
 from learners.prediction.follow_up import follow_up_summary
 from learners.prediction.safeguards import safeguard_results
 from learners.prediction.scores import main_arm
@@ -45,7 +46,7 @@ def summarise(cohort: Cohort, held: HeldOut, further_notes: Sequence[str] = ()) 
         learner=definition.parameters.learner,
         cost_method=definition.parameters.cost_method,
         is_risk=not definition.parameters.reweights,
-        cost_ratio=_cost_ratio(cohort, held.threshold),
+        cost_ratio=cost_ratio(cohort, held.threshold),
         threshold=held.threshold,
         arm=arm,
         at_sensitivity=_at_sensitivity(cohort, held),
@@ -75,21 +76,10 @@ def _arms_report(cohort: Cohort, held: HeldOut) -> ArmsReport:
         cohort.clusters,
         is_risk=not cohort.definition.parameters.reweights,
         threshold=held.threshold,
-        cost_ratio=_cost_ratio(cohort, held.threshold),
+        cost_ratio=cost_ratio(cohort, held.threshold),
         overruling=held.overruling,
         follow_up=cohort.follow_up,
     )
-
-
-def _cost_ratio(cohort: Cohort, threshold: float) -> float | None:
-    """The ratio as given, or else the one that the threshold or the balancing of the classes implies."""
-    parameters = cohort.definition.parameters
-    if isinstance(parameters.cost_ratio, float):
-        return parameters.cost_ratio
-    if not parameters.reweights:
-        return (1 - threshold) / threshold
-    non_events, events = (cohort.as_patients.weighted(side).sum() for side in (~cohort.y, cohort.y))
-    return float(non_events / events) if events else None
 
 
 def _at_sensitivity(cohort: Cohort, held: HeldOut) -> AtSensitivity:

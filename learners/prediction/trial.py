@@ -6,11 +6,13 @@ import pandas as pd
 from kb.dictionary import Variable
 from kb.frozen import Result
 from learners.cohort import Cohort
+from learners.metrics.benefit import benefit_difference
 from learners.metrics.calibration import CalibrationBin, CalibrationFigures, calibration, calibration_bins
 from learners.metrics.confusion import Classification, classification
 from learners.metrics.estimates import Estimate
 from learners.metrics.ranking import Ranking, area, auc_interval
 from learners.metrics.rates import Rate, event_rate
+from learners.prediction.costs import cost_ratio
 from learners.prediction.new_cases import NewCases
 from learners.released import ReleasedModel
 from learners.released.deciding import ANSWERS
@@ -76,6 +78,7 @@ class Trial(Result):
     decisions: Classification  # of all the cases: where it gave no answer, current practice decided
     auc: Estimate | None  # among the scored cases, as are the `risks`; None without both outcomes
     risks: RiskFigures | None  # None also for a reweighted score
+    gain: Estimate | None = None  # in net benefit, of its decisions over current practice
 
     @property
     def is_a_test(self) -> bool:
@@ -133,7 +136,8 @@ def acted_on(chosen: np.ndarray, baseline: np.ndarray) -> np.ndarray:
 def trial_of(released: ReleasedModel, cohort: Cohort, found: TableAnswers) -> Trial:
     chosen = found.answers.chosen
     answered = chosen != ANSWERS.index("current_practice")
-    decisions = classification(cohort.y, acted_on(chosen, cohort.baseline), cohort.as_patients)
+    acts = acted_on(chosen, cohort.baseline)
+    decisions = classification(cohort.y, acts, cohort.as_patients)
     baseline = classification(cohort.y, cohort.baseline, cohort.as_patients)
     scored = np.flatnonzero(found.screening.scored)
     auc, risks = _of_scores(cohort, scored, found.score[scored], is_risk=released.model.is_risk)
@@ -148,7 +152,15 @@ def trial_of(released: ReleasedModel, cohort: Cohort, found: TableAnswers) -> Tr
         decisions=decisions,
         auc=auc,
         risks=risks,
+        gain=_gain(cohort, acts, released.model.threshold),
     )
+
+
+def _gain(cohort: Cohort, acts: np.ndarray, threshold: float) -> Estimate | None:
+    ratio = cost_ratio(cohort, threshold)
+    if not ratio:
+        return None
+    return benefit_difference(cohort.y, cohort.baseline, acts, 1 / ratio, cohort.as_patients)
 
 
 def _of_scores(

@@ -38,7 +38,10 @@ class MonitoringRelease(ReleasePart[MonitoringDefinition, MonitoringSummary]):
 
     def result(self, summary: MonitoringSummary, arm: str) -> ArmResult | None:
         """Only the main arm is tried at the bedside."""
-        return ArmResult(summary.headline, caveats=shortcomings(summary)) if arm == summary.arm else None
+        if arm != summary.arm:
+            return None
+        shortfalls = shortcomings(summary, beyond_chance=True)
+        return ArmResult(summary.headline, caveats=shortcomings(summary), shortfalls=shortfalls)
 
     def freeze(
         self,

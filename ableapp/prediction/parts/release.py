@@ -8,6 +8,7 @@ from learners import released
 from learners.definition.prediction import PredictionDefinition
 from learners.definition.schema import Plain
 from learners.metrics.arms import AS_THEY_STAND
+from learners.prediction import shortfalls
 from learners.prediction.summary import PredictionSummary
 from learners.progress import Progress
 from learners.released.freezing import usually_recorded
@@ -39,7 +40,12 @@ class PredictionRelease(ReleasePart[PredictionDefinition, PredictionSummary]):
     def result(self, summary: PredictionSummary, arm: str) -> ArmResult | None:
         for evaluated in summary.evaluated:
             if evaluated == arm:
-                return ArmResult(summary.headline_of(evaluated), summary.one_sided, summary.caveats)
+                return ArmResult(
+                    sentence=summary.headline_of(evaluated),
+                    one_sided=summary.one_sided,
+                    caveats=summary.caveats,
+                    shortfalls=shortfalls.of_arm(summary, evaluated),
+                )
         return None
 
     def freeze(

@@ -1,3 +1,5 @@
+from typing import get_args
+
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -8,7 +10,7 @@ from ableapp.access.api.parsing import Input
 from ableapp.releases.actions import releases as actions
 from ableapp.releases.models import Release
 from ableapp.releases.queries import release_numbered
-from ableapp.releases.status import release_status
+from ableapp.releases.status import Verdict, release_status
 from ableapp.studies.api.base import AuthoredSerializer, JobSerializer, ResultField, StudyEndpoint, of_study
 from ableapp.studies.api.iterations import finished
 from ableapp.studies.kinds import kind_of
@@ -33,7 +35,9 @@ class ReleaseSerializer(AuthoredSerializer):
 
 
 class ValidationStatusSerializer(serializers.Serializer):
-    validated = serializers.BooleanField(help_text="On unseen cases.")
+    verdict = serializers.ChoiceField(get_args(Verdict))
+    validated = serializers.BooleanField(help_text="Tested on unseen cases, with no shortfall and no drift.")
+    was_tested = serializers.BooleanField(help_text="On unseen cases, however that went.")
     words = serializers.CharField()
 
 

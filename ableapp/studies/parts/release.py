@@ -38,6 +38,7 @@ class ArmResult:
     sentence: str
     one_sided: bool = False  # the cases all had the same outcome, so they validate nothing
     caveats: tuple[str, ...] = ()
+    shortfalls: tuple[str, ...] = ()  # with any of these, a test on new cases does not validate it
 
 
 class ReleasePart(ABC, Generic[F, S]):

@@ -26,15 +26,20 @@ class _Contest:
     lead: Estimate  # the model's
 
 
-def shortcomings(summary: MonitoringSummary) -> tuple[str, ...]:
-    """The gravest come first: a missing direction, then a lost direction, then lost timing."""
+def shortcomings(summary: MonitoringSummary, *, beyond_chance: bool = False) -> tuple[str, ...]:
+    """The gravest come first: a missing direction, then a lost direction, then lost timing.
+
+    With `beyond_chance`, a loss whose interval allows for a draw is left out.
+    """
+
+    def worst(contests: Iterable[_Contest]) -> _Contest | None:
+        return _worst_loss(one for one in contests if one.lead.lies_below(0) or not beyond_chance)
+
     directions = {
-        drug: _worst_loss(_by_auc(figures)) or _worst_loss(_by_accuracy(figures))
+        drug: worst(_by_auc(figures)) or worst(_by_accuracy(figures))
         for drug, figures in summary.learned_directions.items()
     }
-    timings = {
-        drug: _worst_loss(_by_accuracy(figures)) for drug, figures in summary.learned_interventions.items()
-    }
+    timings = {drug: worst(_by_accuracy(figures)) for drug, figures in summary.learned_interventions.items()}
     return (
         *_never_recommended(summary),
         *_losses("On which way a dose goes", directions),

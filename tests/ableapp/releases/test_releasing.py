@@ -143,13 +143,13 @@ def test_only_the_first_look_at_unseen_cases_validates(owner):
     study = factories.prediction_study(owner, mapping=factories.definition(sealed="hospital is south"))
     first = released(study)
     assert model_of(first, ReleasedModel).trained_on == 90
-    assert not validation_status(first.iteration, "data").validated
+    assert not validation_status(first.iteration, "data").was_tested
     second = factories.run(with_parameters(study, cost_ratio=9))
     for iteration in (first.iteration, second):
         validations.open_sealed(iteration=iteration, by=owner)
         factories.run_jobs()
-    assert validation_status(first.iteration, "data").validated
-    assert not validation_status(second, "data").validated
+    assert validation_status(first.iteration, "data").was_tested
+    assert not validation_status(second, "data").was_tested
     assert "already been used to validate iteration 1" in validation_status(second, "data").words
 
 
@@ -164,7 +164,7 @@ def test_an_uploaded_table_is_recognised_by_its_cases_and_not_by_its_name(owner,
         cells[["id", "patient"]] += f"-{seed}"
         validations.validate_on(iteration=iteration, new={"cases": cells}, source=source, by=owner)
         factories.run_jobs()
-        return validation_status(iteration, "data").validated
+        return validation_status(iteration, "data").was_tested
 
     assert validated(3, "export.csv")
     assert not validated(3, "renamed.csv")
@@ -179,7 +179,7 @@ def test_cases_sealed_after_a_run_do_not_validate(study, owner):
     again = factories.run(study)
     validations.open_sealed(iteration=again, by=owner)
     factories.run_jobs()
-    assert not validation_status(again, "data_rules").validated
+    assert not validation_status(again, "data_rules").was_tested
 
 
 def test_the_readers_question_is_put_to_the_user(study, client):
@@ -228,5 +228,5 @@ def test_cases_of_one_outcome_do_not_validate_and_the_release_says_what_was_new(
     validations.validate_on(iteration=iteration, new={"cases": new}, source="Three", by=owner)
     factories.run_jobs()
     found = validation_status(iteration, "data")
-    assert not found.validated
+    assert not found.was_tested
     assert "only half" in found.words and "never saw" in found.words and "hazy" not in found.words

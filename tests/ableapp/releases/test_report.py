@@ -96,6 +96,6 @@ def test_a_monitoring_report(owner, client):
     factories.run_jobs()
     page, files = report(iteration)
     assert "SIM-" not in page and not re.search(r'href="[^"]', page)
-    assert "Nobody had approved" in page and "Low pressure" in page and "Validated on unseen cases" in page
+    assert "Nobody had approved" in page and "Low pressure" in page and "Fell short in validation" in page
     assert sum(name.endswith(".svg") for name in files) == 2
     assert "<style" not in client.get(reverse("releases:report", args=[study.pk, 1])).text

@@ -33,14 +33,33 @@ def test_a_release_is_validated_only_by_cases_that_it_scores(study, client):
     strict = released(study)
     iteration = strict.iteration
     validated(iteration, newcomers().assign(size=""))
-    assert not validation_status(iteration, "data_rules").validated
+    assert not validation_status(iteration, "data_rules").was_tested
     lenient = release_of(iteration, required=["age"])
 
-    assert not release_status(strict).validated
+    assert not release_status(strict).was_tested
     assert "It scored none of the 120 cases" in client.get(strict.get_absolute_url()).text
-    assert release_status(lenient).validated
+    assert release_status(lenient).was_tested
     report = client.get(reverse("releases:report", args=[study.pk, 1])).text
-    assert "release 1.</strong> Not validated" in report and "release 2.</strong> Validated" in report
+    assert "release 1.</strong> Not validated" in report and "release 2.</strong> Fell short" in report
+
+
+def test_one_poor_result_outweighs_a_good_one_until_it_is_withdrawn(study, owner, client):
+    release = released(study)
+    validated(release.iteration)
+    assert release_status(release).validated
+    cells = newcomers(300, seed=2)
+    reversed_outcomes = cells["result"].map({"malignant": "benign", "benign": "malignant"})
+    poor = validated(release.iteration, cells.assign(result=reversed_outcomes))
+
+    assert release_status(release).shortfalls == (
+        "It was not shown to beat chance.",
+        "Its risks could not be taken at their word.",
+        "At the chosen costs, it did worse than current practice.",
+    )
+    assert validation_status(release.iteration, release.arm).shortfalls == release_status(release).shortfalls
+    assert "Fell short in validation" in client.get(reverse("releases:patient", args=[study.pk, 1])).text
+    withdraw_validation(validation=poor, because="The outcome was coded the other way.", by=owner)
+    assert release_status(release).validated
 
 
 def test_recalibration_is_a_new_release_that_names_its_source_and_is_not_validated_by_its_own_cases(
@@ -61,7 +80,7 @@ def test_recalibration_is_a_new_release_that_names_its_source_and_is_not_validat
     )
     assert after > before
     assert second.recalibration == validation.result.recalibrations[0]
-    assert release_status(first).validated and not release_status(second).validated
+    assert (release_status(first).verdict, release_status(second).verdict) == ("fell_short", "not_validated")
     about = json.loads(releases.export_model(release=second, by=owner)[1])["about"]
     assert "It is Release 1, recalibrated on a new table" in about["validation"]
     served = script_of(owner).get(f"/api/v1/studies/{study.pk}/releases/2").json()
@@ -75,11 +94,11 @@ def test_only_further_patients_validate_a_recalibrated_release(study):
     iteration = factories.run(study)
     release = release_of(iteration, recalibrate_on=validated(iteration, sicker()).pk, method="slope")
     validated(iteration, sicker())
-    assert not release_status(release).validated
+    assert not release_status(release).was_tested
     validated(iteration, pd.concat([sicker(), newcomers(seed=2)], ignore_index=True))
     trial = release.trials.latest("pk")
     assert (trial.reused, trial.result.cases) == (300, 120)
-    assert release_status(release).validated
+    assert release_status(release).was_tested
 
 
 def test_another_iterations_validation_cannot_recalibrate(study):
@@ -96,7 +115,7 @@ def test_a_stored_validation_says_that_it_tested_the_model_alone(study, size, va
     validation.scores = ""
     validation.save()
     status = release_status(release)
-    assert status.validated == validates and "tested the model alone" in status.words
+    assert status.was_tested == validates and "tested the model alone" in status.words
 
 
 def test_an_earlier_validation_is_shown_but_does_not_validate_a_recalibrated_release(study):
@@ -104,6 +123,6 @@ def test_an_earlier_validation_is_shown_but_does_not_validate_a_recalibrated_rel
     validated(iteration, newcomers(seed=2))
     release = release_of(iteration, recalibrate_on=validated(iteration, sicker()).pk)
     status = release_status(release)
-    assert not status.validated
+    assert status.verdict == "not_validated"
     assert "its risks were too high" in status.findings[-1]
     assert "do not validate it" in status.findings[-1]

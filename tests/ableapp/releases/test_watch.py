@@ -1,5 +1,7 @@
 """The watch on a release, from a later export to the pages that tell of a drift."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,8 +12,9 @@ from ableapp.demo.admissions import admissions_draft, simulate_admissions
 from ableapp.demo.watched import readmissions
 from ableapp.jobs.models import Job
 from ableapp.meetings.actions.meetings import open_meeting
-from ableapp.releases.actions.releases import release_iteration, withdraw_release
+from ableapp.releases.actions.releases import export_model, release_iteration, withdraw_release
 from ableapp.releases.models import ReleaseWatch
+from ableapp.releases.status import release_status
 from ableapp.releases.watches import watch_of
 from ableapp.studies import storage, tables
 from ableapp.studies.actions.drafts import change_item
@@ -22,6 +25,7 @@ from ableapp.studies.models import Study, Validation
 from tests import factories
 from tests.ableapp.api.helpers import Script
 from tests.ableapp.releases.places import released
+from tests.ableapp.studies.validated import newcomers, validated
 from tests.forms import opened
 
 DRIFTED = "It has drifted: since March 2024 its risks have been too low"
@@ -117,6 +121,35 @@ def test_a_recalibration_on_the_drifted_months_holds_for_the_next(drifted, clien
     export(drifted.study, admissions(range(5, 8), odds=3))
     assert watch_of(mended).result.sentence.startswith("It still holds: 600 new cases")
     assert watch_of(drifted).has_drifted
+
+
+def test_trying_a_recalibration_does_not_validate_the_release_that_drifted(drifted, client, owner):
+    client.post(url("recalibrate", drifted))
+    factories.run_jobs()
+    report = reverse("releases:report", args=[drifted.study_id, 1])
+    for place in (report, *(url(name, drifted) for name in ("release", "patient", "files", "watch"))):
+        page = client.get(place).text
+        assert "Validated" not in page
+        assert "as drifted" in page
+    served = Script(owner, drifted.study)("GET", "/releases/1")["validation"]
+    assert (served["verdict"], served["validated"]) == ("drifted", False)
+    about = json.loads(export_model(release=drifted, by=owner)[1])["about"]
+    assert not about["validated"]
+    assert about["validation"].startswith("It has drifted since March 2024")
+
+    withdraw_release(release=drifted, because="It has drifted.", by=owner)
+    for place in (report, reverse("releases:new", args=[drifted.study_id, 1])):
+        page = client.get(place).text
+        assert "Fell short in validation" in page
+        assert "Its risks could not be taken at their word" in page
+
+
+def test_a_drift_outweighs_a_good_validation(study):
+    release = released(study)
+    validated(release.iteration)
+    assert release_status(release).validated
+    export(study, newcomers(300, seed=2).assign(size=""))
+    assert release_status(release).tag == "Has drifted"
 
 
 def test_a_new_unit_is_a_drift_until_its_factor_is_given(release, client, owner):
