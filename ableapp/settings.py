@@ -210,6 +210,7 @@ CONTENT_SECURITY_POLICY = {
 }
 
 LANGUAGE_CODE = "en-gb"
+USE_I18N = False  # there is one language, and every link and number would ask which
 TIME_ZONE = env.str("ABLE_TIME_ZONE", "") or get_localzone_name() or "UTC"
 if env.str("ABLE_TIME_ZONE", "") and TIME_ZONE not in available_timezones():
     raise Refusal(

@@ -46,6 +46,13 @@ class Step:
     adds: float
 
 
+def _where(entry: Entry, row: Row, is_date: bool) -> str:
+    if row.at is None:
+        return "higher" if len(entry.rows) > 1 else "known"
+    value = value_words(row.at, is_date=is_date)
+    return f"{'under' if row.is_below else 'up to'} {value}" if entry.form == "ranges" else value
+
+
 @dataclass(frozen=True)
 class PrintedModel:
     results: PredictionResults
@@ -121,12 +128,13 @@ class PrintedModel:
         rare = self._rare_rows(entry)
         unnamed = {row.at for row in rare}
         named = [row for row in entry.rows if row.at not in unnamed]
-        rows = [(self._where(entry, row), signed(row.adds, decimals)) for row in named]
+        is_date = self._patient.is_date(entry)
+        rows = [(_where(entry, row, is_date), signed(row.adds, decimals)) for row in named]
         if rare:
             rows.append((RARER, signed(float(np.mean([row.adds for row in rare])), decimals)))
         if entry.form == "line":
-            zero_at = value_words(entry.constants["zero_at"], is_date=self._patient.is_date(entry))
-            step = "day" if self._patient.is_date(entry) else "unit"
+            zero_at = value_words(entry.constants["zero_at"], is_date=is_date)
+            step = "day" if is_date else "unit"
             slope = entry.constants["slope"]
             rows = [(f"each {step} over {zero_at}", "+" * (slope >= 0) + value_words(slope, is_date=False))]
         if entry.form == "normal_curves":
@@ -137,12 +145,6 @@ class PrintedModel:
         if self._is_withheld(entry):
             rows = [("known", "withheld")]
         return [*rows, (NOT_KNOWN, signed(entry.if_missing, decimals))]
-
-    def _where(self, entry: Entry, row: Row) -> str:
-        if row.at is None:
-            return "higher" if len(entry.rows) > 1 else "known"
-        value = value_words(row.at, is_date=self._patient.is_date(entry))
-        return f"{'under' if row.is_below else 'up to'} {value}" if entry.form == "ranges" else value
 
     @cached_property
     def _patient(self) -> ExamplePatient:

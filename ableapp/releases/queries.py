@@ -9,9 +9,9 @@ from django.shortcuts import get_object_or_404
 from ableapp.releases.models import Release
 from ableapp.studies import storage
 from ableapp.studies.kinds import kind_named
-from ableapp.studies.memory import remembered
 from ableapp.studies.models import Iteration, Study, Validation
 from ableapp.studies.parts.release import FrozenModel
+from ableapp.web.memory import remembered
 from kb.errors import Refusal
 from learners.definition.prediction import PredictionDefinition
 from learners.prediction.summary import PredictionSummary

@@ -11,11 +11,11 @@ from ableapp.access import audit
 from ableapp.access.models import User
 from ableapp.studies import draft, permissions, sealing, tables
 from ableapp.studies.layout import layout_named, layout_of
-from ableapp.studies.memory import MEMORY
 from ableapp.studies.models import DataVersion, Iteration, Study
 from ableapp.studies.permissions import Can
 from ableapp.studies.tables import Tables
 from ableapp.studies.values import Stored
+from ableapp.web.memory import MEMORY
 from kb.conditions import complete_formulas, sources, with_derived
 from kb.dictionary import Variable, infer_dictionary, read_column
 from kb.dictionary.reading import ColumnReading

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from ableapp.access.models import User
 from ableapp.studies import draft
@@ -32,7 +32,8 @@ class Doors(Generic[D, F, S]):
     ) -> Cases[D]:
         """See `open_cases`."""
         cases = open_cases(study, by=by, why=why, iteration=iteration, download=download)
-        return cases.as_defined_by(_narrowed(cases.draft, self.draft_type))
+        _narrowed(cases.draft, self.draft_type)
+        return cast(Cases[D], cases)
 
     def results(self, iteration: Iteration, *, by: User) -> Results[F, S]:
         """See `open_results`."""

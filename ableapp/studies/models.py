@@ -10,6 +10,7 @@ from ableapp.access.models import SecretLink, User
 from ableapp.jobs.models import Job
 from ableapp.studies.fields import typed_json
 from ableapp.studies.values import ChangeInWords, Headline, Row, Stored
+from ableapp.web.memory import MEMORY
 from learners.definition import (
     KINDS,
     Definition,
@@ -187,7 +188,8 @@ class Batch(Authored):
 
 class IterationQuerySet(models.QuerySet["Iteration"]):
     def finished(self) -> "IterationQuerySet":
-        return self.filter(job__state=Job.State.DONE)
+        """Without the summary's column, which `result` reads only once."""
+        return self.filter(job__state=Job.State.DONE).defer("summary")
 
     def listed(self) -> "IterationQuerySet":
         """For lists: one query, without the large columns."""
@@ -246,6 +248,10 @@ class Iteration(Authored):
 
     @cached_property
     def result(self) -> Summary:
+        assert self.folder, "the iteration has not finished"
+        return MEMORY.remember("summaries", self.folder, self._read_summary)
+
+    def _read_summary(self) -> Summary:
         return evaluator_of(self.study.kind_name).read_summary(self.summary)
 
     @property

@@ -119,15 +119,16 @@ def latest_iteration(study: Study) -> Iteration | None:
 
 def iteration_context(iteration: Iteration) -> dict[str, Any]:
     """What templates/studies/iteration_base.html needs."""
-    finished = iteration.study.iterations.finished()
-    later = finished.filter(number__gt=iteration.number)
-    newer = later.exclude(batch=iteration.batch_id) if iteration.batch_id else later
+    batches = dict(iteration.study.iterations.finished().values_list("number", "batch"))
+    earlier = [number for number in batches if number < iteration.number]
+    later = [number for number in batches if number > iteration.number]
+    newer = [number for number in later if not iteration.batch_id or batches[number] != iteration.batch_id]
     return {
         "iteration": iteration,
         "tabs": kind_of(iteration.study).links.result_pages(iteration),
         "withheld": withheld(iteration),
-        "newest": newer.values_list("number", flat=True).last(),
-        "previous": finished.filter(number__lt=iteration.number).values_list("number", flat=True).last(),
-        "following": later.values_list("number", flat=True).first(),
-        "looks": finished.filter(number__lte=iteration.number).count(),
+        "newest": max(newer, default=None),
+        "previous": max(earlier, default=None),
+        "following": min(later, default=None),
+        "looks": sum(number <= iteration.number for number in batches),
     }

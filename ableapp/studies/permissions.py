@@ -34,7 +34,7 @@ def _check(role: str | None, needs: Can) -> None:
 
 def membership(user: User, study_id: int, needs: Can = Can.VIEW) -> Membership:
     """The user's place in the study, with the study."""
-    member = get_object_or_404(_places(user, study_id).select_related("study"))
+    member = get_object_or_404(_places(user, study_id).select_related("study__data"))
     _check(member.role, needs)
     return member
 

@@ -17,9 +17,9 @@ from django.core.files.storage import default_storage
 from ableapp.access.models import User
 from ableapp.studies import permissions, storage
 from ableapp.studies.cases import Cases, record_look, sealed_since
-from ableapp.studies.memory import remembered
 from ableapp.studies.models import Iteration
 from ableapp.studies.permissions import Can
+from ableapp.web.memory import remembered
 from kb.errors import Refusal
 from learners import evaluation
 from learners.definition import Definition

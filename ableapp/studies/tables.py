@@ -8,8 +8,8 @@ from django.core.files.storage import default_storage
 
 from ableapp.files import from_parquet, to_parquet
 from ableapp.studies import edits, storage
-from ableapp.studies.memory import MEMORY, remembered
 from ableapp.studies.values import Stored, StoredTable
+from ableapp.web.memory import MEMORY, remembered
 
 Tables = dict[str, pd.DataFrame]
 _SMALL_CELLS = 2_000_000

@@ -23,11 +23,11 @@ from ableapp.studies import draft, sealing, storage, tables
 from ableapp.studies.actions.drafts import Edit, edit_draft
 from ableapp.studies.actions.scrubbing import scrub_history
 from ableapp.studies.layout import layout_of
-from ableapp.studies.memory import MEMORY
 from ableapp.studies.models import DataVersion, Iteration, Study, Validation
 from ableapp.studies.permissions import Can, begin_change, require
 from ableapp.studies.sealing.reach import as_sealed
 from ableapp.studies.values import StoredTable
+from ableapp.web.memory import MEMORY
 from kb.conditions import sources
 from kb.conditions.derived import with_parts
 from kb.dictionary import Variable

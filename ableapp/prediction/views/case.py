@@ -1,5 +1,6 @@
 """The page of one case."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -58,14 +59,19 @@ class Why:
     advice: list[AdviceOnCase]  # those that speak of this case first
 
 
-def _opened(request: Request, study: Study, key: int) -> tuple[Iteration | None, Cases[PredictionDraft]]:
-    """The iteration asked for; else the latest that has the case; else the draft's data."""
-    candidates: list[Iteration | None]
+def _candidates(request: Request, study: Study) -> Iterator[Iteration | None]:
+    """The iteration asked for; else the latest, the draft's data, and then the older iterations."""
     if asked := request.GET.get("i"):
-        candidates = [finished_iteration(study, asked)]
-    else:
-        candidates = [latest_iteration(study), None, *study.iterations.finished().reverse()]
-    for candidate in candidates:
+        yield finished_iteration(study, asked)
+        return
+    yield latest_iteration(study)
+    yield None
+    yield from study.iterations.finished().reverse()
+
+
+def _opened(request: Request, study: Study, key: int) -> tuple[Iteration | None, Cases[PredictionDraft]]:
+    """The first of the candidates that has the case."""
+    for candidate in _candidates(request, study):
         cases = DOORS.cases(study, by=request.user, why=f"case {key}", iteration=candidate)
         if key in cases.cells.index:
             return candidate, cases

@@ -8,7 +8,7 @@ from html import unescape
 from itertools import count
 
 import pandas as pd
-from django.utils.html import format_html, strip_tags
+from django.utils.html import format_html
 
 from ableapp.files import write_csv
 from ableapp.web.responses import data_url
@@ -18,12 +18,13 @@ _CAPTION = re.compile(r"<caption\b[^>]*>\s*(?:Table \d+\. )?")
 _FIGURE_CAPTION = re.compile(r"<figcaption>\s*<strong>")
 _ROW = re.compile(r"<tr\b.*?</tr>", re.DOTALL)
 _CELL = re.compile(r'<t[hd]\b(?:[^>]*?colspan="(\d+)")?[^>]*>(.*?)</t[hd]>', re.DOTALL)
+_TAG = re.compile(r"<[^>]*>")
 _RANGE = re.compile(r"(?<=\d)–(?=\d)")
 _SMALL = re.compile(r"<small\b[^>]*>(.*?)</small>", re.DOTALL)
 
 
 def _words(cell: str) -> str:
-    return " ".join(unescape(strip_tags(_SMALL.sub(r" (\1)", cell))).split())
+    return " ".join(unescape(_TAG.sub("", _SMALL.sub(r" (\1)", cell))).split())
 
 
 def _texts(row: str) -> list[str]:

@@ -124,7 +124,7 @@ class Wording:
 def wordings(study: Study, key: str) -> list[Wording]:
     kind = kind_of(study)
     spans: list[Wording] = []
-    for iteration in study.iterations.finished().only("number", "items", "summary", "study_id", "mapping"):
+    for iteration in study.iterations.finished().only("number", "items", "folder", "study_id", "mapping"):
         rule = iteration.rules.get(key)
         if rule is None:
             continue

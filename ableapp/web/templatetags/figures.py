@@ -7,14 +7,17 @@ from functools import wraps
 import pandas as pd
 from django import template
 from django.template.loader import render_to_string
+from pydantic_core import to_json
 
 from ableapp.web.charts import Chart, Drawing
+from ableapp.web.memory import MEMORY
 from ableapp.web.responses import data_url
 from ableapp.web.svg import files, pictures
 from learners.words import grammar, numbers
 from learners.words.numbers import NO_FIGURE
 
 register = template.Library()
+_CHARTS_KEPT = 500
 
 
 def _absent(value: object) -> bool:
@@ -80,8 +83,19 @@ def at(holder: object, key: str | int) -> object:
 
 @register.simple_tag
 def chart(drawing: Drawing | None) -> str:
+    """Most charts show stored results, and so are asked for again and again."""
     if not drawing:
         return ""
+    content = to_json(drawing, fallback=_plain)
+    return MEMORY.remember("charts", content, lambda: _figure(drawing), keep=_CHARTS_KEPT)
+
+
+def _plain(value: object) -> object:
+    """An array in full, where its `repr` would leave out the middle."""
+    return list(value) if isinstance(value, Iterable) else repr(value)
+
+
+def _figure(drawing: Drawing) -> str:
     picture = pictures.of(drawing)
     file = data_url(files.as_file(picture, drawing.title).encode(), "image/svg+xml")
     return render_to_string("parts/chart.html", {"chart": drawing, "picture": picture, "file": file})

@@ -52,3 +52,11 @@ def test_an_iterations_typed_columns_survive_a_dump(study):
     loaded.save()
     again = Iteration.objects.get()
     assert (again.headline, again.items) == (iteration.headline, iteration.items)
+
+
+def test_a_summary_is_read_from_the_database_once(study, django_assert_num_queries):
+    first = factories.run(study).result
+    again = study.iterations.finished().get()
+    with django_assert_num_queries(0):
+        assert again.result is first
+    assert again.get_deferred_fields() == {"summary"}

@@ -4,6 +4,7 @@ from datetime import datetime
 from math import inf, nan
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -118,3 +119,13 @@ def test_any_values_can_be_drawn(points, is_logarithmic):
     [panel] = pictures.of(Chart("", axis, axis, [line])).panels
     assert not re.search("nan|inf", panel.markup)
     assert len(json.loads(panel.values, parse_constant=pytest.fail)["series"][0]["x"]) == len(points)
+
+
+def test_a_remembered_chart_never_stands_in_for_another():
+    def drawn(middle):
+        heights = np.zeros(2001)
+        heights[1000] = middle
+        return chart(Chart("Long", Axis(), Axis(), [Line("", range(2001), heights)]))
+
+    assert drawn(1) is drawn(1)
+    assert drawn(1) != drawn(2)

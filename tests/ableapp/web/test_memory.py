@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ableapp.studies.memory import Memory, size_of
+from ableapp.web.memory import Memory, size_of
 
 KB = 1000
 
