@@ -5,7 +5,9 @@ every spread, which leaves a system the size of the advice for each prior. The p
 the solutions until it rests, as in Newton's method, and Laplace's approximation gives each prior's evidence.
 """
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Protocol, TypeVar
 
 import numpy as np
 from scipy.special import softmax
@@ -120,13 +122,25 @@ class Posterior:
         return self._coefficients(advice_weights, self._variances[likeliest]) - self.coefficients[likeliest]
 
 
+class _Solution(Protocol):
+    @property
+    def mode(self) -> np.ndarray: ...
+
+
+S = TypeVar("S", bound=_Solution)
+
+
 def fit_posterior(design: Design, prior: Prior, start: Quadratic) -> Posterior:
-    """Move the quadratic until the solutions' average lies where it was taken."""
+    return settle(design, partial(Posterior, design, prior), start)
+
+
+def settle(design: Design, solve: Callable[[Quadratic], S], start: Quadratic) -> S:
+    """Move the quadratic until its solution lies where it was taken."""
     quadratic = start
     pace, last_change = 1.0, np.inf
     for _ in range(MOST_STEPS):
-        posterior = Posterior(design, prior, quadratic)
-        step = posterior.mode - quadratic.point
+        solution = solve(quadratic)
+        step = solution.mode - quadratic.point
         change = np.sqrt(max(step @ quadratic.hessian @ step, 0) / quadratic.information)
         if change < AT_REST:
             break
@@ -134,4 +148,4 @@ def fit_posterior(design: Design, prior: Prior, start: Quadratic) -> Posterior:
         last_change = change
         longest = np.abs(design.log_odds(step)).max()
         quadratic = design.quadratic(quadratic.point + step * min(pace, LONGEST_STEP / longest))
-    return posterior
+    return solution

@@ -8,7 +8,6 @@ from scipy.special import ndtri
 from kb.conditions import sources
 from learners.catalogue.additive.judging import AdjustedEffect, AdviceJudge
 from learners.catalogue.additive.terms import MOST_BENDS, width
-from learners.estimators.columns import Coded
 from learners.estimators.relatedness import relatedness
 from learners.metrics.estimates import TAIL, Estimate, estimate
 from learners.training.cases import Cases
@@ -24,7 +23,7 @@ class PieceEffect:
 
     adjusted: Estimate
     adjusted_for: int  # how many variables
-    crude: Estimate
+    crude: Estimate | None  # of a trend; a rule has an exact one from its counts
     stated: float
 
 
@@ -38,14 +37,15 @@ def measure_effects(cases: Cases) -> Effects:
     """The cases must have advice, and both outcomes. The work is bounded, however large the table."""
     sample = _with_strongest_variables(_with_enough_of_each_outcome(cases))
     judge = AdviceJudge(sample)
-    unadjusted = AdviceJudge(sample.keeping(variables=False, advice=True))
+    has_trends = any(piece.is_trend for piece in cases.advice)
+    unadjusted = AdviceJudge(sample.keeping(variables=False, advice=True)) if has_trends else None
     pieces = []
-    for place in range(len(cases.advice)):
+    for place, advice in enumerate(cases.advice):
         effect = judge.adjusted_effect(place)
         piece = PieceEffect(
             adjusted=_odds_ratio(effect),
             adjusted_for=effect.adjusted_for,
-            crude=_odds_ratio(unadjusted.adjusted_effect(place)),
+            crude=_odds_ratio(unadjusted.adjusted_effect(place)) if unadjusted and advice.is_trend else None,
             stated=float(np.exp(effect.stated_log_odds)),
         )
         pieces.append(piece)
@@ -71,7 +71,8 @@ def _with_enough_of_each_outcome(cases: Cases) -> Cases:
 
 def _with_strongest_variables(cases: Cases) -> Cases:
     """In a wide table: the variables that the advice reads, then those most related to the outcome."""
-    coded = {name: Coded.of(cases.table[name]) for name in cases.variables}
+    coded = {name: cases.coded(name) for name in cases.variables}
+    cases = replace(cases, codings=coded)
     widths = {name: width(column, MOST_BENDS) for name, column in coded.items()}
     if sum(widths.values()) <= MOST_COLUMNS:
         return cases

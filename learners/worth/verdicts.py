@@ -101,7 +101,7 @@ def _ends(cases: Cases, place: int) -> TrendEnds:
 
 def _adjusted(verdict: FairVerdict, piece: Piece, effect: PieceEffect) -> FairVerdict:
     # A rule's crude interval is exact, and so is kept wherever there is nothing to adjust for.
-    crude = effect.crude if piece.is_trend else verdict.odds_ratio
+    crude = effect.crude or verdict.odds_ratio
     adjusted = effect.adjusted if effect.adjusted_for else crude
     standing = standing_of(adjusted, effect.stated, piece.direction)
     crude_standing = standing_of(crude, effect.stated, piece.direction)

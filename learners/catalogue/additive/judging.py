@@ -1,7 +1,7 @@
 """What all the cases say of the advice, judged with the additive model whichever learner a study uses."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.special import logsumexp
@@ -9,8 +9,8 @@ from scipy.special import logsumexp
 from kb.conditions import sources
 from learners.catalogue.additive.layout import CodedCases, Layout
 from learners.catalogue.additive.learner import evidence_weights
-from learners.estimators.posterior import Posterior, fit_posterior
-from learners.estimators.priors import Prior, Stance
+from learners.estimators.posterior import Posterior, fit_posterior, settle
+from learners.estimators.ridge import RidgeSolution
 from learners.training.cases import Cases
 from learners.training.settings import Settings
 
@@ -19,7 +19,6 @@ OPEN_MIND = 2.5  # the deviation of a prior that says almost nothing of a log od
 ADJUSTERS_SPREAD = 1.5
 ADJUSTERS_BEND = 0.25  # as a share of that
 MOST_REFITTED_CELLS = 5 * 10**7  # in the design, times the pieces; beyond it, one Newton step must do
-_NO_OPINION = Stance(probability=1, trust=0, doubt=1, shared=0)
 
 
 @dataclass(frozen=True)
@@ -58,23 +57,24 @@ class AdviceJudge:
         """One piece, adjusted for the variables that it does not read, and without its own prior."""
         layout = self.layout
         left_out = self._variables_read(place)
-        prior = Prior(
-            covariance=self._covariance_without(left_out),
-            stated=np.array([OPEN_MIND]),
-            column=layout.prior.column[[place]],
-            stances=(_NO_OPINION,),
-            spreads=(ADJUSTERS_SPREAD,),
+        column = layout.prior.column[place]
+        has_own_column = column >= layout.variable_columns
+        adjusters = self._columns_without(left_out)
+        solve = partial(
+            RidgeSolution,
+            columns=np.append(adjusters, column),
+            variances=np.append(
+                self._variances[adjusters], OPEN_MIND**2 + has_own_column * ADJUSTERS_SPREAD**2
+            ),
         )
         if layout.design.X.size * len(self.cases.advice) > MOST_REFITTED_CELLS:
-            posterior = Posterior(layout.design, prior, self._posterior.quadratic)
+            solution = solve(self._posterior.quadratic)
         else:
-            posterior = fit_posterior(layout.design, prior, self._posterior.quadratic)
-        weight = posterior.advice_weights.item()
-        variance = posterior.advice_variances.item()
+            solution = settle(layout.design, solve, self._posterior.quadratic)
         rise = layout.rise(place)
         return AdjustedEffect(
-            log_odds=float(weight * rise),
-            standard_error=float(np.sqrt(variance) * abs(rise)),
+            log_odds=float(solution.mode[column] * rise),
+            standard_error=solution.last_standard_error * abs(rise),
             stated_log_odds=float(layout.prior.stated[place] * rise),
             adjusted_for=len(self.cases.variables) - len(left_out),
         )
@@ -90,10 +90,14 @@ class AdviceJudge:
     def _sources(self) -> dict[str, list[str]]:
         return {name: sources([name], self.cases.dictionary) for name in self.cases.variables}
 
-    def _covariance_without(self, variables: list[str]) -> np.ndarray:
-        """Their weights are held at zero, so that the design need not be copied."""
-        is_bend = self.layout.prior.covariance.diagonal() < 1
-        scale = np.where(is_bend, ADJUSTERS_BEND, 1.0)
+    def _columns_without(self, variables: list[str]) -> np.ndarray:
+        is_kept = np.ones(self.layout.variable_columns, bool)
         for name in variables:
-            scale[self.layout.places[name]] = 1e-6
-        return np.diag(scale**2)
+            is_kept[self.layout.places[name]] = False
+        return np.flatnonzero(is_kept)
+
+    @cached_property
+    def _variances(self) -> np.ndarray:
+        """Of the weight of each of the variables' columns, where they only adjust."""
+        is_bend = self.layout.prior.covariance.diagonal() < 1
+        return (ADJUSTERS_SPREAD * np.where(is_bend, ADJUSTERS_BEND, 1.0)) ** 2

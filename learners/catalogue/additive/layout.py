@@ -32,7 +32,7 @@ class CodedCases:
 
     def __init__(self, cases: Cases):
         self.cases = cases
-        self.variables = {name: Coded.of(cases.table[name]) for name in cases.variables}
+        self.variables = {name: cases.coded(name) for name in cases.variables}
         self.advice = [self._coded(*pair) for pair in zip(cases.advice, cases.advice_values, strict=True)]
         numbers = sum(coded.is_number for coded in self.variables.values())
         self.most_bends = most_bends(numbers)
