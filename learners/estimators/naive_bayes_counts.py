@@ -4,11 +4,12 @@ Counts add up, so a model without some cases is the whole table's counts less th
 once; a training fold's model and its inner models then cost only as much as the cases that they leave out.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from learners.estimators.columns import Coded
+from learners.estimators.naive_bayes_columns import Stack, count, look_up
 from learners.estimators.naive_bayes_evidence import ByCurve, ByLevel, ByRange, Evidence, curve_evidence
 from learners.estimators.weighting import Weighting
 
@@ -17,22 +18,8 @@ NO_ROWS = np.empty(0, np.intp)
 
 
 @dataclass(frozen=True)
-class Counted:
-    """One column: its distinct values, each case's position among them, and the counts by class."""
-
-    values: np.ndarray  # sorted numbers, or levels
-    codes: np.ndarray  # len(values) where missing
-    counts: np.ndarray  # 2 × (values + 1)
-
-    @classmethod
-    def of(cls, coded: Coded, y: np.ndarray, weight: np.ndarray | None) -> "Counted":
-        counts = _count(y.astype(np.intp), 2, coded.codes, len(coded.values) + 1, weight)
-        return cls(coded.values, coded.codes, counts)
-
-
-@dataclass(frozen=True)
 class Moments:
-    """Of a number, where it is known. Each array is classes × models."""
+    """Of some numbers, where they are known. Each array is classes × columns × models."""
 
     cases: np.ndarray
     mean: np.ndarray
@@ -40,13 +27,21 @@ class Moments:
 
 
 @dataclass(frozen=True)
-class Learnt:
-    """What a fold's models have learnt of one column."""
+class Groups:
+    """How a stack's values were merged into ranges or pooled levels. The last group stands for missing."""
 
-    evidence: Evidence  # of model 0
-    added: np.ndarray  # to the log-odds of each case that was asked for
-    # Where values are grouped: each code's group, and models × groups of evidence.
-    groups: tuple[np.ndarray, np.ndarray] | None = None
+    of_code: np.ndarray  # columns × codes
+    evidence: np.ndarray  # columns × models × groups
+    cases: np.ndarray  # columns × codes, in the training fold
+
+
+@dataclass(frozen=True)
+class Learnt:
+    """What a fold's models have learnt of a stack's columns."""
+
+    evidence: Sequence[Evidence]  # of model 0
+    added: np.ndarray  # columns × the cases that were asked for: to their log-odds
+    groups: Groups | None = None
 
 
 class Fold:
@@ -67,7 +62,8 @@ class Fold:
         part: np.ndarray = NO_ROWS,
         scored: np.ndarray = NO_ROWS,
     ):
-        self.held, self.inner = held, inner
+        self.held = held
+        self.inner = inner
         self.held_class = y[held].astype(np.intp)
         self.inner_slot = 2 * (part + 1) + y[inner]
         self.models = part.max(initial=-1) + 2
@@ -77,7 +73,7 @@ class Fold:
         self.asked_model = np.zeros(len(self.asked), np.intp)
         self.asked_model[len(held) : len(held) + len(scored)] = part[scored] + 1
         trained = np.bincount(y, weight, 2) - np.bincount(self.held_class, self.held_weight, 2)
-        self.totals = self.by_model(trained[:, None], 0)[..., 0]
+        self.totals = self.by_model(trained[None, :, None], 0)[0, ..., 0]
         self.class_weight = weighting.of_classes(self.totals) if weighting else None
 
     def prior(self) -> np.ndarray:
@@ -85,97 +81,120 @@ class Fold:
         totals = self.totals if self.class_weight is None else self.totals * self.class_weight
         return np.log((totals[:, 1] + 1) / (totals[:, 0] + 1))
 
-    def learn(self, column: Counted) -> Learnt:
-        counts = self.training_counts(column)
-        numeric = column.values.dtype != object
+    def learn(self, stack: Stack) -> Learnt:
+        counts = self.training_counts(stack)
         if self.class_weight is None:
-            return self._ranges(column, counts) if numeric else self._pooled_levels(column, counts)
-        if numeric:
-            return self._curves(column, counts)
-        counts = self.by_model(counts, column.codes[self.inner])[..., :-1] * self.class_weight[..., None] + 1
-        share = counts / counts.sum(axis=2, keepdims=True)
-        log_ratio = _with_missing(np.log(share[:, 1] / share[:, 0]))
-        evidence = ByLevel(column.values, log_ratio[0, :-1])
-        return Learnt(evidence, log_ratio[self.asked_model, column.codes[self.asked]])
+            return self._ranges(stack, counts) if stack.are_numbers else self._pooled_levels(stack, counts)
+        if stack.are_numbers:
+            return self._curves(stack, counts)
+        return self._weighted_levels(stack, counts, self.class_weight)
 
-    def training_counts(self, column: Counted) -> np.ndarray:
-        held = _count(self.held_class, 2, column.codes[self.held], column.counts.shape[1], self.held_weight)
-        return _less(column.counts, held)
+    def training_counts(self, stack: Stack) -> np.ndarray:
+        """Columns × classes × codes."""
+        held = count(self.held_class, 2, stack.at(self.held), stack.width, self.held_weight)
+        return _less(stack.counts, held)
 
     def by_model(self, counts: np.ndarray, inner_codes: np.ndarray | int) -> np.ndarray:
-        """Models × classes × codes, from the training fold's counts and the inner cases' codes."""
-        left_out = _count(self.inner_slot, 2 * self.models, inner_codes, counts.shape[1], self.inner_weight)
-        return _less(counts, left_out.reshape(self.models, 2, -1))
+        """Columns × models × classes × codes, from the training fold's counts and the inner cases' codes."""
+        columns, _, width = counts.shape
+        left_out = count(self.inner_slot, 2 * self.models, inner_codes, width, self.inner_weight)
+        return _less(counts[:, None], left_out.reshape(columns, self.models, 2, width))
 
-    def _ranges(self, column: Counted, counts: np.ndarray) -> Learnt:
-        ranges = int(np.clip(np.sqrt(self.totals[0].min()) / 2, 2, MOST_RANGES))
-        cuts = _quantile_cuts(column.values, counts[0, :-1] + counts[1, :-1], ranges)
-        starts = np.searchsorted(column.values, cuts, side="right")
-        sizes = np.diff(starts, prepend=0, append=len(column.values))
-        group = np.repeat(np.arange(len(cuts) + 2), [*sizes, 1])
-        log_ratio, asked = self._grouped(column, counts, group)
-        return Learnt(ByRange(cuts, log_ratio[0, :-1]), asked, (group, log_ratio))
+    def _as_asked(self, tables: np.ndarray, asked_codes: np.ndarray) -> np.ndarray:
+        """From columns × models × codes to columns × the cases that were asked for."""
+        return look_up(tables, self.asked_model * tables.shape[-1] + asked_codes)
 
-    def _pooled_levels(self, column: Counted, counts: np.ndarray) -> Learnt:
-        cases, levels = counts.sum(axis=0), len(column.values)
-        rare = cases < np.clip(self.totals[0].sum() / 200, 3, 30)
-        group = np.where(rare, levels, np.arange(levels + 1))
-        group[cases == 0] = group[-1] = levels + 1  # a level that training never saw is as good as missing
-        log_ratio, asked = self._grouped(column, counts, group)
-        return Learnt(ByLevel(column.values, log_ratio[0, group[:-1]]), asked, (group, log_ratio))
+    def _ranges(self, stack: Stack, counts: np.ndarray) -> Learnt:
+        ranges = int(min(max(np.sqrt(self.totals[0].min()) / 2, 2), MOST_RANGES))
+        cases = counts[:, 0] + counts[:, 1]
+        cuts = [
+            _quantile_cuts(values, cases[at, : len(values)], ranges) for at, values in enumerate(stack.values)
+        ]
+        range_of_code = np.array(
+            [own.searchsorted(numbers) for own, numbers in zip(cuts, stack.numbers, strict=True)]
+        )
+        range_of_code[:, -1] = max(map(len, cuts)) + 1
+        log_ratio, added = self._grouped(stack, counts, range_of_code)
+        evidence = [ByRange(own, log_ratio[at, 0, : len(own) + 1]) for at, own in enumerate(cuts)]
+        return Learnt(evidence, added, Groups(range_of_code, log_ratio, cases))
 
-    def _grouped(
-        self, column: Counted, counts: np.ndarray, group: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """`group` merges the column's codes; its last and highest entry stands for missing."""
-        counts = np.array([np.bincount(group, of_class) for of_class in counts])
-        counts = self.by_model(counts, group[column.codes[self.inner]])[..., :-1]
+    def _pooled_levels(self, stack: Stack, counts: np.ndarray) -> Learnt:
+        cases = counts[:, 0] + counts[:, 1]
+        pooled = stack.width - 1
+        missing = stack.width
+        is_rare = cases < min(max(self.totals[0].sum() / 200, 3), 30)
+        group = np.where(is_rare, pooled, np.arange(stack.width))
+        group[cases == 0] = missing  # a level that training never saw is as good as missing
+        group[:, -1] = missing
+        log_ratio, added = self._grouped(stack, counts, group)
+        return Learnt(
+            _by_level(stack, look_up(log_ratio[:, 0], group)), added, Groups(group, log_ratio, cases)
+        )
+
+    def _grouped(self, stack: Stack, counts: np.ndarray, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """`group` merges each column's codes; its last and highest entry stands for missing."""
+        groups = group[0, -1] + 1
+        merged = [count(0, 1, group, groups, counts[:, side]) for side in (0, 1)]
+        counts = self.by_model(np.hstack(merged), look_up(group, stack.at(self.inner)))
+        counts[..., -1] = 0
         # Each group gains one imaginary case of the rarer class and, in proportion, more of the other.
         # One of each, as Laplace has it, would let a small group without any event raise the risk.
-        totals = counts.sum(axis=2, keepdims=True)
-        rarer = totals.min(axis=1, keepdims=True)
+        totals = counts.sum(axis=3, keepdims=True)
+        rarer = np.minimum(totals[:, :, :1], totals[:, :, 1:])
         smoothed = np.log1p(counts * rarer / np.where(rarer > 0, totals, 1))
-        log_ratio = _with_missing(smoothed[:, 1] - smoothed[:, 0])
-        return log_ratio, log_ratio[self.asked_model, group[column.codes[self.asked]]]
+        log_ratio = smoothed[:, :, 1] - smoothed[:, :, 0]
+        return log_ratio, self._as_asked(log_ratio, look_up(group, stack.at(self.asked)))
 
-    def _curves(self, column: Counted, counts: np.ndarray) -> Learnt:
-        seen = column.values[counts[0, :-1] + counts[1, :-1] > 0]
-        step = (seen[-1] - seen[0]) / (len(seen) - 1) if len(seen) > 1 else 0.01
-        rounded = np.append(np.rint(column.values / step) * step, np.nan)
-        moments = self.moments(rounded, counts[:, :-1], column.codes[self.inner])
+    def _weighted_levels(self, stack: Stack, counts: np.ndarray, class_weight: np.ndarray) -> Learnt:
+        counts = self.by_model(counts, stack.at(self.inner)) * class_weight[..., None] + 1
+        totals = np.vecdot(counts, stack.is_value[:, None, None])
+        share = counts / np.maximum(totals, 1)[..., None]
+        log_ratio = np.log(share[:, :, 1] / share[:, :, 0])
+        log_ratio[..., -1] = 0
+        return Learnt(_by_level(stack, log_ratio[:, 0]), self._as_asked(log_ratio, stack.at(self.asked)))
+
+    def _curves(self, stack: Stack, counts: np.ndarray) -> Learnt:
+        is_seen = counts[:, 0, :-1] + counts[:, 1, :-1] > 0
+        step = np.array([[_step(numbers[:-1][is_seen[at]])] for at, numbers in enumerate(stack.numbers)])
+        rounded = np.rint(stack.numbers / step) * step
+        moments = self.moments(rounded, counts, stack.at(self.inner))
         mean = moments.mean
         deviation = np.maximum(moments.deviation, step / 6)
-        evidence = ByCurve(np.array(step), mean[:, 0], deviation[:, 0])
-        codes, model = column.codes[self.asked], self.asked_model
-        if len(rounded) * self.models < len(codes):
-            by_value = curve_evidence(rounded, step, mean[..., None], deviation[..., None])
-            return Learnt(evidence, by_value[model, codes])
-        added = curve_evidence(rounded[codes], step, mean.take(model, 1), deviation.take(model, 1))
+        evidence = [
+            ByCurve(np.array(size), mean[:, at, 0], deviation[:, at, 0]) for at, [size] in enumerate(step)
+        ]
+        codes = stack.at(self.asked)
+        if stack.width * self.models < len(self.asked):
+            by_code = curve_evidence(rounded[:, None], step[:, None], mean[..., None], deviation[..., None])
+            return Learnt(evidence, self._as_asked(by_code, codes))
+        model = self.asked_model
+        added = curve_evidence(look_up(rounded, codes), step, mean.take(model, 2), deviation.take(model, 2))
         return Learnt(evidence, added)
 
-    def moments(self, rounded: np.ndarray, counts: np.ndarray, inner_codes: np.ndarray) -> Moments:
-        """`rounded` has a number for each code. Sums are about the class's mean, to keep their digits."""
-        cases = counts.sum(axis=1)
-        centre = counts @ rounded[:-1] / np.where(cases > 0, cases, 1)
-        squares = np.vecdot(counts, np.square(rounded[:-1] - centre[:, None]))
-        known = inner_codes < len(rounded) - 1
-        offset = np.where(known, rounded[inner_codes] - centre[self.inner_slot & 1], 0)
+    def moments(self, numbers: np.ndarray, counts: np.ndarray, inner_codes: np.ndarray) -> Moments:
+        """`numbers` is columns × codes. Sums are about the class's mean, to keep their digits."""
+        values = numbers[:, None, :-1]
+        counts = counts[..., :-1]
+        cases = counts.sum(axis=2)
+        centre = np.vecdot(counts, values) / np.where(cases > 0, cases, 1)
+        squares = np.vecdot(counts, np.square(values - centre[..., None]))
+        known = inner_codes < values.shape[-1]
+        offset = np.where(known, look_up(numbers, inner_codes) - centre.take(self.inner_slot & 1, axis=1), 0)
         weight = known if self.inner_weight is None else known * self.inner_weight
-        gone, first, second = (
-            np.bincount(self.inner_slot, part, 2 * self.models).reshape(-1, 2)
-            for part in (weight, weight * offset, weight * offset * offset)
-        )
-        cases = _less(cases, gone)
+        gone = self._left_out(weight)
+        first = self._left_out(weight * offset)
+        second = self._left_out(weight * offset * offset)
+        cases = _less(cases[:, None], gone)
         per_case = (cases > 0) / np.where(cases > 0, cases, 1)
         shift = -first * per_case
-        variance = np.maximum((squares - second) * per_case - shift**2, 0)
-        return Moments(cases.T, ((centre + shift) * (cases > 0)).T, np.sqrt(variance).T)
+        mean = (centre[:, None] + shift) * (cases > 0)
+        variance = np.maximum((squares[:, None] - second) * per_case - shift**2, 0)
+        return Moments(*np.moveaxis(np.array([cases, mean, np.sqrt(variance)]), -1, 1))
 
-
-def _count(
-    slot: np.ndarray, slots: int, codes: np.ndarray | int, width: int, weight: np.ndarray | None
-) -> np.ndarray:
-    return np.bincount(slot * width + codes, weight, slots * width).reshape(slots, width)
+    def _left_out(self, amounts: np.ndarray) -> np.ndarray:
+        """From columns × inner cases to columns × models × classes: the sum over those that a model lacks."""
+        sums = [np.bincount(self.inner_slot, of_column, 2 * self.models) for of_column in amounts]
+        return np.reshape(sums, (len(amounts), self.models, 2))
 
 
 def _less(counts: np.ndarray, gone: np.ndarray) -> np.ndarray:
@@ -184,13 +203,20 @@ def _less(counts: np.ndarray, gone: np.ndarray) -> np.ndarray:
     return left if left.dtype.kind == "i" else np.where(left > 1e-9 * counts, left, 0)
 
 
-def _with_missing(log_ratio: np.ndarray) -> np.ndarray:
-    return np.concatenate([log_ratio, np.zeros((len(log_ratio), 1))], axis=1)
+def _by_level(stack: Stack, log_ratio: np.ndarray) -> list[Evidence]:
+    return [ByLevel(levels, log_ratio[at, : len(levels)]) for at, levels in enumerate(stack.values)]
+
+
+def _step(seen: np.ndarray) -> float:
+    """Weka's precision: the mean gap between the distinct values."""
+    return (seen[-1] - seen[0]) / (len(seen) - 1) if len(seen) > 1 else 0.01
 
 
 def _quantile_cuts(values: np.ndarray, cases: np.ndarray, ranges: int) -> np.ndarray:
     """Cuts between distinct values. One that fills a range, such as a count of zero, gets its own."""
-    values, cases = values[cases > 0], cases[cases > 0]
+    is_seen = cases > 0
+    values = values[is_seen]
+    cases = cases[is_seen]
     if len(values) <= ranges:
         below = np.arange(len(values) - 1)
     else:

@@ -50,7 +50,9 @@ Evidence = ByLevel | ByRange | ByCurve
 _FORMS = {"levels": ByLevel, "cuts": ByRange, "step": ByCurve}
 
 
-def curve_evidence(rounded: np.ndarray, step: float, mean: np.ndarray, deviation: np.ndarray) -> np.ndarray:
+def curve_evidence(
+    rounded: np.ndarray, step: float | np.ndarray, mean: np.ndarray, deviation: np.ndarray
+) -> np.ndarray:
     """`mean` and `deviation` have the two classes on their first axis."""
     offset = rounded - mean
     # A plain difference loses the far upper tail. Weka's does too, and its scores are the reference.
@@ -63,7 +65,7 @@ def parameters_of(evidence: Evidence) -> int:
     """Two normal curves make a parabola of log-odds. Ranges or levels that were pooled count as one."""
     if isinstance(evidence, ByCurve):
         return 2
-    return max(len(np.unique(evidence.log_ratio)) - 1, 0)
+    return max(len(set(evidence.log_ratio.tolist())) - 1, 0)
 
 
 def evidence_to_data(evidence: Evidence) -> dict[str, Any]:

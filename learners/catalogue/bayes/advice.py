@@ -1,12 +1,15 @@
 """What a piece of advice adds in Naive Bayes: its stated size, corrected by the cases, and never reversed."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logit, softmax
+from scipy.special import expit, logit
 
 from learners.catalogue.bayes.scorer import AdviceEvidence
-from learners.estimators.naive_bayes_counts import Counted, Fold, Learnt
+from learners.estimators.curves import Curve
+from learners.estimators.naive_bayes_columns import Stack, look_up
+from learners.estimators.naive_bayes_counts import Fold, Groups
 from learners.estimators.naive_bayes_evidence import ByLevel
 from learners.training.advice import AdviceColumn, Piece
 
@@ -16,94 +19,145 @@ SPREAD_IF_WRONG = 1.0  # of its log odds ratio, around zero
 
 
 @dataclass(frozen=True)
-class LearntPiece:
-    """A piece's evidence in a fold's full model, and what it adds for each case that the fold asked about."""
+class LearntPieces:
+    """A stack's evidence in a fold's full model, and what it adds for each case that the fold asked about."""
 
-    evidence: AdviceEvidence
-    added: np.ndarray
+    evidence: list[AdviceEvidence]
+    added: np.ndarray  # pieces × cases
 
 
 @dataclass(frozen=True)
 class SoleVariable:
     """The one variable that a piece reads."""
 
-    name: str
-    column: Counted
+    stack: int  # the place of the variable's stack
+    row: int  # and its own place in that
     piece_code: np.ndarray  # the piece's code at each of the variable's
 
-    @classmethod
-    def of(cls, name: str, column: Counted, piece: Counted) -> "SoleVariable":
-        piece_code = np.full(len(column.values) + 1, len(piece.values))
-        piece_code[column.codes] = piece.codes
-        return cls(name, column, piece_code)
+
+def as_in_weka(rules: Stack, fold: Fold) -> LearntPieces:
+    """Each rule as one more yes/no variable, whatever its author said of it."""
+    learnt = fold.learn(rules)
+    sides = [one.log_ratio.tolist() for one in learnt.evidence if isinstance(one, ByLevel)]
+    return LearntPieces([AdviceEvidence.of_rule(*pair) for pair in sides], learnt.added)
 
 
-def as_in_weka(column: Counted, fold: Fold) -> LearntPiece:
-    """A rule as one more yes/no variable, whatever its author said of it."""
-    learnt = fold.learn(column)
-    assert isinstance(learnt.evidence, ByLevel)
-    return LearntPiece(AdviceEvidence.of_rule(*learnt.evidence.log_ratio.tolist()), learnt.added)
+@dataclass(frozen=True)
+class _Observed:
+    """What a fold's training cases say of a stack's pieces."""
+
+    columns: list[AdviceColumn]
+    heights: np.ndarray  # pieces × codes: the number that stands for each piece, or 0 where it is unknown
+    # These are pieces × models.
+    centre: np.ndarray  # of the heights, half-way between the two classes' means
+    log_odds: np.ndarray
+    precision: np.ndarray
 
 
-class StatedPiece:
-    """A piece's log odds ratio in each of a fold's models: the stated one, averaged with the cases'."""
+class StatedPieces:
+    """Each piece's log odds ratio in each of a fold's models: the stated one, averaged with the cases'."""
 
-    def __init__(self, piece: Piece, column: Counted, fold: Fold):
-        self.direction = piece.direction
+    def __init__(self, pieces: Sequence[Piece], stack: Stack, fold: Fold):
+        """The pieces are those of the stack: all rules, or all trends."""
         self.fold = fold
-        counts = fold.training_counts(column)[:, :-1]
-        advice = AdviceColumn.from_counts(piece, column.values, counts.sum(axis=0))
-        self.by_code = np.append(advice.curve.at(column.values), np.nan)
-        moments = fold.moments(self.by_code, counts, column.codes[fold.inner])
-        centre = moments.mean.mean(axis=0)
-        self.curve = replace(advice.curve, heights=advice.curve.heights - centre[0])
-        self.asked = np.nan_to_num(self.by_code[column.codes[fold.asked]] - centre[fold.asked_model])
-        if piece.is_trend:
-            observed, precision = _slope(moments.cases, moments.mean, moments.deviation)
-        else:
-            observed, precision = _log_odds_ratio(moments.cases, moments.mean - advice.curve.heights[0])
-        self.log_odds = _corrected(piece.stated_log_odds(advice.low, advice.high), observed, precision)
+        self.direction = np.array([[piece.direction] for piece in pieces])
+        self.observed = _of_trends(pieces, stack, fold) if pieces[0].is_trend else _of_rules(stack, fold)
+        columns = zip(pieces, self.observed.columns, strict=True)
+        stated = np.array([[piece.stated_log_odds(column.low, column.high)] for piece, column in columns])
+        self.log_odds = _corrected(stated, self.observed.log_odds, self.observed.precision)
+        self.weights = _never_reversed(self.log_odds, self.direction)
+        codes = stack.at(fold.asked)
+        centre = self.observed.centre.take(fold.asked_model, axis=1)
+        self.asked = (look_up(self.observed.heights, codes) - centre) * (codes < stack.width - 1)
 
-    def alone(self) -> LearntPiece:
-        return self._adding(_never_reversed(self.log_odds, self.direction))
+    def alone(self) -> LearntPieces:
+        return self._adding(self.weights)
 
-    def beside(self, variable: SoleVariable, learnt: Learnt) -> LearntPiece:
-        """It adds only what its variable's own evidence lacks along it, so nothing is counted twice."""
-        if learnt.groups is None:  # Weka's normal curve is a trend already
-            return self._adding(np.zeros_like(self.log_odds))
-        group, evidence = learnt.groups
-        cases = self.fold.training_counts(variable.column).sum(axis=0)
-        heights = np.nan_to_num(self.by_code[variable.piece_code])
-        along = evidence @ np.bincount(group, cases * heights, evidence.shape[1]) / (cases @ heights**2 or 1)
-        lacking = self.log_odds - along
-        is_overruled = self.log_odds * self.direction <= 0
-        return self._adding(np.where(is_overruled, _never_reversed(lacking, self.direction), lacking))
+    def beside(
+        self, variables: Sequence[SoleVariable | None], groups: Sequence[Groups | None]
+    ) -> LearntPieces:
+        """A piece adds only what its sole variable's evidence lacks along it, so nothing is counted twice.
 
-    def _adding(self, slope: np.ndarray) -> LearntPiece:
-        weight = float(_never_reversed(self.log_odds, self.direction)[0])
-        evidence = AdviceEvidence(self.curve.times(float(slope[0])), weight)
-        return LearntPiece(evidence, slope[self.fold.asked_model] * self.asked)
+        There is one of `variables` for each piece, and one of `groups` for each stack of variables.
+        """
+        slopes = self.weights.copy()
+        for row, variable in enumerate(variables):
+            if variable:
+                slopes[row] = self._lacking(row, variable, groups[variable.stack])
+        return self._adding(slopes)
+
+    def _lacking(self, row: int, variable: SoleVariable, groups: Groups | None) -> np.ndarray:
+        log_odds = self.log_odds[row]
+        if groups is None:  # Weka's normal curve is a trend already
+            return np.zeros_like(log_odds)
+        evidence = groups.evidence[variable.row]
+        cases = groups.cases[variable.row]
+        heights = self.observed.heights[row, variable.piece_code]
+        by_group = np.bincount(groups.of_code[variable.row], cases * heights, evidence.shape[1])
+        lacking = log_odds - evidence @ by_group / (cases @ heights**2 or 1)
+        is_overruled = log_odds * self.direction[row] <= 0
+        return np.where(is_overruled, _never_reversed(lacking, self.direction[row]), lacking)
+
+    def _adding(self, slopes: np.ndarray) -> LearntPieces:
+        """`slopes` is pieces × models."""
+        observed = self.observed
+        evidence = []
+        for row, column in enumerate(observed.columns):
+            heights = slopes[row, 0] * (column.curve.heights - observed.centre[row, 0])
+            evidence.append(AdviceEvidence(Curve(column.curve.knots, heights), float(self.weights[row, 0])))
+        return LearntPieces(evidence, slopes.take(self.fold.asked_model, axis=1) * self.asked)
 
 
-def _corrected(stated: float, observed: np.ndarray, precision: np.ndarray) -> np.ndarray:
+def _of_rules(rules: Stack, fold: Fold) -> _Observed:
+    by_model = fold.by_model(fold.training_counts(rules), rules.at(fold.inner))
+    false, true, _ = by_model.transpose(3, 2, 0, 1)  # each is classes × rules × models
+    cases = false + true
+    of_both_classes = _share(true.sum(axis=0), cases.sum(axis=0), if_none=0)[:, :1]
+    share_true = _share(true, cases, if_none=of_both_classes)
+    return _Observed(
+        [AdviceColumn.of_rule(share) for share in of_both_classes[:, 0].tolist()],
+        np.hstack([-of_both_classes, 1 - of_both_classes, np.zeros_like(of_both_classes)]),
+        (share_true[0] + share_true[1]) / 2 - of_both_classes,
+        *_log_odds_ratio(cases, true),
+    )
+
+
+def _share(part: np.ndarray, whole: np.ndarray, if_none: np.ndarray | float) -> np.ndarray:
+    return np.where(whole > 0, part / np.where(whole > 0, whole, 1), if_none)
+
+
+def _of_trends(pieces: Sequence[Piece], trends: Stack, fold: Fold) -> _Observed:
+    counts = fold.training_counts(trends)
+    columns = [
+        AdviceColumn.from_counts(piece, values, cases[: len(values)])
+        for piece, values, cases in zip(pieces, trends.values, counts.sum(axis=1), strict=True)
+    ]
+    heights = np.array([column.curve.at(trends.numbers[row]) for row, column in enumerate(columns)])
+    moments = fold.moments(heights, counts, trends.at(fold.inner))
+    slope, precision = _slope(moments.cases, moments.mean, moments.deviation)
+    return _Observed(columns, heights, moments.mean.mean(axis=0), slope, precision)
+
+
+def _corrected(stated: np.ndarray, observed: np.ndarray, precision: np.ndarray) -> np.ndarray:
     """The posterior mean of a log odds ratio, given an estimate of it and that estimate's precision."""
-    mean = np.array([[stated], [0]])  # if the piece is about right, and if it is not
-    variance = np.array([[(DOUBT * stated) ** 2], [SPREAD_IF_WRONG**2]])
+    mean = np.array([stated, np.zeros_like(stated)])  # if the piece is about right, and if it is not
+    variance = np.array([DOUBT * stated, np.full_like(stated, SPREAD_IF_WRONG)]) ** 2
     certainty = precision / (1 + variance * precision)
     log_evidence = -(np.log1p(variance * precision) + certainty * (observed - mean) ** 2) / 2
-    probability = softmax(log_evidence + np.log([[BELIEF], [1 - BELIEF]]), axis=0)
-    return (probability * (mean + variance * certainty * (observed - mean))).sum(axis=0)
+    is_right = expit(logit(BELIEF) + log_evidence[0] - log_evidence[1])
+    if_right, if_wrong = mean + variance * certainty * (observed - mean)
+    return is_right * if_right + (1 - is_right) * if_wrong
 
 
-def _never_reversed(log_odds: np.ndarray, direction: int) -> np.ndarray:
+def _never_reversed(log_odds: np.ndarray, direction: np.ndarray) -> np.ndarray:
     return np.where(log_odds * direction > 0, log_odds, 0)
 
 
-def _log_odds_ratio(cases: np.ndarray, share_true: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """With its precision, for each model. The arguments are classes × models."""
+def _log_odds_ratio(cases: np.ndarray, true: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """With its precision. The arguments have the classes on their first axis."""
     # Half an imaginary case of the rarer class on each side, and in proportion more of the other.
     imaginary = 0.5 * np.maximum(cases, 1) / np.maximum(cases.min(axis=0), 1)
-    share = (cases * share_true + imaginary) / (cases + 2 * imaginary)
+    share = (true + imaginary) / (cases + 2 * imaginary)
     variance = (1 / ((cases + 1) * share * (1 - share))).sum(axis=0)
     return logit(share[1]) - logit(share[0]), 1 / variance
 

@@ -1,13 +1,15 @@
 """Naive Bayes. Its log-odds are a sum over columns, so one pass gives every arm and every inner model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from learners.catalogue.bayes.advice import LearntPiece, SoleVariable, StatedPiece, as_in_weka
-from learners.catalogue.bayes.scorer import BayesScorer
+from learners.catalogue.bayes.advice import LearntPieces, SoleVariable, StatedPieces, as_in_weka
+from learners.catalogue.bayes.scorer import AdviceEvidence, BayesScorer
 from learners.estimators.columns import Coded
-from learners.estimators.naive_bayes_counts import Counted, Fold, Learnt
+from learners.estimators.naive_bayes_columns import Stack, stacked
+from learners.estimators.naive_bayes_counts import Fold, Groups
 from learners.estimators.naive_bayes_evidence import Evidence
 from learners.training.advice import Piece
 from learners.training.cases import Cases
@@ -57,32 +59,51 @@ class NaiveBayesLearner(Learner):
 
 
 @dataclass(frozen=True)
+class LearntVariables:
+    evidence: dict[str, Evidence]
+    added: np.ndarray  # by all of them, to the log-odds of each case that a fold asked about
+    groups: list[Groups | None]  # for each stack, if a piece of advice needs them
+
+
+@dataclass(frozen=True)
+class LearntAdvice:
+    """Advice counts in full in the arm without variables. Beside them, it may add less."""
+
+    alone: tuple[AdviceEvidence, ...]
+    beside_variables: tuple[AdviceEvidence, ...]
+    added_alone: np.ndarray  # by all the pieces
+    added_beside_variables: list[np.ndarray]  # by each piece
+
+
+@dataclass(frozen=True)
 class LearntFold:
     """What a fold's models have learnt, and the terms of the log-odds of each case that it asked about."""
 
     prior: float
-    evidence: dict[str, Evidence]
     from_prior: np.ndarray
-    from_variables: np.ndarray
-    advice_alone: list[LearntPiece]
-    advice_beside_variables: list[LearntPiece]
+    variables: LearntVariables
+    advice: LearntAdvice
 
     def scorer(self, sources: Sources) -> BayesScorer:
-        advice = tuple(piece.evidence for piece in self._advice(sources))
-        return BayesScorer(self.prior, self.evidence if sources.variables else {}, advice)
+        if not sources.variables:
+            return BayesScorer(self.prior, {}, self.advice.alone)
+        advice = self.advice.beside_variables if sources.advice else ()
+        return BayesScorer(self.prior, self.variables.evidence, advice)
 
-    def margins(self, sources: Sources) -> np.ndarray:
-        from_advice = sum(piece.added for piece in self._advice(sources))
-        return self.from_prior + sources.variables * self.from_variables + from_advice
+    def margins(self, arms: Sequence[str], *, without_each_piece: bool) -> np.ndarray:
+        """A row for each arm, and then, if they are wanted, one for `data_rules` without each piece."""
+        from_pieces = self.advice.added_beside_variables if without_each_piece else []
+        margins = np.empty((len(arms) + len(from_pieces), len(self.from_prior)))
+        for row, arm in enumerate(arms):
+            margins[row] = self._of_arm(ARMS[arm])
+        _sum_without_each(self._of_arm(ARMS["data"]), from_pieces, out=margins[len(arms) :])
+        return margins
 
-    def margins_without_each_piece(self) -> np.ndarray:
-        from_advice = np.array([piece.added for piece in self.advice_beside_variables])
-        return self.from_prior + self.from_variables + _sums_without_each(from_advice)
-
-    def _advice(self, sources: Sources) -> list[LearntPiece]:
-        if not sources.advice:
-            return []
-        return self.advice_beside_variables if sources.variables else self.advice_alone
+    def _of_arm(self, sources: Sources) -> np.ndarray:
+        if not sources.variables:
+            return self.from_prior + self.advice.added_alone
+        from_advice = sum(self.advice.added_beside_variables) if sources.advice else 0
+        return self.from_prior + self.variables.added + from_advice
 
 
 class BayesTrainer:
@@ -91,24 +112,32 @@ class BayesTrainer:
     def __init__(self, cases: Cases, settings: Settings):
         self.cases = cases
         self.weighting = settings.weighting if settings.reweights else None
-        self.variables = {name: self._counted(cases.coded(name)) for name in cases.variables}
-        self.advice = [
-            self._counted(self._coded(piece, values))
-            for piece, values in zip(cases.advice, cases.advice_values, strict=True)
-        ]
-        self.sole_variables = [self._sole(*pair) for pair in zip(cases.advice, self.advice, strict=True)]
+        self.variables = self._stacked({at: cases.coded(name) for at, name in enumerate(cases.variables)})
+        rules, trends = {}, {}
+        for place, (piece, values) in enumerate(zip(cases.advice, cases.advice_values, strict=True)):
+            if piece.is_trend:
+                trends[place] = Coded.of_numbers(values)
+            else:
+                rules[place] = Coded.from_codes(values, _TRUTHS)
+        self.advice = self._stacked(rules) + self._stacked(trends)
+        self.sole_variables = {
+            place: self._sole(cases.advice[place], codes, missing=stack.width - 1)
+            for stack in self.advice
+            for place, codes in zip(stack.places, stack.codes, strict=True)
+        }
 
-    def _sole(self, piece: Piece, column: Counted) -> SoleVariable | None:
-        name = piece.sole_variable(self.cases.variables, self.cases.dictionary)
-        return SoleVariable.of(name, self.variables[name], column) if name else None
+    def _stacked(self, columns: dict[int, Coded]) -> list[Stack]:
+        return list(stacked(columns, self.cases.y, self.cases.weight))
 
-    def _coded(self, piece: Piece, values: np.ndarray) -> Coded:
-        if piece.is_trend:
-            return Coded.of_numbers(values)
-        return Coded.from_codes(values, _TRUTHS if self.weighting else np.array([0.0, 1.0]))
-
-    def _counted(self, coded: Coded) -> Counted:
-        return Counted.of(coded, self.cases.y, self.cases.weight)
+    def _sole(self, piece: Piece, codes: np.ndarray, missing: int) -> SoleVariable | None:
+        if not (name := piece.sole_variable(self.cases.variables, self.cases.dictionary)):
+            return None
+        place = self.cases.variables.index(name)
+        at, stack = next((at, stack) for at, stack in enumerate(self.variables) if place in stack.places)
+        row = stack.places.index(place)
+        piece_code = np.full(stack.width, missing, codes.dtype)
+        piece_code[stack.codes[row]] = codes
+        return SoleVariable(at, row, piece_code)
 
     def train(self, fold: TrainingFold) -> Trained:
         cases = self.cases
@@ -121,43 +150,68 @@ class BayesTrainer:
         learnt = self.learn(models)
 
         scorers: list[Scorer] = [learnt.scorer(ARMS[arm]) for arm in fold.arms]
-        margins = [learnt.margins(ARMS[arm]) for arm in fold.arms]
-        if fold.without_each_piece:
-            margins += list(learnt.margins_without_each_piece())
-        ends = [len(fold.held), len(fold.held) + len(scored)]
-        of_held, of_inner, own = np.split(np.array(margins), ends, axis=1)
+        margins = learnt.margins(fold.arms, without_each_piece=fold.without_each_piece)
+        of_held, of_inner, own = np.split(margins, [len(fold.held), len(fold.held) + len(scored)], axis=1)
         return Trained(scorers, of_held, of_inner, cases.y[inner.rows[scored]], own)
 
     def learn(self, fold: Fold) -> LearntFold:
-        advised = {variable.name for variable in self.sole_variables if variable}
-        evidence = {}
-        of_advised: dict[str, Learnt] = {}
-        from_variables = np.zeros(len(fold.asked))
-        for name, column in self.variables.items():
-            learnt = fold.learn(column)
-            evidence[name] = learnt.evidence
-            from_variables += learnt.added
-            if name in advised:
-                of_advised[name] = learnt
-        alone, beside_variables = [], []
-        for piece, column, variable in zip(self.cases.advice, self.advice, self.sole_variables, strict=True):
-            if self.weighting and not piece.is_trend:
-                alone.append(as_in_weka(column, fold))
-                beside_variables.append(alone[-1])
-            else:
-                stated = StatedPiece(piece, column, fold)
-                alone.append(stated.alone())
-                beside_variables.append(
-                    stated.beside(variable, of_advised[variable.name]) if variable else alone[-1]
-                )
         priors = fold.prior()
-        from_prior = priors[fold.asked_model]
-        return LearntFold(float(priors[0]), evidence, from_prior, from_variables, alone, beside_variables)
+        variables = self._learn_variables(fold)
+        advice = self._learn_advice(fold, variables.groups)
+        return LearntFold(float(priors[0]), priors[fold.asked_model], variables, advice)
+
+    def _learn_variables(self, fold: Fold) -> LearntVariables:
+        advised = {variable.stack for variable in self.sole_variables.values() if variable}
+        evidence: dict[int, Evidence] = {}
+        added = np.zeros(len(fold.asked))
+        groups = []
+        for at, stack in enumerate(self.variables):
+            learnt = fold.learn(stack)
+            evidence.update(zip(stack.places, learnt.evidence, strict=True))
+            added += learnt.added.sum(axis=0)
+            groups.append(learnt.groups if at in advised else None)
+        by_name = {name: evidence[place] for place, name in enumerate(self.cases.variables)}
+        return LearntVariables(by_name, added, groups)
+
+    def _learn_advice(self, fold: Fold, groups: list[Groups | None]) -> LearntAdvice:
+        evidence_alone: dict[int, AdviceEvidence] = {}
+        evidence_beside: dict[int, AdviceEvidence] = {}
+        added_alone = np.zeros(len(fold.asked))
+        added_beside: dict[int, np.ndarray] = {}
+        for stack in self.advice:
+            alone, beside = self._alone_and_beside(stack, fold, groups)
+            evidence_alone.update(zip(stack.places, alone.evidence, strict=True))
+            evidence_beside.update(zip(stack.places, beside.evidence, strict=True))
+            added_alone += alone.added.sum(axis=0)
+            added_beside.update(zip(stack.places, beside.added, strict=True))
+        places = range(len(self.cases.advice))
+        return LearntAdvice(
+            alone=tuple(evidence_alone[place] for place in places),
+            beside_variables=tuple(evidence_beside[place] for place in places),
+            added_alone=added_alone,
+            added_beside_variables=[added_beside[place] for place in places],
+        )
+
+    def _alone_and_beside(
+        self, stack: Stack, fold: Fold, groups: list[Groups | None]
+    ) -> tuple[LearntPieces, LearntPieces]:
+        pieces = [self.cases.advice[place] for place in stack.places]
+        if self.weighting and not pieces[0].is_trend:
+            alone = as_in_weka(stack, fold)
+            return alone, alone
+        stated = StatedPieces(pieces, stack, fold)
+        alone = stated.alone()
+        variables = [self.sole_variables[place] for place in stack.places]
+        return alone, stated.beside(variables, groups) if any(variables) else alone
 
 
-def _sums_without_each(rows: np.ndarray) -> np.ndarray:
-    """Subtracting a row from the total would leave its rounding behind, to break ties between equal cases."""
-    sums = np.zeros_like(rows)
-    sums[1:] = np.cumsum(rows[:-1], axis=0)
-    sums[:-1] += np.cumsum(rows[:0:-1], axis=0)[::-1]
-    return sums
+def _sum_without_each(start: np.ndarray, terms: Sequence[np.ndarray], out: np.ndarray) -> None:
+    """Subtracting a term from the total would leave its rounding, to break ties between equal cases."""
+    before = start.copy()
+    for row, term in zip(out, terms, strict=True):
+        row[:] = before
+        before += term
+    after = np.zeros_like(start)
+    for row, term in zip(out[::-1], terms[::-1], strict=True):
+        row += after
+        after += term

@@ -6,7 +6,8 @@ from sklearn.utils.estimator_checks import estimator_checks_generator
 
 from learners import NaiveBayes
 from learners.estimators.columns import Coded
-from learners.estimators.naive_bayes_counts import Counted, Fold
+from learners.estimators.naive_bayes_columns import stacked
+from learners.estimators.naive_bayes_counts import Fold
 from learners.estimators.weighting import Weighting
 
 
@@ -66,9 +67,8 @@ def test_inner_models_by_subtraction_equal_models_fitted_afresh(ratio):
     fold = Fold(
         y, weight, ratio and Weighting(ratio, keeps_total=True), held, inner, inner % 3, np.arange(240)
     )
-    ours = fold.prior()[fold.asked_model] + sum(
-        fold.learn(Counted.of(Coded.of(table[n]), y, weight)).added for n in table
-    )
+    stacks = stacked({place: Coded.of(table[name]) for place, name in enumerate(table)}, y, weight)
+    ours = fold.prior()[fold.asked_model] + sum(fold.learn(stack).added.sum(axis=0) for stack in stacks)
     for tested, trained in [
         (held, inner),
         *((inner[inner % 3 == p], inner[inner % 3 != p]) for p in range(3)),
