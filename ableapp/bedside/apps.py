@@ -9,3 +9,4 @@ class BedsideConfig(AppConfig):
     def ready(self) -> None:
         import_module("ableapp.bedside.slots")
         import_module("ableapp.bedside.chores")
+        import_module("ableapp.bedside.purging")

@@ -64,6 +64,10 @@ def rule_of(study: Study, key: str, iteration: Iteration) -> Rule | None:
     return item.rule if item.revision else None
 
 
+def quoted(rule_name: str) -> str:
+    return f"“{rule_name[:250]}”"
+
+
 def name_of(study: Study, subject: str, key: str, iteration: Iteration, *, with_noun: bool = False) -> str:
     if subject == Subject.CASE:
         return kind_of(study).links.case_label(int(key))
@@ -72,7 +76,7 @@ def name_of(study: Study, subject: str, key: str, iteration: Iteration, *, with_
     rule = rule_of(study, key, iteration)
     if rule is None:
         return "A removed rule"
-    name = f"“{rule.name[:250]}”"
+    name = quoted(rule.name)
     return f"{rule.noun.capitalize()} {name}" if with_noun else name
 
 

@@ -9,3 +9,4 @@ class MeetingsConfig(AppConfig):
     def ready(self) -> None:
         import_module("ableapp.meetings.slots")
         import_module("ableapp.meetings.news")
+        import_module("ableapp.meetings.purging")

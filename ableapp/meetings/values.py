@@ -1,4 +1,4 @@
-"""The minutes, as a meeting's row stores them. Later changes to the study do not touch them."""
+"""The minutes, as a meeting's row stores them. No later change to the study but a purge touches them."""
 
 from typing import Literal
 

@@ -1,5 +1,6 @@
 """The knowledge of a monitoring study. Its fields are the keys of `[knowledge]` in the study file."""
 
+import re
 import tomllib
 from functools import cache
 from importlib.resources import files
@@ -7,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, StringConstraints, model_validator
 
+from kb.dictionary.levels import fold
 from kb.frozen import Frozen
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -49,6 +51,16 @@ class KnowledgeRule(Frozen):
     description: str = ""
     text: str  # one clause or several
     enabled: bool = True
+
+
+def findings_in(text: str) -> set[str]:
+    """The columns of the stays that a rule's text names.
+
+    >>> findings_in("patient(P, ward, geriatric) & age(P, A) & A > 80 -> frail(P).")
+    {'ward'}
+    """
+    named = re.findall(r"""\bpatient\s*\([^,]+,\s*(?:"([^"]+)"|([^\W_A-Z]\w*))""", text)
+    return {fold("".join(spellings)) for spellings in named}
 
 
 @cache

@@ -4,7 +4,8 @@ This is the only change that is ever made to a data version or a finished iterat
 """
 
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 
@@ -20,23 +21,44 @@ from ableapp.datasets.protocol import has_dictionary, uploads_of
 from ableapp.files import from_parquet, to_parquet
 from ableapp.jobs.models import Job
 from ableapp.studies import draft, sealing, storage, tables
+from ableapp.studies.actions import scrubbing
 from ableapp.studies.actions.drafts import Edit, edit_draft
-from ableapp.studies.actions.scrubbing import scrub_history
 from ableapp.studies.layout import layout_of
 from ableapp.studies.models import DataVersion, Iteration, Study, Validation
 from ableapp.studies.permissions import Can, begin_change, require
 from ableapp.studies.sealing.reach import as_sealed
-from ableapp.studies.values import StoredTable
+from ableapp.studies.values import ChangeInWords, Row, StoredTable
 from ableapp.web.memory import MEMORY
 from kb.conditions import sources
 from kb.conditions.derived import with_parts
-from kb.dictionary import Variable
+from kb.dictionary import Dictionary, Variable
 from kb.errors import Refusal, nearest
 from learners.definition import Draft
 from learners.evaluation import INDEX_FILE
 
 _PURGED = "What it said was purged with its column."
-AFTERWARDS: list[Callable[[Study, str], None]] = []  # what other apps do in the transaction that purges
+
+
+@dataclass(frozen=True)
+class Purge:
+    """What is being purged, for the apps that keep copies of cells, of rules or of changes."""
+
+    study: Study
+    column: str
+    is_of_cases: bool  # it is in the main table
+    variables: set[str]  # the column, and whatever was derived from it
+    mentions: set[str]  # the names and labels by which a change between iterations may speak of those
+    renamed: dict[str, str]  # a rule's name is often its condition
+
+    def changes_kept(self, changes: Iterable[ChangeInWords]) -> list[ChangeInWords]:
+        return [
+            change
+            for change in changes
+            if change.section != "variables" or not any(name in change.words for name in self.mentions)
+        ]
+
+
+AFTERWARDS: list[Callable[[Purge], None]] = []  # what other apps do in the transaction that purges
 
 
 def stored_columns(study: Study) -> dict[str, list[str]]:
@@ -64,20 +86,17 @@ def purge_column(*, study: Study, table: str, column: str, by: User) -> None:
             if _stored(study, table) != stored:
                 raise Refusal("Someone else changed the data in the meantime.", "Try again.")
             _refuse_if_used(study, table, column)
-            is_main = study.data is not None and _main_table(study, study.data) == table
+            is_main = _is_main(study, table)
             _purge_corrections(study, "" if is_main else table, column)
             _purge_uploads(study, table, column)
-            resting = _resting_on(column, draft.of(study))
-            if has_dictionary(study):
-                _purge_descriptions(study, column, by)
-            scrub_history(study, resting)
+            purge = _purge_definitions(study, column, is_main, by)
             study.unsent_forms.all().delete()
             for holder in _holders(study):
                 if holder.tables and table in holder.tables:
                     holder.tables[table] = _repointed(holder.tables[table], narrowed)
                     holder.save(update_fields=["tables"])
             for work in AFTERWARDS:
-                work(study, column)
+                work(purge)
             # In a file without a header, a column's name would be a patient's value.
             target = f"column {present[table].index(column) + 1} of {table}"
             audit.record("purged a column", by=by, study=study, target=target)
@@ -93,27 +112,34 @@ def _stored(study: Study, table: str) -> list[StoredTable]:
     return [one.tables[table] for one in _holders(study) if one.tables and table in one.tables]
 
 
-def _main_table(study: Study, version: DataVersion) -> str:
-    return layout_of(study).main_table(tables.load(version.tables), draft.of(study))
+def _is_main(study: Study, table: str) -> bool:
+    if study.data is None:
+        return False
+    return layout_of(study).main_table(tables.load(study.data.tables), draft.of(study)) == table
 
 
 def _refuse_if_used(study: Study, table: str, column: str) -> None:
-    def is_used(definition: Draft, version: DataVersion | None) -> bool:
+    """A rule uses it also while switched off, and where the data lack it: its condition may quote a cell."""
+    is_main = _is_main(study, table)
+
+    def is_used(definition: Draft, rows: list[Row], version: DataVersion | None) -> bool:
+        if is_main and column in scrubbing.columns_in_formulas(rows, _dictionary(column, definition)):
+            return True
         stored = tables.load(version.tables) if version else {}
         if column not in stored.get(table, ()):
             return False
         return column in uploads_of(study).used_columns(stored, definition).get(table, ())
 
     for iteration in study.iterations.select_related("data"):
-        if is_used(iteration.written, iteration.data):
+        if is_used(iteration.written, iteration.items, iteration.data):
             fix = "Its results rest on that column, which only deleting the study removes."
             raise Refusal(f"Iteration {iteration.number} uses “{column}”.", fix, where="column")
     drafted = draft.of(study)
-    if study.data and _main_table(study, study.data) == table and column in _sealed_by(study, study.data):
+    if study.data and is_main and column in _sealed_by(study, study.data):
         fix = "It must stay for as long as they are sealed."
         raise Refusal(f"The sealed cases are recognised by “{column}”.", fix, where="column")
-    if is_used(drafted, study.data):
-        fix = "Take it out of the task and the advice first."
+    if is_used(drafted, draft.rows(study), study.data):
+        fix = "Take it out of the task and the advice first, also out of rules that are switched off."
         raise Refusal(f"The next run would use “{column}”.", fix, where="column")
     running = Job.objects.filter(Q(iteration__study=study) | Q(validation__iteration__study=study))
     if any(job.is_active for job in running):
@@ -182,31 +208,36 @@ def _purge_uploads(study: Study, table: str, column: str) -> None:
     Job.objects.filter(upload__study=study).exclude(error="").update(error=_PURGED)
 
 
+def _dictionary(column: str, definition: Draft) -> Dictionary:
+    return with_parts({column: Variable(), **definition.stated_variables})
+
+
 def _resting_on(column: str, definition: Draft) -> set[str]:
     """The column, and the variables that are derived from it."""
-    dictionary = with_parts({column: Variable(), **definition.stated_variables})
+    dictionary = _dictionary(column, definition)
     return {name for name in dictionary if column in sources([name], dictionary)}
 
 
-def _purge_descriptions(study: Study, column: str, by: User) -> None:
-    """Levels, codes and replacements quote cells."""
+def _purge_definitions(study: Study, column: str, is_main: bool, by: User) -> Purge:
+    """Levels, codes, replacements and conditions quote cells."""
     drafted = draft.of(study)
-    described = _resting_on(column, drafted).intersection(drafted.stated_variables)
-    edit_draft(
-        study=study, edits=[Edit("variables", name, None) for name in described], by=by, how="Purged a column"
-    )
-    mentions = {column}  # by which the changes from one iteration to the next may name it
-    for iteration in study.iterations.all():
+    resting = _resting_on(column, drafted)
+    if has_dictionary(study):
+        edits = [Edit("variables", name, None) for name in resting.intersection(drafted.stated_variables)]
+        edit_draft(study=study, edits=edits, by=by, how="Purged a column")
+    variables = scrubbing.ever_derived_from(study, resting)
+    renamed = scrubbing.scrub_history(study, variables)
+    scrubbing.scrub_seals(study, variables)
+
+    purge = Purge(study, column, is_main, variables, {column}, renamed)
+    for iteration in study.iterations.all() if has_dictionary(study) else ():
         definition = iteration.definition if iteration.completed else iteration.written
         names = _resting_on(column, definition)
         labels = (variable.label for name, variable in definition.stated_variables.items() if name in names)
-        mentions |= {*names, *filter(None, labels)}
-        iteration.changes = [
-            change
-            for change in iteration.changes
-            if change.section != "variables" or not any(name in change.words for name in mentions)
-        ]
+        purge.mentions.update(names, filter(None, labels))
+        iteration.changes = purge.changes_kept(iteration.changes)
         _purge_iteration(iteration, names)
+    return purge
 
 
 def _purge_iteration(iteration: Iteration, names: set[str]) -> None:

@@ -6,6 +6,7 @@ import pandas as pd
 from ableapp.studies.parts.uploads import UploadsPart
 from ableapp.studies.tables import Tables
 from kb import limits
+from kb.effects.model import findings_in
 from kb.errors import Refusal
 from kb.records import load_stays, native
 from kb.records.columns import propose_columns
@@ -62,5 +63,6 @@ def _mentions(draft: MonitoringDraft, column: str) -> bool:
     task = draft.task
     written = [*task.variables, task.sealed or "", *(rule.text for rule in draft.advice)]
     written += [variable.model_dump_json(exclude_defaults=True) for variable in draft.derived.values()]
+    written += [name for rule in draft.knowledge.rules for name in findings_in(rule.text)]
     words = r"[\W_]+".join(re.findall(r"[^\W_]+", column))
     return re.search(rf"(?<![^\W_]){words}(?![^\W_])", " ".join(written), re.IGNORECASE) is not None

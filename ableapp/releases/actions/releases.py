@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from ableapp.access import audit
 from ableapp.access.models import User
+from ableapp.datasets.actions import purging
 from ableapp.jobs import queue
 from ableapp.jobs.models import Job
 from ableapp.jobs.running import Attempt, handler
@@ -133,6 +134,20 @@ def withdraw_release(*, release: Release, because: str, by: User) -> None:
         queue.cancel(release.job)
         audit.record("withdrew a release", by=by, study=release.study, target=release)
     release.refresh_from_db(fields=["withdrawn_at", "withdrawn_by", "withdrawn_because"])
+
+
+def _forget(purge: purging.Purge) -> None:
+    """A policy describes every column of the stays. One that version 0.1.0 froze also lists their values."""
+    if not purge.is_of_cases:
+        return
+    for file in purge.study.releases.exclude(file="").values_list("file", flat=True):
+        model = json.loads(storage.read(file))
+        described = model.get("state", {}).get("dictionary", {})
+        if described.get(purge.column, {}).pop("levels", None):
+            storage.overwrite(file, json.dumps(model).encode())
+
+
+purging.AFTERWARDS.append(_forget)
 
 
 def export_model(*, release: Release, by: User) -> tuple[str, bytes]:

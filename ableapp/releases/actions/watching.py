@@ -54,13 +54,13 @@ def _queue_look(release: Release) -> None:
         earlier.delete()
 
 
-def _forget(study: Study, column: str) -> None:
+def _forget(purge: purging.Purge) -> None:
     """A purged column may have given the months."""
-    watches = ReleaseWatch.objects.filter(release__study=study)
+    watches = ReleaseWatch.objects.filter(release__study=purge.study)
     Job.objects.filter(watch__in=watches).update(error="", state=Job.State.CANCELLED)
-    watches.filter(date_column=column).update(date_column=None)
+    watches.filter(date_column=purge.column).update(date_column=None)
     watches.update(result=None, drifted_keys=[])
-    queue_looks(study)
+    queue_looks(purge.study)
 
 
 versions.AFTERWARDS.append(queue_looks)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from kb.conditions import sources
 from kb.errors import Refusal
 from kb.records import RecordSettings
 from kb.records.sign_units import with_units_fixed
@@ -127,6 +128,16 @@ class Policy:
         within_limits = np.where(after < _ROUNDING, 0, np.minimum(after, highest))
         return np.where(sign == 0, before, within_limits)
 
+    def _without_unread_levels(self) -> StateSpec:
+        """A column of the stays that nothing reads may hold anything, such as the patients' names."""
+        named = [*self.names, *self.definition.derived]
+        read = {*named, *sources(named, self.spec.dictionary)}
+        dictionary = {
+            name: variable if name in read else variable.model_copy(update={"levels": None})
+            for name, variable in self.spec.dictionary.items()
+        }
+        return self.spec.model_copy(update={"dictionary": dictionary})
+
     def to_data(self) -> dict[str, Any]:
         # The knowledge and the targets are spelt out, so that later defaults cannot change a frozen policy.
         whole = self.definition.model_copy(update={"targets": self.definition.all_targets})
@@ -135,7 +146,7 @@ class Policy:
             "format": FORMAT,
             "kind": "monitoring",
             "definition": to_mapping(self.definition) | spelt,
-            "state": self.spec.model_dump(mode="json", exclude_defaults=True),
+            "state": self._without_unread_levels().model_dump(mode="json", exclude_defaults=True),
             "arm": self.arm,
             "models": {name: model.to_data() for name, model in self.models.items()},
             "dosing": {drug: dosing.model_dump() for drug, dosing in self.dosing.items()},
