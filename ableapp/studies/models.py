@@ -100,7 +100,7 @@ class Seal(Authored):
     file = models.CharField(max_length=200, blank=True)  # the sealed keys and their patients' ids
     last_key = models.BigIntegerField(default=0)  # the rule has been tried on all cases up to this one
     cases = models.PositiveIntegerField(default=0)  # in the current version
-    seen = models.PositiveIntegerField(default=0)  # of these, how many an earlier iteration had used
+    seen = models.PositiveIntegerField(default=0)  # of these, how many had been used before they were sealed
 
     @classmethod
     def by_rule_of(cls, study: Study, draft: Draft) -> "Seal":

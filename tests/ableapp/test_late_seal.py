@@ -4,14 +4,16 @@ import re
 from html import unescape
 
 import pytest
+from django.urls import reverse
 
 from ableapp.meetings import agenda
 from ableapp.meetings.actions import blind, meetings
 from ableapp.meetings.actions.agenda import add_items
 from ableapp.studies import sealing
 from ableapp.studies.actions.drafts import change_item
-from ableapp.studies.actions.validations import lift_seals, seal_cases
+from ableapp.studies.actions.validations import lift_seals, open_sealed, preview_seal, seal_cases
 from ableapp.studies.kinds import kind_of
+from kb.errors import Refusal
 from tests import factories, routes
 from tests.ableapp.api.helpers import script_of
 from tests.ableapp.monitoring.places import monitoring_study
@@ -115,3 +117,46 @@ def test_a_new_run_lists_its_cases_and_lifting_the_seal_gives_back_the_old_ones(
     assert len(factories.held_out(factories.run(study)).scores) == 90
     lift_seals(study=study, by=owner)
     assert len(factories.held_out(first).scores) == 120
+
+
+def first_cases(count):
+    return " or ".join(
+        f'patient is "{patient}"' for patient in factories.masses()["patient"].unique()[:count]
+    )
+
+
+@pytest.mark.parametrize("action", [preview_seal, seal_cases])
+def test_a_few_cases_that_were_read_cannot_be_sealed(action, study, owner):
+    factories.run(study)
+    with pytest.raises(Refusal, match="would give their outcomes away"):
+        action(study=study, condition=first_cases(1), by=owner)
+    assert not study.seals.exists()
+    assert len(factories.held_out(factories.run(study)).scores) == 120
+
+
+def test_a_few_cases_can_be_sealed_before_a_run_or_beside_many(study, owner):
+    seal_cases(study=study, condition=first_cases(1), by=owner)
+    factories.run(study)
+    seal_cases(study=study, condition="hospital is south", by=owner)
+    before = len(sealing.keys_of(study))
+    seal_cases(study=study, condition=first_cases(3), by=owner)
+    assert 0 < len(sealing.keys_of(study)) - before < 10
+
+
+@pytest.mark.parametrize("is_late", [True, False])
+def test_a_late_seal_is_nowhere_offered_as_an_independent_test(is_late, client, study, owner):
+    if is_late:
+        factories.run(study)
+    seals = reverse("studies:seals", args=[study.pk])
+    preview = client.post(seals, {"sealed": "hospital is south"}).text
+    assert ("Results on 30 of them have already been shown" in preview) == is_late
+
+    seal_cases(study=study, condition="hospital is south", by=owner)
+    iteration = factories.run(study)
+    report = reverse("releases:report", args=[study.pk, iteration.number])
+    tab = reverse("studies:validation", args=[study.pk, iteration.number])
+    for place in (seals, tab, report):
+        assert ("are no independent test" in client.get(place).text) == is_late
+    assert script_of(owner).get(f"/api/v1/studies/{study.pk}/seals").json()["any_seen"] == is_late
+    open_sealed(iteration=iteration, by=owner)
+    assert ("the first opening is an independent test" in client.get(tab).text) != is_late

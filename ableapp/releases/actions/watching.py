@@ -16,7 +16,7 @@ from ableapp.releases import watched_cases
 from ableapp.releases.models import Release, ReleaseWatch
 from ableapp.releases.queries import require_in_use
 from ableapp.releases.watches import watch_of
-from ableapp.studies import tables
+from ableapp.studies import sealing, tables
 from ableapp.studies.actions import versions
 from ableapp.studies.actions.validations import validate_on
 from ableapp.studies.cases import Cases
@@ -63,6 +63,13 @@ def _forget(purge: purging.Purge) -> None:
     queue_looks(purge.study)
 
 
+def _readings(study: Study) -> list[sealing.Reading]:
+    """Whoever has seen a release's results by month could seal just its good months."""
+    watches = ReleaseWatch.objects.filter(release__study=study).select_related("data").defer("result")
+    return [sealing.Reading(watch.data, tuple(watch.seal_files)) for watch in watches if watch.data]
+
+
+sealing.READINGS.append(_readings)
 versions.AFTERWARDS.append(queue_looks)
 purging.AFTERWARDS.append(_forget)
 

@@ -18,6 +18,7 @@ from ableapp.studies.cases import open_cases
 from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Iteration
 from ableapp.studies.results import open_results
+from ableapp.studies.sealing import any_seen
 
 STYLESHEETS = ("able.css", "components.css", "charts.css", "report.css", "card.css")
 
@@ -52,6 +53,7 @@ def _rendered(iteration: Iteration, by: User, with_rare: bool, styles: str = "")
         "method": content.method,
         "rules": content.rules,
         "withheld": results.withheld,
+        "sealed_were_seen": any_seen(study),
         "with_rare": with_rare,
         "corrections": provenance.within_study(iteration, cases),
         "fetched": provenance.fetched_as(cases.version),

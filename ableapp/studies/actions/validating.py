@@ -58,10 +58,11 @@ def _sealed(validation: Validation) -> Tables:
     new = sealed_tables(iteration)
     validation.data = study.data
     patients = sealing.patients_of(new, iteration.written)
+    when_sealed = [seal.seen for seal in study.seals.all()]
     if patients is None:
-        validation.seen = sum(seal.seen for seal in study.seals.all())
+        validation.seen = sum(when_sealed)
     else:
-        validation.seen = sealing.count_seen(study, patients, iteration.written)
+        validation.seen = max([sealing.count_seen(study, patients, iteration.written), *when_sealed])
     return new
 
 

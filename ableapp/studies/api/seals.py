@@ -11,7 +11,7 @@ from ableapp.studies.api.base import (
 )
 from ableapp.studies.cases import open_cases
 from ableapp.studies.permissions import Can
-from ableapp.studies.sealing import Preview
+from ableapp.studies.sealing import Preview, any_seen
 from learners.definition.schema import Plain
 
 
@@ -26,16 +26,19 @@ class NewSeal(Input):
 class Sealed:
     cases: int
     rules: list[Plain]
+    any_seen: bool
 
 
 class SealsSerializer(serializers.Serializer):
     cases = serializers.IntegerField()
     rules = serializers.ListField(child=serializers.DictField())
+    any_seen = serializers.BooleanField(help_text="Some were used before, so they are no independent test.")
 
 
 class SealPreviewSerializer(serializers.Serializer):
     cases = serializers.IntegerField(help_text="How many more would be sealed.")
     left = serializers.IntegerField()
+    seen = serializers.IntegerField(help_text="How many of those have already been used.")
 
 
 class Seals(StudyEndpoint):
@@ -45,7 +48,8 @@ class Seals(StudyEndpoint):
         rules = [
             seal.task.seal_rule.model_dump(exclude_none=True) for seal in self.study.seals.order_by("pk")
         ]
-        return Sealed(open_cases(self.study, by=self.by, why="sealing").sealed if rules else 0, rules)
+        cases = open_cases(self.study, by=self.by, why="sealing").sealed if rules else 0
+        return Sealed(cases, rules, any_seen(self.study))
 
     @operation(gives=SealsSerializer)
     def get(self) -> Sealed:

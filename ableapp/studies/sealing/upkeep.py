@@ -11,7 +11,7 @@ from ableapp.studies.layout import layout_of
 from ableapp.studies.models import DataVersion, Seal, Study
 from ableapp.studies.sealing.held import hold, keys_of
 from ableapp.studies.sealing.reach import as_sealed, reached, recognised
-from ableapp.studies.sealing.seen import count_seen
+from ableapp.studies.sealing.seen import count_seen, require_enough_to_hide
 from kb.errors import Refusal
 from learners.definition import Draft
 
@@ -27,7 +27,9 @@ def refresh(study: Study, *, by: User, before: DataVersion | None = None) -> Non
     drafted = draft.of(study)
     seals = list(study.seals.all())
     rules_in_force = [seal.task.seal_rule for seal in seals]
-    if drafted.task.seals_cases and drafted.task.seal_rule not in rules_in_force:
+    sealed_before = keys_of(study)
+    has_new_rule = drafted.task.seals_cases and drafted.task.seal_rule not in rules_in_force
+    if has_new_rule:
         seal = Seal.by_rule_of(study, drafted)
         seal.author = by
         seal.save()
@@ -42,6 +44,8 @@ def refresh(study: Study, *, by: User, before: DataVersion | None = None) -> Non
         _extend(seal, patients, drafted, study.data)
     if layout_of(study).cells(data, drafted).index.isin(keys_of(study)).all():
         raise Refusal("This would seal every case.", "Leave some to learn from.", where="task.sealed")
+    if has_new_rule:
+        require_enough_to_hide(study, keys_of(study).difference(sealed_before), drafted)
 
 
 def _extend(seal: Seal, patients: pd.Series, drafted: Draft, current: DataVersion) -> None:
@@ -52,7 +56,8 @@ def _extend(seal: Seal, patients: pd.Series, drafted: Draft, current: DataVersio
     seal.last_key = current.last_key
     has_grown = hold(seal, patients)
     if has_grown:
-        seal.seen = count_seen(seal.study, patients, as_sealed(seal, drafted))
+        # A watch keeps only its latest look, which by now may leave out cases that it had shown.
+        seal.seen = max(seal.seen, count_seen(seal.study, patients, as_sealed(seal, drafted)))
         _reach_back(seal, patients.index, drafted, current)
     seal.save()
 

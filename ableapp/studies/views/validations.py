@@ -9,6 +9,7 @@ from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Study, Validation
 from ableapp.studies.pages import finished_iteration, iteration_context, study_page, validation_with_id
 from ableapp.studies.permissions import Can, require
+from ableapp.studies.sealing import any_seen
 from ableapp.studies.views.forms import SealForm, ValidationWithdrawalForm
 from ableapp.studies.views.iterations import control
 from ableapp.web.forms import posted
@@ -46,6 +47,7 @@ def seals(request: Request, study: Study) -> HttpResponse:
         "has_results": study.iterations.finished().exists(),
         "seals": study.seals.select_related("author"),
         "sealed": open_cases(study, by=request.user, why="sealing").sealed if study.data_id else 0,
+        "sealed_were_seen": any_seen(study),
         "openings": _openings(study),
     }
     return render(request, "studies/seals.html", context)
@@ -75,6 +77,7 @@ def validation(request: Request, study: Study, number: int) -> HttpResponse:
             (one, one.headline and panel(one, one.result, iteration.definition)) for one in validations
         ],
         "has_seal": study.seals.exists(),
+        "sealed_were_seen": any_seen(study),
         "openings": _openings(study),
     }
     return render(request, "studies/validation.html" + ("#validations" if request.htmx else ""), context)

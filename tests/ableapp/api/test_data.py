@@ -84,4 +84,4 @@ def test_sealed_cases_are_hidden_and_then_validate(api):
     factories.run_jobs()
     assert [one["summary"]["cases"] for one in api("GET", "/iterations/1/validations")["results"]] == [30, 40]
     api("DELETE", "/seals", status=204)
-    assert api("GET", "/seals") == {"cases": 0, "rules": []}
+    assert api("GET", "/seals") == {"cases": 0, "rules": [], "any_seen": False}

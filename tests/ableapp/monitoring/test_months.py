@@ -76,7 +76,7 @@ def test_which_table_a_file_becomes(files, present, expected):
 
 
 def test_a_validation_that_cannot_start_says_why_and_keeps_the_upload(owner):
-    study = monitoring_study(owner, ward_cells(8, 600))
+    study = monitoring_study(owner, ward_cells(30, 600))
     iteration = factories.run(study)
     seal_cases(study=study, share=0.4, by=owner)
     with pytest.raises(Refusal, match="sealed since"):

@@ -19,7 +19,7 @@ from ableapp.releases.watches import watch_of
 from ableapp.studies import storage, tables
 from ableapp.studies.actions.drafts import change_item
 from ableapp.studies.actions.studies import delete_study
-from ableapp.studies.actions.validations import seal_cases
+from ableapp.studies.actions.validations import open_sealed, seal_cases
 from ableapp.studies.actions.versions import adopt_version
 from ableapp.studies.models import Study, Validation
 from tests import factories
@@ -178,6 +178,18 @@ def test_sealed_patients_stay_out_also_when_sealed_later(drifted, client, owner)
     factories.run_jobs()
     export(drifted.study, admissions(range(5, 6), odds=3))
     assert [month.name for month in watch_of(drifted).result.months] == ["January 2024", "February 2024"]
+
+
+def test_months_that_the_watch_has_shown_cannot_be_sealed_into_an_independent_test(drifted, owner):
+    seal_cases(
+        study=drifted.study, condition="discharged >= 2024-01-01 and discharged < 2024-03-01", by=owner
+    )
+    factories.do_chores()
+    factories.run_jobs()
+    open_sealed(iteration=drifted.iteration, by=owner)
+    factories.run_jobs()
+    assert Validation.objects.get().doubt == "400 of these cases had been used before they were sealed."
+    assert not release_status(drifted).was_tested
 
 
 def test_a_look_that_fails_says_so_and_is_not_repeated(release, client):

@@ -161,7 +161,7 @@ def test_a_program_previews_a_seal_answers_the_question_and_withdraws(study, own
         url = f"/api/v1/studies/{study.pk}/{address}"
         return script_of(owner).post(url, body, content_type="application/json").json()
 
-    assert post("seals/preview", condition="hospital is south") == {"cases": 30, "left": 90}
+    assert post("seals/preview", condition="hospital is south") == {"cases": 30, "left": 90, "seen": 0}
     address = f"validations/{validated(factories.run(study), factories.masses(seed=1)).pk}"
     assert script_of(owner).get(f"/api/v1/studies/{study.pk}/{address}").json()["question"]["shared"] == 60
     assert post(f"{address}/ids", same_ids=False)["job"]["is_active"]
