@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from learners.catalogue.matrix.cases import Solution, Solver, TrainingMatrix
+from learners.catalogue.matrix.cases import Solver, TrainingMatrix
 from learners.catalogue.matrix.learner import (
     ADVICE,
     MISSING_VALUES,
@@ -10,8 +10,8 @@ from learners.catalogue.matrix.learner import (
     MatrixTrainer,
     encoding_words,
 )
-from learners.estimators.linear import LinearFit
-from learners.estimators.newton import LogisticSolution, solve_logistic
+from learners.estimators.newton import solve_logistic
+from learners.estimators.solution import Solution
 from learners.training.cases import Cases
 from learners.training.learner import Method
 from learners.training.scorer import Tuned
@@ -25,14 +25,10 @@ class LogisticSolver(Solver):
     factors = 1.5
 
     def solve(self, matrix: TrainingMatrix, setting: Tuned, gap: float, near: Solution | None) -> Solution:
-        start = None
-        if near and isinstance(near.fit, LinearFit) and near.curvature is not None:
-            start = LogisticSolution(near.fit, near.curvature)
         # A gain is the square of a distance, so it must be far smaller than the SVM's gap for as good a fit.
-        solved = solve_logistic(
-            matrix.signed(), C=setting.C, signs=matrix.signs, near=start, last_gain=gap / 1e3
+        return solve_logistic(
+            matrix.signed(), C=setting.C, signs=matrix.signs, near=near, last_gain=gap / 1e3
         )
-        return Solution(solved.fit, solved.curvature)
 
     def loss(self, signed_margins: np.ndarray) -> np.ndarray:
         return np.logaddexp(0, -signed_margins)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from kb.errors import Problem
-from learners.catalogue.matrix.cases import Solution, Solver, TrainingMatrix
+from learners.catalogue.matrix.cases import Solver, TrainingMatrix
 from learners.catalogue.matrix.learner import ADVICE, MISSING_VALUES, MatrixLearner, encoding_words
 from learners.estimators.interior_point import solve_svm
 from learners.estimators.kernel import KERNEL_CASES, KernelFit, default_gamma, solve_rbf
 from learners.estimators.linear import LinearFit, dense
+from learners.estimators.solution import Solution
 from learners.estimators.weighting import Weighting
 from learners.training.learner import Method
 from learners.training.scorer import Tuned
@@ -32,17 +33,20 @@ class SVMSolver(Solver):
 
     def solve(self, matrix: TrainingMatrix, setting: Tuned, gap: float, near: Solution | None) -> Solution:
         """A column that the fit uses against its advised sign is silenced, and the rest is fitted again."""
+        fit = near.fit if near else None
         while True:
-            fit = self._solve(matrix, setting, gap)
+            fit = self._solve(matrix, setting, gap, fit if isinstance(fit, LinearFit) else None)
             advised = np.setdiff1d(np.flatnonzero(matrix.signs), matrix.ignored).astype(int)
             against = advised[fit.slopes(advised) * matrix.signs[advised] < 0]
             if not len(against):
-                return Solution(fit)
+                return Solution(fit, silenced=matrix.ignored)
             matrix = matrix.ignoring(*against.tolist())
 
-    def _solve(self, matrix: TrainingMatrix, setting: Tuned, gap: float) -> LinearFit | KernelFit:
+    def _solve(
+        self, matrix: TrainingMatrix, setting: Tuned, gap: float, near: LinearFit | None
+    ) -> LinearFit | KernelFit:
         if setting.kernel != "rbf":
-            return solve_svm(matrix.signed(setting.C), gap)
+            return solve_svm(matrix.signed(setting.C), gap, near)
         X = np.array(dense(matrix.X))
         X[:, list(matrix.ignored)] = 0
         fit = solve_rbf(

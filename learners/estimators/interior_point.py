@@ -21,7 +21,7 @@ MANY = 2_000  # cases, from which the method of multipliers is the faster
 NARROW = 200  # this many features are cheap however few the cases
 
 
-def solve_svm(cases: SignedCases, wanted_gap: float = WANTED_GAP) -> LinearFit:
+def solve_svm(cases: SignedCases, wanted_gap: float = WANTED_GAP, near: LinearFit | None = None) -> LinearFit:
     """Each case's weight is its C.
 
     >>> X = np.array([[0.0], [2.0]])
@@ -31,7 +31,7 @@ def solve_svm(cases: SignedCases, wanted_gap: float = WANTED_GAP) -> LinearFit:
     features = len(cases.means)
     if features > max(len(cases), NARROW):
         return solve_wide(cases)
-    if len(cases) >= max(MANY, 5 * features) and (fit := solve_by_multipliers(cases, wanted_gap)).converged:
+    if len(cases) >= MANY and (fit := solve_by_multipliers(cases, wanted_gap, near)).converged:
         return fit
     return _by_interior_point(cases, wanted_gap)
 
@@ -49,7 +49,7 @@ def _by_interior_point(cases: SignedCases, wanted_gap: float) -> LinearFit:
         if gap < wanted_gap or exhausted:
             break
         point.advance()
-    return cases.fit_at(best, bool(best_gap < ACCEPTED_GAP))
+    return cases.fit_at(best, bool(best_gap < max(wanted_gap, ACCEPTED_GAP)))
 
 
 class _Point:

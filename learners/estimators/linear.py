@@ -15,6 +15,11 @@ def dense(X: Matrix) -> np.ndarray:
     return X.toarray() if isinstance(X, csr_array) else X
 
 
+def squared_length(X: Matrix) -> float:
+    """Of the average row."""
+    return float(np.linalg.norm(X.data if isinstance(X, csr_array) else X) ** 2 / X.shape[0])
+
+
 class LinearFit(NamedTuple):
     coef: np.ndarray
     intercept: float

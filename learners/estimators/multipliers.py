@@ -14,20 +14,21 @@ from learners.estimators.signed import SignedCases
 
 MAX_STEPS = 300
 NARROWING = 4  # of the band, in each round
+NEAR_WIDTH = 0.1  # of the first band, around a neighbouring problem's solution
 NARROWEST = 1e-5
-NEAR_ENOUGH = 0.1  # a round ends once a step would gain this share of what shifting the bands does
+NEAR_ENOUGH = 0.03  # a round ends once a step would gain this share of what shifting the bands does
 
 
-def solve_by_multipliers(cases: SignedCases, wanted_gap: float) -> LinearFit:
+def solve_by_multipliers(cases: SignedCases, wanted_gap: float, near: LinearFit | None = None) -> LinearFit:
     """The cases' weights are their costs. The gap is that between the objective and the dual's bound."""
     costs = cases.weights
-    beta = np.zeros(len(cases.used))
-    shortfall = np.ones(len(cases))
+    beta = np.zeros(len(cases.used)) if near is None else cases.point_of(near)
+    shortfall = 1 - cases.margins(beta)
     multiplier = np.full(len(cases), 0.5)  # as a share of the case's cost
-    width = 1.0
+    width = 1.0 if near is None else NEAR_WIDTH
     band = _Band(cases)
     # The bias has no penalty, so an empty band would leave its step unbounded.
-    ridge = np.diag(np.where(cases.penalised, 1, 1e-9 * costs.sum()))
+    ridge = np.where(cases.penalised, 1, 1e-9 * costs.sum())
     for _ in range(MAX_STEPS):
         place = multiplier + shortfall / width  # from 0 to 1 inside the band
         share = place.clip(0, 1)
@@ -36,7 +37,8 @@ def solve_by_multipliers(cases: SignedCases, wanted_gap: float) -> LinearFit:
         if duality_gap(beta, shortfall, costs, alpha, pull) < wanted_gap:
             return cases.fit_at(beta, True)
         downhill = pull - cases.penalised * beta
-        step = dpotrs(upper_factor(band.gram(place == share) / width + ridge), downhill)[0]
+        hessian = cases.hessian(band.gram(place == share), 1 / width, ridge)
+        step = dpotrs(upper_factor(hessian.T), downhill)[0]
         if downhill @ step < NEAR_ENOUGH * width * (costs @ (share - multiplier) ** 2):
             multiplier = share
             width = max(width / NARROWING, NARROWEST)
@@ -63,19 +65,17 @@ class _Band:
     def __init__(self, cases: SignedCases):
         self.cases = cases
         self.inside = np.zeros(len(cases), bool)
-        self._gram = np.zeros((len(cases.used), len(cases.used)))
+        self._gram = cases.gram(cases.weights, np.flatnonzero(self.inside))
 
     def gram(self, inside: np.ndarray) -> np.ndarray:
+        cases = self.cases
         if np.count_nonzero(inside != self.inside) >= np.count_nonzero(inside):
-            self._gram = self._of(inside)
+            self._gram = cases.gram(cases.weights, np.flatnonzero(inside))
         else:
-            self._gram += self._of(inside & ~self.inside) - self._of(self.inside & ~inside)
+            cases.add_to_gram(self._gram, cases.weights, np.flatnonzero(inside & ~self.inside))
+            cases.add_to_gram(self._gram, cases.weights, np.flatnonzero(self.inside & ~inside), times=-1)
         self.inside = inside
         return self._gram
-
-    def _of(self, chosen: np.ndarray) -> np.ndarray:
-        rows = np.flatnonzero(chosen)
-        return self.cases.gram(self.cases.weights, rows) if len(rows) else np.zeros_like(self._gram)
 
 
 def _length(

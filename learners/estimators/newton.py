@@ -3,27 +3,25 @@
     minimise Σ weightᵢ · log(1 + exp(-yᵢ (w·xᵢ + b))) + w·w / 2C   subject to   signⱼ · wⱼ ≥ 0
 
 Each step minimises a quadratic model exactly under the constraints, so wrong advice ends at exactly zero.
-The model's curvature costs the square of the columns for each case, and its factor their cube. So it is taken
-over from a neighbouring problem, kept from step to step, and worked out anew only where progress is slow.
+The model's curvature costs the square of the columns for each case. So it is taken over from a neighbouring
+problem, and conjugate directions make up for its error. It is worked out anew only once slow steps have cost
+as much as that would.
 """
 
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg.lapack import dtrtrs
 from scipy.optimize import nnls
 
-from learners.estimators.linear import LinearFit, upper_factor
+from learners.estimators.linear import upper_factor
 from learners.estimators.signed import SignedCases
+from learners.estimators.solution import Solution
 
-MAX_STEPS = 200
+MAX_STEPS = 500
 WANTED_GAIN = 1e-13  # what the last step promises, as a share of the objective
 SLOW = 0.1  # a step that promises this share of what the one before did
-
-
-class LogisticSolution(NamedTuple):
-    fit: LinearFit
-    curvature: np.ndarray  # of the loss near the fit, for each unit of the cases' weight
+COLUMNS_FOR_A_STEP = 30  # the curvature costs about one step for each so many columns
 
 
 def solve_logistic(
@@ -31,9 +29,9 @@ def solve_logistic(
     *,
     C: float,
     signs: np.ndarray,
-    near: LogisticSolution | None = None,
+    near: Solution | None = None,
     last_gain: float = WANTED_GAIN,
-) -> LogisticSolution:
+) -> Solution:
     """`signs` holds -1, 0 (free) or +1 for each feature. `near` changes the speed, and not the result.
 
     >>> cases = SignedCases(np.array([[0.0], [1.0]]), np.array([False, True]), np.ones(2))
@@ -41,26 +39,21 @@ def solve_logistic(
     [0.0]
     """
     signs = np.append(signs, 0)
-    total = cases.weights.sum()
-    if near is None:
+    if near is None or near.curvature is None:
         here = _Point(cases, C, _flat_point(cases))
         curvature = here.curvature()
     else:
-        here = _Point(cases, C, cases.point_of(near.fit))
-        curvature = total * near.curvature * np.outer(cases.used, cases.used)
-    model = _Model(curvature + np.diag(here.penalty), signs)
-    last_promise = np.inf
+        here = _Point(cases, C, cases.point_of(near.linear))
+        curvature = near.curvature
+    search = _Search(here, curvature, signs)
     for _ in range(MAX_STEPS):
-        step = model.step_from(here)
-        if -here.gradient @ step > SLOW * last_promise:
-            curvature = here.curvature()
-            model = _Model(curvature + np.diag(here.penalty), signs)
-            step = model.step_from(here)
-        last_promise = -here.gradient @ step
-        if last_promise < last_gain * here.objective:
-            return LogisticSolution(cases.fit_at(here.beta + step, True), curvature / total)
-        here = here.lower_along(step)
-    return LogisticSolution(cases.fit_at(here.beta, False), curvature / total)
+        if search.slow_steps * COLUMNS_FOR_A_STEP > len(signs):
+            curvature = search.here.curvature()
+            search = _Search(search.here, curvature, signs)
+        if search.promise < last_gain * search.here.objective:
+            return Solution(cases.fit_at(search.here.beta + search.step, True), curvature)
+        search.advance()
+    return Solution(cases.fit_at(search.here.beta, False), curvature)
 
 
 def _flat_point(cases: SignedCases) -> np.ndarray:
@@ -69,25 +62,66 @@ def _flat_point(cases: SignedCases) -> np.ndarray:
 
 
 class _Point:
-    def __init__(self, cases: SignedCases, C: float, beta: np.ndarray):
+    def __init__(self, cases: SignedCases, C: float, beta: np.ndarray, margins: np.ndarray | None = None):
         self.cases, self.C, self.beta = cases, C, beta
         self.penalty = cases.penalised / C
-        margins = np.maximum(cases.margins(beta), -700)
-        odds_of_wrong = np.exp(-margins)
+        self.margins = cases.margins(beta) if margins is None else margins
+        odds_of_wrong = np.exp(-np.maximum(self.margins, -700))
         self.wrong = odds_of_wrong / (1 + odds_of_wrong)
         self.objective = cases.weights @ np.log1p(odds_of_wrong) + self.penalty @ beta**2 / 2
-        self.gradient = self.penalty * beta - cases.weighted_sum(cases.weights * self.wrong)
+
+    @cached_property
+    def gradient(self) -> np.ndarray:
+        return self.penalty * self.beta - self.cases.weighted_sum(self.cases.weights * self.wrong)
+
+    @cached_property
+    def _bending(self) -> np.ndarray:
+        return self.cases.weights * np.maximum(self.wrong * (1 - self.wrong), 1e-15)
 
     def curvature(self) -> np.ndarray:
-        return self.cases.gram(self.cases.weights * np.maximum(self.wrong * (1 - self.wrong), 1e-15))
+        upper = self.cases.gram(self._bending / self.cases.weights.sum())
+        return upper + np.triu(upper, 1).T
 
-    def lower_along(self, step: np.ndarray) -> "_Point":
-        """Halves the step until the objective falls by a little of what it promises."""
+    def lower_along(self, direction: np.ndarray, signs: np.ndarray) -> "_Point":
+        """Newton's step on this line, as far as the signs allow, halved until the objective falls."""
+        speeds = self.cases.margins(direction)
+        slope = self.gradient @ direction
+        length = -slope / (self._bending @ speeds**2 + self.penalty @ direction**2)
+        shrinking = signs * direction < 0
+        length = np.min(-self.beta[shrinking] / direction[shrinking], initial=length)
         while True:
-            trial = _Point(self.cases, self.C, self.beta + step)
-            if trial.objective <= self.objective + self.gradient @ step / 1e4:
+            beta = self.beta + length * direction
+            beta[signs * beta < 0] = 0  # by rounding
+            trial = _Point(self.cases, self.C, beta, self.margins + length * speeds)
+            if trial.objective <= self.objective + length * slope / 1e4:
                 return trial
-            step = step / 2
+            length /= 2
+
+
+class _Search:
+    """Polak and Ribière's conjugate directions, from the steps that one quadratic model proposes."""
+
+    def __init__(self, start: _Point, curvature: np.ndarray, signs: np.ndarray):
+        self.signs = signs
+        self.model = _Model(start.cases.hessian(curvature, start.cases.weights.sum(), start.penalty), signs)
+        self.slow_steps = 0
+        self._arrive(start)
+        self.direction = self.step
+
+    def _arrive(self, point: _Point) -> None:
+        self.here = point
+        self.step = self.model.step_from(point)
+        self.promise = -point.gradient @ self.step
+
+    def advance(self) -> None:
+        last_gradient, last_promise = self.here.gradient, self.promise
+        self._arrive(self.here.lower_along(self.direction, self.signs))
+        self.slow_steps += self.promise > SLOW * last_promise
+        momentum = max((self.promise + last_gradient @ self.step) / last_promise, 0)
+        conjugate = self.step + momentum * self.direction
+        keeps_signs = (self.signs * (self.here.beta + conjugate) >= 0).all()
+        descends = -self.here.gradient @ conjugate > self.promise / 2
+        self.direction = conjugate if keeps_signs and descends else self.step
 
 
 class _Model:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.linalg.blas import dsyrk
 from scipy.sparse import csr_array
 
 from learners.estimators.linear import LinearFit, Matrix, counted_rows, dense
@@ -44,18 +45,28 @@ class SignedCases:
         return self.used * np.append(self._transposed @ signed, signed.sum())
 
     def gram(self, weights: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
-        """The weighted sum of the outer products of these cases, or of all."""
-        X, weights = (self.X, weights) if rows is None else (self.X[rows], weights[rows])
-        gram = np.zeros((len(self.used), len(self.used)))
+        """The weighted sum of the outer products of these cases, or of all. Only its upper half is filled."""
+        gram = np.zeros((len(self.used), len(self.used)), order="F")
+        self.add_to_gram(gram, weights, np.arange(len(self)) if rows is None else rows)
+        return gram
+
+    def add_to_gram(self, gram: np.ndarray, weights: np.ndarray, rows: np.ndarray, times: int = 1) -> None:
         length = max(_BLOCK_CELLS // len(gram), 512)
-        for start in range(0, len(weights), length):
-            roots = np.sqrt(weights[start : start + length])
-            block = dense(X[start : start + length]) * roots[:, None]
-            gram[:-1, :-1] += block.T @ block
-            gram[-1, :-1] += roots @ block
-        gram[:-1, -1] = gram[-1, :-1]
-        gram[-1, -1] = weights.sum()
-        return gram * np.outer(self.used, self.used)
+        for start in range(0, len(rows), length):
+            some = rows[start : start + length]
+            block = np.ones((len(some), len(gram)))
+            block[:, :-1] = dense(self.X[some])
+            block *= np.sqrt(weights[some])[:, None]
+            dsyrk(times, block.T, beta=1, c=gram, overwrite_c=True)
+
+    def hessian(self, gram: np.ndarray, times: float, penalty: np.ndarray) -> np.ndarray:
+        """A multiple of a Gram matrix, without the ignored columns, and with a penalty on its diagonal."""
+        hessian = gram * times
+        ignored = np.flatnonzero(self.used == 0)
+        hessian[ignored] = 0
+        hessian[:, ignored] = 0
+        hessian[np.diag_indices(len(gram))] += penalty
+        return hessian
 
     def point_of(self, fit: LinearFit) -> np.ndarray:
         return self.used * np.append(fit.coef, fit.intercept + self.means @ fit.coef)

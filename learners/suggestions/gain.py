@@ -93,5 +93,5 @@ def _squared_error(
     if known.all() or not known.any():
         return float(weight[held] @ (y[held] != known.any()))
     cases = SignedCases(X[training], known, weight[training])
-    fit = solve_logistic(cases, C=10, signs=np.zeros(len(columns))).fit
+    fit = solve_logistic(cases, C=10, signs=np.zeros(len(columns))).linear
     return float(weight[held] @ (expit(fit.decision(X[held])) - y[held]) ** 2)

@@ -6,22 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from learners.estimators.interior_point import WANTED_GAP
-from learners.estimators.kernel import KernelFit
 from learners.estimators.linear import LinearFit, Matrix
 from learners.estimators.signed import SignedCases
+from learners.estimators.solution import Solution
 from learners.estimators.weighting import Weighting
 from learners.training.scorer import Tuned
 from learners.training.trainer import Tick
 
-INNER_GAP = 1e-3  # inner models only tune and calibrate, and the last digits take half of the steps
-
-
-@dataclass(frozen=True)
-class Solution:
-    """A fit, with whatever helps its solver to a similar one on the same columns."""
-
-    fit: LinearFit | KernelFit
-    curvature: np.ndarray | None = None
+# Inner models only tune and calibrate, and the last digits take half of the steps.
+INNER_GAP = 1e-3
+SHARE_OF_CHANCE = 0.1  # chance alone moves the objective by about columns / cases
 
 
 class Solver(ABC):
@@ -84,10 +78,11 @@ class TrainingMatrix:
 
     def inner_models(self, setting: Tuned, parts: np.ndarray, near: Solution | None = None) -> InnerModels:
         """Each model starts from the one before it."""
+        gap = max(INNER_GAP, SHARE_OF_CHANCE * min(self.X.shape[1] / len(self), 0.2))
         margins = np.empty(len(parts))
         for part in np.unique(parts):
             held = np.flatnonzero(parts == part)
-            near = self.rows(np.delete(np.arange(len(self)), held)).solve(setting, INNER_GAP, near)
+            near = self.rows(np.delete(np.arange(len(self)), held)).solve(setting, gap, near)
             margins[held] = near.fit.decision(self.X[held])
         assert near
         return InnerModels(margins, near)

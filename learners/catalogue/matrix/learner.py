@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learners.catalogue.matrix.cases import Solution, Solver, TrainingMatrix
+from learners.catalogue.matrix.cases import Solver, TrainingMatrix
 from learners.catalogue.matrix.columns import MatrixColumns
 from learners.catalogue.matrix.scorer import MatrixScorer
 from learners.catalogue.matrix.tuning import C_GRID, TUNING_CASES, tune
 from learners.estimators.interior_point import ACCEPTED_GAP
 from learners.estimators.linear import LinearFit, Matrix
+from learners.estimators.solution import Solution
 from learners.estimators.weighting import Weighting
 from learners.training.cases import Cases
 from learners.training.demands import SECONDS_FOR_A_CELL, SECONDS_FOR_A_PRODUCT, Demands, Size
@@ -124,6 +125,7 @@ def _without_each_piece(
     matrix: TrainingMatrix, setting: Tuned, full: Solution, first: int, held_X: Matrix
 ) -> list[np.ndarray]:
     """The held-out margins of the full model, refitted without each column from the `first` on."""
+    matrix = matrix.ignoring(*full.silenced)
     margins = []
     for column in range(first, matrix.X.shape[1]):
         is_unused = isinstance(full.fit, LinearFit) and full.fit.coef[column] == 0

@@ -10,6 +10,7 @@ import numpy as np
 
 from learners.catalogue.matrix.cases import InnerModels, TrainingMatrix
 from learners.estimators.kernel import KERNEL_CASES
+from learners.estimators.linear import squared_length
 from learners.estimators.weighting import Weighting
 from learners.training.calibration import calibrate
 from learners.training.scorer import Tuned
@@ -17,7 +18,8 @@ from learners.training.settings import Settings
 
 TUNING_CASES = 5_000
 TRIAL_CASES = 300  # of each class, at most
-LARGE = 10_000  # the loss is a sum over cases, so from here on each C of the grid is a tenth as large
+LARGE = 10_000  # cases
+WIDE = 100  # a case's squared length, to which each variable adds about 1
 C_GRID = {"linear": (0.01, 0.1, 1.0, 10.0), "rbf": (0.1, 1.0, 10.0)}
 _TRIAL = (Tuned("linear", 0.1), Tuned("rbf", 1.0))
 _CLEARLY = 3  # standard errors: a monitoring iteration holds hundreds of such trials
@@ -71,8 +73,14 @@ def _candidates(matrix: TrainingMatrix, settings: Settings, parts: np.ndarray) -
         kernels = ["linear", "rbf"] if may_curve else ["linear"]
     if settings.C:
         return [Tuned(kernel, settings.C) for kernel in kernels]
-    scale = 10 if len(matrix) >= LARGE else 1
-    return [Tuned(kernel, C / scale) for kernel in kernels for C in C_GRID[kernel]]
+    return [Tuned(kernel, C / _scale(matrix, kernel)) for kernel in kernels for C in C_GRID[kernel]]
+
+
+def _scale(matrix: TrainingMatrix, kernel: str) -> int:
+    """The loss weighs more with more cases, and a linear model overfits sooner with more variables."""
+    is_large = len(matrix) >= LARGE
+    is_wide = kernel == "linear" and squared_length(matrix.X) >= WIDE
+    return 10 ** (is_large + is_wide)
 
 
 def _own_losses(matrix: TrainingMatrix, margins: np.ndarray) -> np.ndarray:
