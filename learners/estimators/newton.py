@@ -12,9 +12,9 @@ from functools import cached_property
 
 import numpy as np
 from scipy.linalg.lapack import dtrtrs
-from scipy.optimize import nnls
 
 from learners.estimators.linear import upper_factor
+from learners.estimators.nonnegative import NonNegative
 from learners.estimators.signed import SignedCases
 from learners.estimators.solution import Solution
 
@@ -137,18 +137,15 @@ class _Model:
         self.free = np.count_nonzero(signs == 0)
         self.signs = signs[self.order[self.free :]]
         self.last_block = self.factor[self.free :, self.free :]
+        self.sizes = NonNegative(self.last_block * self.signs)
 
     def step_from(self, point: _Point) -> np.ndarray:
         target = dtrtrs(self.factor, -point.gradient[self.order], trans=1)[0]
         held = point.beta[self.order[self.free :]]
-        held_step = self._held_at_best(target[self.free :] + self.last_block @ held) - held
+        sizes = self.sizes.solve(target[self.free :] + self.last_block @ held, positive=held != 0)
+        held_step = self.signs * sizes - held
         target[self.free :] = self.last_block @ held_step
         step = np.empty(len(target))
         step[self.order] = dtrtrs(self.factor, target)[0]
         step[self.order[self.free :]] = held_step  # exactly, so that a zero is a zero
         return step
-
-    def _held_at_best(self, target: np.ndarray) -> np.ndarray:
-        if not len(target):
-            return target
-        return self.signs * nnls(self.last_block * self.signs, target, maxiter=30 * len(target))[0]

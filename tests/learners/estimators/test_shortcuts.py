@@ -5,13 +5,16 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.optimize import nnls
 from scipy.sparse import csr_array
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from learners.catalogue.matrix import columns
 from learners.estimators.interior_point import solve_svm
 from learners.estimators.multipliers import solve_by_multipliers
 from learners.estimators.newton import solve_logistic
+from learners.estimators.nonnegative import NonNegative
 from learners.estimators.signed import SignedCases
 from learners.training.advice import Piece
 from learners.training.cases import Cases, Findings
@@ -79,3 +82,46 @@ def test_the_sparse_matrix_holds_what_the_dense_one_does(monkeypatch):
     learnt = columns.MatrixColumns.learn(cases.at(np.arange(26)))
     findings = Findings(table, (rule,))
     assert learnt.compact_matrix(findings).toarray() == pytest.approx(learnt.matrix(findings))
+
+
+@seeded
+@given(seeds, st.sampled_from([0.0, 0.9, 0.999]))
+def test_guessing_the_zeros_ends_where_scipy_does(seed, likeness):
+    rng = np.random.default_rng(seed)
+    matrix = likeness * rng.normal(size=(60, 1)) + (1 - likeness) * rng.normal(size=(60, 60))
+    target = rng.normal(size=60)
+    solution = NonNegative(matrix).solve(target, positive=rng.random(60) < 0.5)
+    assert solution.min() >= 0
+    assert np.linalg.norm(matrix @ solution - target) == pytest.approx(nnls(matrix, target)[1], rel=1e-8)
+
+
+@seeded
+@given(seeds, st.sampled_from([0.01, 1, 100]))
+def test_a_wide_signed_fit_from_a_stale_curvature_meets_the_conditions_of_the_optimum(seed, C):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(600, 120)) + rng.normal(size=(600, 1))
+    y = X[:, :10].sum(axis=1) / 5 + rng.logistic(size=600) > 0
+    signs = rng.integers(-1, 2, 120)
+    near = solve_logistic(SignedCases(X[:300], y[:300], np.ones(300)), C=0.1, signs=signs)
+    fit = solve_logistic(SignedCases(X, y, np.ones(600)), C=C, signs=signs, near=near).fit
+    gradient = (expit(fit.decision(X)) - y) @ X + fit.coef / C
+    held = (fit.coef == 0) & (signs != 0)
+    assert fit.converged
+    assert (signs * fit.coef >= 0).all()
+    assert gradient[~held] == pytest.approx(0, abs=1e-3)
+    assert (signs * gradient)[held].min() > -1e-3
+
+
+@seeded
+@given(seeds, costs, costs)
+def test_the_svm_ends_at_the_same_objective_wherever_it_starts(seed, C, other_C):
+    X, y, weights = categories(seed)
+
+    def objective(fit):
+        hinge = np.maximum(1 - np.where(y, 1, -1) * fit.decision(X), 0)
+        return fit.coef @ fit.coef / 2 + C * weights @ hinge
+
+    near = solve_svm(SignedCases(X[:100], y[:100], other_C * weights[:100]))
+    fit = solve_by_multipliers(SignedCases(X, y, C * weights), 1e-9, near)
+    assert fit.converged
+    assert objective(fit) == pytest.approx(objective(solve_svm(SignedCases(X, y, C * weights))), rel=1e-7)

@@ -100,6 +100,17 @@ def test_tuning_finds_the_kernel_that_the_data_needs():
     assert summary["arms"]["data"]["auc"] > 0.9
 
 
+@pytest.mark.parametrize("learner", ["logistic", "svm"])
+def test_tuning_shrinks_harder_where_many_variables_each_say_little(learner):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(900, 120))).add_prefix("x")
+    table["event"] = (table.sum(axis=1) / 10 + rng.logistic(size=900) > 0).astype(int)
+    task = {"outcome": "event = 1", "variables": list(table)[:-1]}
+    parameters = {"learner": learner, "folds": 3, "cost_ratio": 1}
+    summary = evaluate(table, {"task": task, "parameters": parameters}).summary
+    assert min(setting["C"] for setting in summary["settings"]) == 0.001
+
+
 def test_a_weight_of_three_is_three_copies():
     table = simulated().drop(columns="id").assign(f=np.arange(200) % 3)
     parameters, task = LEARNERS["weka"] | {"fold_column": "f"}, {"case_id": None}
