@@ -16,8 +16,8 @@ def main(arguments: list[str]) -> None:
     from ableapp.cli.evaluate import read_study_tables, table_paths
     from learners.definition import load_study_file
     from learners.definition.prediction import PredictionDefinition
+    from learners.overlap.evidence import IdsInDoubt
     from learners.prediction.exporting import model_file
-    from learners.prediction.id_evidence import IdsInDoubt
     from learners.prediction.text import describe_validation
     from learners.prediction.validation import validate_on_table
 

@@ -24,7 +24,7 @@ from learners.definition import (
 )
 from learners.definition.schema import parse_statement
 from learners.evaluation import Summary, evaluator_of
-from learners.prediction.id_evidence import IdEvidence
+from learners.overlap.evidence import IdEvidence
 from learners.words.blindness import blindness
 
 

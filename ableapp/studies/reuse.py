@@ -9,28 +9,28 @@ from ableapp.studies.layout import layout_of
 from ableapp.studies.models import Iteration, Validation
 from ableapp.studies.tables import Tables
 from ableapp.studies.validation_cases import sealed_tables
-from learners.prediction.id_evidence import IdEvidence, IdsInDoubt
-from learners.prediction.overlap import Overlap
+from learners.overlap.evidence import IdEvidence, IdsInDoubt
+from learners.overlap.matching import Overlap
 
 
-def _overlap(iteration: Iteration, old: Tables, new: Tables) -> Overlap | None:
+def _overlap(iteration: Iteration, old: Tables, new: Tables) -> Overlap:
     return kind_of(iteration.study).results.overlap(old, new, iteration.definition)
 
 
 def has_the_studys_ids(validation: Validation, learned: Tables, new: Tables) -> bool | None:
     """As answered, or as the findings prove; None if no id coincides. Otherwise it raises `IdsInDoubt`."""
     iteration = validation.iteration
-    overlap = _overlap(iteration, learned, new)
-    if overlap is None or validation.same_ids is not None:
+    if validation.same_ids is not None:
         return validation.same_ids
+    overlap = _overlap(iteration, learned, new)
     if overlap.by_id.any():
         if overlap.same_ids is None:
             raise IdsInDoubt(overlap.evidence)
         return overlap.same_ids
     sealed = sealing.of_sealed_patients(iteration.study, new, iteration.written)
-    with_sealed = _overlap(iteration, sealed_tables(iteration), new) if sealed.any() else None
-    if with_sealed is None:
+    if not sealed.any():
         return None
+    with_sealed = _overlap(iteration, sealed_tables(iteration), new)
     if with_sealed.same_ids:
         return True
     # Nothing is said of the sealed patients' findings.
@@ -42,8 +42,7 @@ def of_sealed_patients(validation: Validation, new: Tables) -> np.ndarray:
     iteration = validation.iteration
     by_id = sealing.of_sealed_patients(iteration.study, new, iteration.written)
     if validation.same_ids is False and by_id.any():
-        overlap = _overlap(iteration, sealed_tables(iteration), new)
-        return overlap.copies if overlap else by_id
+        return _overlap(iteration, sealed_tables(iteration), new).copies
     return by_id
 
 

@@ -13,7 +13,7 @@ from learners.definition.prediction import PredictionDefinition
 from learners.metrics.rates import Rate, event_rate
 from learners.prediction.new_cases import NewCases, read_new_cases, with_the_studys_columns
 from learners.prediction.new_levels import Caveat, unlearnt_levels
-from learners.prediction.overlap import Overlap
+from learners.prediction.overlap import overlap_of
 from learners.prediction.recalibration import possible_recalibrations
 from learners.prediction.rivals import with_rival_results
 from learners.prediction.scores import main_arm, scores_table
@@ -67,7 +67,7 @@ def validate_on_table(
     """
     trained = checked_cohort(development, definition)
     new = with_the_studys_columns(new, trained.definition)
-    seen = Overlap.of(development.iloc[trained.rows], new, trained.definition).known_patients(same_ids)
+    seen = overlap_of(development.iloc[trained.rows], new, trained.definition).known_patients(same_ids)
     return _validated(
         trained, development.columns, read_new_cases(new, trained.definition, seen), "table", progress
     )

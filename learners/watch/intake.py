@@ -12,7 +12,7 @@ from kb.errors import Refusal, nearest
 from learners.cohort.roles import Roles
 from learners.definition.prediction import PredictionDefinition
 from learners.prediction.new_cases import with_the_studys_columns
-from learners.prediction.overlap import Overlap
+from learners.prediction.overlap import overlap_of
 from learners.prediction.trial import answers_for
 from learners.released import ReleasedModel
 from learners.watch.answered import Answered
@@ -57,7 +57,7 @@ class Intake:
         """Patients whose outcome was unknown in training are old too: theirs are the slow outcomes."""
         task = self.definition.task
         if task.patient_id or task.case_id:
-            is_old = Overlap.of(self.development, self.cells, self.reading).by_id
+            is_old = overlap_of(self.development, self.cells, self.reading).by_id
         else:
             is_old = self.cells.index.isin(self.development.index)
         return self.outcomes.inside & ~is_old & (True if self.seen is None else ~self.seen)

@@ -1,4 +1,5 @@
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import product
 
@@ -17,14 +18,17 @@ from ableapp.studies.values import Headline
 from kb.doubts import questions_in
 from kb.errors import Refusal
 from kb.frozen import Result
+from kb.records import load_stays
 from kb.records.model import split_moment
 from learners.definition.monitoring import MonitoringDefinition
 from learners.evaluation import Evaluation
 from learners.monitoring.evaluation.results import paired_frame
 from learners.monitoring.evaluation.run import evaluate, validate
 from learners.monitoring.state.values import is_running
+from learners.monitoring.study.overlap import overlap_of
 from learners.monitoring.summary import MonitoringSummary
 from learners.monitoring.summary.shortcomings import shortcomings
+from learners.overlap.matching import Overlap
 from learners.progress import Progress
 
 QUESTIONS = {
@@ -65,6 +69,20 @@ def _held_back(
     return [(drug, row) for drug, row in rows.items() if len({one and one.conflicts for one in row}) > 1]
 
 
+@contextmanager
+def _without_open_questions() -> Iterator[None]:
+    """A validation's tables may be sealed, so their questions are asked elsewhere, without their values."""
+    try:
+        yield
+    except Refusal as refusal:
+        if not questions_in(refusal.problems):
+            raise
+        raise Refusal(
+            "These stays have names, units or words that the iteration has no answer for.",
+            "Confirm them under Records, run again, and validate the new iteration.",
+        ) from None
+
+
 class MonitoringResultsPart(ResultsPart[MonitoringDefinition, MonitoringSummary]):
     def evaluate(
         self, cases: Cases[MonitoringDefinition], progress: Progress
@@ -80,15 +98,17 @@ class MonitoringResultsPart(ResultsPart[MonitoringDefinition, MonitoringSummary]
         same_ids: bool | None,
         progress: Progress,
     ) -> Tested[MonitoringSummary]:
-        try:
-            return Tested(validate(development, new, definition, progress=progress))
-        except Refusal as refusal:
-            if not questions_in(refusal.problems):
-                raise
-            raise Refusal(
-                "These stays have names, units or words that the iteration has no answer for.",
-                "Confirm them under Records, run again, and validate the new iteration.",
-            ) from None
+        with _without_open_questions():
+            return Tested(validate(development, new, definition, same_ids=same_ids, progress=progress))
+
+    def overlap(self, old: Tables, new: Tables, definition: MonitoringDefinition) -> Overlap:
+        with _without_open_questions():
+            old_stays = load_stays(old, definition)
+            new_stays = load_stays(new, definition)
+        columns = records.stays_columns(new, definition)
+        # A row that the reader drops, such as a duplicate, keeps its place in the masks.
+        every_row = new_stays.reindex(new[columns.table].index)
+        return overlap_of(old_stays, every_row, columns.patient or columns.stay or "")
 
     def headline(self, summary: MonitoringSummary) -> Headline:
         return words.headline(summary)

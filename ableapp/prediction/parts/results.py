@@ -14,8 +14,9 @@ from ableapp.studies.tables import Tables
 from ableapp.studies.values import Flag, Headline
 from learners.definition.prediction import PredictionDefinition
 from learners.evaluation import Evaluation
+from learners.overlap.matching import Overlap
 from learners.prediction.findings import NAMED_GIVEAWAYS, calibration_finding
-from learners.prediction.overlap import Overlap
+from learners.prediction.overlap import overlap_of
 from learners.prediction.run import evaluate
 from learners.prediction.scores import arm_scores
 from learners.prediction.summary import PredictionSummary
@@ -47,7 +48,7 @@ class PredictionResultsPart(ResultsPart[PredictionDefinition, PredictionSummary]
         return Tested(found.summary, found.scores)
 
     def overlap(self, old: Tables, new: Tables, definition: PredictionDefinition) -> Overlap:
-        return Overlap.of(old["cases"], new["cases"], definition)
+        return overlap_of(old["cases"], new["cases"], definition)
 
     def validation(
         self, validation: Validation, summary: PredictionSummary, definition: PredictionDefinition

@@ -12,7 +12,7 @@ from ableapp.studies.kinds import kind_of
 from ableapp.studies.models import Iteration, Validation
 from ableapp.studies.tables import Tables
 from ableapp.studies.validation_cases import sealed_tables, without
-from learners.prediction.id_evidence import IdsInDoubt
+from learners.overlap.evidence import IdsInDoubt
 
 # What other apps do in the transaction that saves a result.
 AFTERWARDS: list[Callable[[Iteration], None]] = []

@@ -14,7 +14,7 @@ from ableapp.studies.results import HeldOutCases, Results
 from ableapp.studies.tables import Tables
 from ableapp.studies.values import Headline
 from learners.evaluation import Evaluation
-from learners.prediction.overlap import Overlap
+from learners.overlap.matching import Overlap
 from learners.progress import Progress
 
 
@@ -56,9 +56,9 @@ class ResultsPart(ABC, Generic[F, S]):
     ) -> Tested[S]:
         """The results of the model that is fitted on `development` and tried on `new`."""
 
-    def overlap(self, old: Tables, new: Tables, definition: F) -> Overlap | None:
-        """The evidence on whether two tables share patients. None if this kind goes by their ids alone."""
-        return None
+    @abstractmethod
+    def overlap(self, old: Tables, new: Tables, definition: F) -> Overlap:
+        """The evidence on whether two sets of tables share patients. Its masks follow the new main table."""
 
     def validation(self, validation: Validation, summary: S, definition: F) -> Panel:
         """A finished validation's results, for its tab."""

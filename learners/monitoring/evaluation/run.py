@@ -8,7 +8,6 @@ import pandas as pd
 
 from kb.effects.slips import slips
 from kb.errors import Refusal
-from kb.patients import recognisable
 from kb.records import Records, notes_on
 from kb.records.sign_units import with_units_fixed
 from learners.definition.monitoring import MonitoringDefinition
@@ -19,6 +18,7 @@ from learners.monitoring.learning.fitting import Shortages, fit_policy, shortage
 from learners.monitoring.learning.policy import Policy
 from learners.monitoring.learning.training import BASELINE
 from learners.monitoring.study.check import StudyFile, Tables, as_records, checked
+from learners.monitoring.study.overlap import overlap_of
 from learners.monitoring.study.sealing import only
 from learners.monitoring.summary import MonitoringSummary
 from learners.monitoring.summary.drugs import UsualDosing
@@ -78,22 +78,26 @@ def fit_final(
 
 
 def validate(
-    development: Tables, new: Tables, definition: StudyFile, *, progress: Progress | None = None
+    development: Tables,
+    new: Tables,
+    definition: StudyFile,
+    *,
+    same_ids: bool | None = None,
+    progress: Progress | None = None,
 ) -> MonitoringSummary:
     """Train on the development tables and test on new ones.
 
-    The stays of patients who were trained on are left out, and counted as `seen`.
+    The stays of patients who were trained on are left out, and counted as `seen`. `same_ids` says whether
+    both have one hospital's ids. Unsaid, `IdsInDoubt` asks where it must.
     """
     study = checked(development, definition)
     units = {name: sign.unit for name, sign in study.records.signs.items()}
     vitals = with_units_fixed(study.definition.vitals, units)
     records = as_records(new, study.definition.model_copy(update={"vitals": vitals}))
-    trained_patients = recognisable(study.records.stays["patient"])
-    seen = recognisable(records.stays["patient"]).isin(trained_patients).to_numpy()
+    seen = overlap_of(study.records.stays, records.stays).known_patients(same_ids)
     if seen.all():
         raise Refusal(
-            "Every patient in the new tables is among the development stays.",
-            "Use other patients. If other patients merely have the same ids, change the ids.",
+            "Every patient in the new tables is among the development stays.", "Use other patients."
         )
     trained = Examples.of(study.records, study.definition, study.spec)
     summary = _test(trained, only(records, ~seen), progress or silent).summary

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from learners.overlap.evidence import IdsInDoubt
 from learners.prediction import validate
-from learners.prediction.id_evidence import IdsInDoubt
 from tests.learners.studies import cells, simulated, study
 
 BY_PATIENT = study({"patient_id": "patient"})
