@@ -91,7 +91,7 @@ class CaseLists:
             titles["disagree"] = "Cases where rules disagree"
         if summary.advice:
             titles["uncaught"] = f"The {words.event_cases} that no advice catches"
-        if summary.repeats:
+        if summary.repeats and self.arm in (None, summary.arm):  # only its changes of side are kept
             titles["unstable"] = "Cases that change side between repeats"
         return titles
 

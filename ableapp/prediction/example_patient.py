@@ -1,10 +1,12 @@
 """An invented patient for a worked example, made of the cohort's upper quartiles and commonest levels."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
 from ableapp.prediction.publishable import FEWEST
-from kb.conditions import Calculation, with_derived
+from kb.conditions import Calculation, Condition, sources, with_derived
 from kb.dictionary import Variable
 from learners.definition.prediction import PredictionDefinition
 from learners.estimators.columns import as_numbers, is_ordered
@@ -17,15 +19,30 @@ _DTYPES = {"number": "float64", "date": "datetime64[us]", "text": "str"}
 
 
 class ExamplePatient:
-    """She lacks the value that was missing most often, to show how that is done."""
+    """To show how that is done, she lacks the value that was missing most often, of those that she may lack.
 
-    def __init__(self, summary: PredictionSummary, definition: PredictionDefinition):
+    `required` are the columns without which the model gives no score.
+    """
+
+    def __init__(
+        self, summary: PredictionSummary, definition: PredictionDefinition, required: Collection[str]
+    ):
         self.definition = definition
-        lacking = max(summary.cohort, key=lambda entry: entry.all.missing)
-        given = {entry.variable: _typical(entry) for entry in summary.cohort}
-        if lacking.all.missing:
-            del given[lacking.variable]
         dictionary = definition.variables
+        columns = {entry.variable: set(sources([entry.variable], dictionary)) for entry in summary.cohort}
+        needed = {*required, *_of_population(definition)}
+        optional = [
+            one for one in summary.cohort if one.all.missing and columns[one.variable].isdisjoint(needed)
+        ]
+        lacking = max(optional, key=lambda entry: entry.all.missing, default=None)
+        unknown = columns[lacking.variable] if lacking else set()
+        given = {
+            one.variable: _typical(one) for one in summary.cohort if columns[one.variable].isdisjoint(unknown)
+        }
+        # A value that too few cases had is not printed, and she may not do without it.
+        self.would_be_scored = not any(
+            value is None and columns[name] <= needed for name, value in given.items()
+        )
         stated = pd.DataFrame({name: _column(given.get(name), one) for name, one in dictionary.items()})
         derived = with_derived(stated, dictionary, definition.task.variables)
         self.table = stated.assign(**derived.dropna(axis=1))
@@ -48,6 +65,14 @@ class ExamplePatient:
             return Calculation.parse(rule.trend).values_for(self.table, dictionary)
         truth = rule.piece(rule.direction).values(self.table, dictionary)
         return pd.Series(pd.Categorical.from_codes(truth, RULE_SIDES))
+
+
+def _of_population(definition: PredictionDefinition) -> list[str]:
+    """The columns that tell whether a patient is one for the model."""
+    population = definition.task.population
+    if not population:
+        return []
+    return sources(Condition.parse(population).names, definition.variables)
 
 
 def _typical(entry: CohortVariable) -> float | str | None:

@@ -57,6 +57,7 @@ def _where(entry: Entry, row: Row, is_date: bool) -> str:
 class PrintedModel:
     results: PredictionResults
     specification: Specification
+    required: frozenset[str]  # the columns without which it gives no score
     names_rare: bool  # whether what rests on very few cases is printed too
 
     @property
@@ -86,8 +87,16 @@ class PrintedModel:
             if self._is_withheld(entry) or len({row.adds for row in self._rare_rows(entry)}) > 1
         ]
 
+    @property
+    def required_labels(self) -> list[str]:
+        dictionary = self.results.definition.variables
+        return [one.label or name for name, one in dictionary.items() if name in self.required]
+
     @cached_property
     def example(self) -> list[Step]:
+        """Empty if the model would give that patient no score."""
+        if not self._patient.would_be_scored:
+            return []
         return [self._step(entry) for entry in self.specification.entries]
 
     @property
@@ -148,7 +157,7 @@ class PrintedModel:
 
     @cached_property
     def _patient(self) -> ExamplePatient:
-        return ExamplePatient(self.results.summary, self.results.definition)
+        return ExamplePatient(self.results.summary, self.results.definition, self.required)
 
     def _rare_rows(self, entry: Entry) -> list[Row]:
         if self.names_rare or entry.kind != "variable" or entry.form != "levels":

@@ -11,6 +11,7 @@ from ableapp.prediction.cards import PrintedCard
 from ableapp.prediction.curves import curve_state
 from ableapp.prediction.doors import PredictionResults
 from ableapp.prediction.effects import Gallery, Portrayed
+from ableapp.prediction.parts.release import PredictionRelease
 from ableapp.prediction.plainly import plainly
 from ableapp.prediction.printed_model import PrintedModel
 from ableapp.prediction.rivals import Rivals
@@ -92,13 +93,16 @@ class PredictionReport(ReportPart[PredictionDefinition, PredictionSummary]):
             if card := PrintedCard.of_release(model, results.definition, results.summary.words):
                 return Panel("releases/report/prediction_card.html", {"card": card})
             specification = specify(model.model, model.unseen)
+            required = frozenset(model.required)
         else:
             specification = results.portrait.specification if results.portrait else None
+            offered = PredictionRelease().requirable(results)
+            required = frozenset(name for name, variable in offered.items() if variable.by_default)
         if not specification:
             return None
         return Panel(
             "releases/report/prediction_tables.html",
-            {"printed": PrintedModel(results, specification, with_rare)},
+            {"printed": PrintedModel(results, specification, required, with_rare)},
         )
 
     def validation(self, summary: PredictionSummary, definition: PredictionDefinition) -> Panel:

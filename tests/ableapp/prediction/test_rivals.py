@@ -4,10 +4,12 @@ import re
 
 import numpy as np
 import pytest
+from django.urls import reverse
 
 from ableapp.prediction.doors import DOORS
 from ableapp.prediction.parts.uploads import PredictionUploads
 from ableapp.releases.actions.releases import release_iteration
+from ableapp.studies.actions.drafts import change_item
 from kb.errors import Refusal
 from tests import factories
 from tests.ableapp.api.helpers import Script
@@ -28,6 +30,14 @@ def study(owner):
 
 def resaved(client, url, **changes):
     return opened(client, url, "revision").post(client, **changes)
+
+
+def test_the_models_unsteady_cases_are_not_listed_as_a_rivals(client, study, owner):
+    change_item(study=study, section="parameters", changes={"repeats": 2}, by=owner)
+    factories.run(study)
+    cases = reverse("prediction:cases", args=[study.pk, 1])
+    assert client.get(cases, {"show": "unstable"}).context["show"] == "unstable"
+    assert "unstable" not in client.get(cases, {"arm": "points"}).context["lists"]
 
 
 def test_the_forms_keep_and_change_them(client, study):

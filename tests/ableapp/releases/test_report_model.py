@@ -20,7 +20,7 @@ from ableapp.releases.report.document import report_file
 from ableapp.studies import storage
 from ableapp.studies.actions import validations
 from learners.evaluation import PORTRAIT_FILE
-from learners.released import score_table
+from learners.released import score_patient, score_table
 from tests import factories
 
 ADVICE = [
@@ -137,9 +137,9 @@ def run(owner, parameters=(), table=None, **task):
     )
 
 
-def release(iteration, **how):
+def release(iteration, required=(), **how):
     made = release_iteration(
-        iteration=iteration, intended_use="A test", by=iteration.author, required=[], **how
+        iteration=iteration, intended_use="A test", by=iteration.author, required=required, **how
     )
     factories.run_jobs()
     made.refresh_from_db()
@@ -195,6 +195,36 @@ def test_they_do_with_follow_up_and_after_a_recalibration(owner, learner):
     assert recalibrated.uncertainty.root.shape[1] == first.uncertainty.root.shape[1] + 1
     assert largest_error(of_first, first) < 0.005
     assert largest_error(of_recalibrated, recalibrated) < 0.005 < largest_error(of_first, recalibrated)
+
+
+@pytest.mark.parametrize(
+    ("required", "task"),
+    [(None, {}), (["size"], {}), (["margin"], {}), ([], {"population": "size > 1 or margin is smooth"})],
+)
+def test_the_release_scores_the_patient_of_the_worked_example(owner, required, task):
+    iteration = run(owner, **task)
+    (before_release,) = readers(report(iteration))
+    model = release(iteration, required)
+    page = report(iteration)
+    (reader,) = readers(page)
+    patient = {
+        title.lower(): None if value == "not known" else value
+        for title, value, _ in reader.example
+        if title.lower() in model.inputs
+    }
+    assert score_patient(model, patient)["risk"] == pytest.approx(number(reader.example[-1][2]), abs=0.005)
+    assert ("If any of these is not known, stop" in page) == bool(model.required)
+    if required is None:
+        assert before_release.example == reader.example
+
+
+def test_no_example_is_worked_if_a_required_variable_was_hardly_ever_known(owner):
+    table = cells(300, 0)
+    iteration = run(owner, table=table.assign(marker=table["marker"].where(np.arange(300) < 8, "")))
+    release(iteration, ["marker"])
+    page = report(iteration)
+    assert "Working out a patient" in page
+    assert "A worked example" not in page
 
 
 def test_rare_levels_are_printed_only_on_request(owner):
