@@ -33,7 +33,7 @@ def column_problems(
     `stated` is what has been said of the column, and `variable` is that with the rest inferred. Where
     `cells` are only some of a table's, `rows` holds all its keys, so that rows are numbered as in the file.
     """
-    if question := nature_question(cells, stated, variable, name):
+    if question := nature_question(cells, stated, variable, name, reading.distinct if reading else None):
         return [question.problem()]  # every other doubt depends on its answer
     reading = reading or read_column(cells, variable, name)
     problems: list[Problem] = [reading.question.problem()] if reading.question else []

@@ -31,6 +31,8 @@ NO_VALUE = (
     "–",
     "—",
 )
+BLANK_TEXTS = pa.array(BLANKS, pa.large_string())
+_NO_VALUE_TEXTS = pa.array(NO_VALUE, pa.large_string())
 
 
 def as_text(column: pd.Series) -> pd.Series:
@@ -73,6 +75,8 @@ def flags(mask: pa.Array) -> np.ndarray:
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
     """Which texts fit the pattern from end to end."""
+    if not len(texts):  # Arrow would still compile the pattern, which can take a millisecond
+        return np.zeros(0, bool)
     return flags(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
 
 
@@ -84,11 +88,11 @@ def among(texts: pa.Array, words: Iterable[str]) -> np.ndarray:
 
 def _encoded(column: pd.Series) -> tuple[pa.Array, np.ndarray]:
     """The different texts in the order in which they first occur, and each case's position among them."""
-    is_category = isinstance(column.dtype, pd.CategoricalDtype)
-    if is_category and column.dtype.categories.inferred_type == "string":  # spares writing out each case
-        positions, codes = pd.factorize(column.array.codes)
+    if isinstance(column.dtype, pd.CategoricalDtype):
         levels = [*column.dtype.categories.tolist(), ""]
-        return pa.array([levels[code] for code in codes], pa.large_string()), positions
+        if all(isinstance(level, str) for level in levels):  # spares writing out each case
+            positions, codes = pd.factorize(column.array.codes)
+            return pa.array([levels[code] for code in codes.tolist()], pa.large_string()), positions
     encoded = arrow_text(column).dictionary_encode()
     return encoded.dictionary, encoded.indices.to_numpy()
 
@@ -107,7 +111,7 @@ class Distinct:
     def of(cls, column: pd.Series, variable: Variable) -> "Distinct":
         written, positions = _encoded(column)
         texts = pc.utf8_trim_whitespace(pc.utf8_trim(written, _INVISIBLE))
-        was_blank = among(texts, BLANKS)
+        was_blank = flags(pc.is_in(texts, BLANK_TEXTS))
         settled = np.zeros(len(texts), dtype=bool)
         if variable.replace:
             old = pa.array([text.strip() for text in variable.replace], texts.type)
@@ -126,7 +130,7 @@ class Distinct:
     @cached_property
     def measured(self) -> np.ndarray:
         """The texts that should hold a value, if this is a column of numbers or dates."""
-        return ~self.missing & ~among(self.texts, NO_VALUE)
+        return ~self.missing & ~flags(pc.is_in(pc.utf8_lower(self.texts), _NO_VALUE_TEXTS))
 
     def cases(self, mask: np.ndarray) -> int:
         return int(self.counts[mask].sum())

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from kb.dictionary import units
@@ -13,7 +14,7 @@ from kb.dictionary.distinct import Distinct, among, arrow_text, flags, matches
 from kb.dictionary.levels import complete_levels
 from kb.dictionary.measurements import Measurements, column_numbers
 from kb.dictionary.numbers import NUMBER, holds_numbers, plain_numbers
-from kb.dictionary.variable import YES_NO_CODES, Dictionary, Variable, VariableType
+from kb.dictionary.variable import UNSTATED, YES_NO_CODES, Dictionary, Variable, VariableType
 from kb.dictionary.words import NOT_FOUND, UNKNOWN
 
 FEW_LEVELS = 20
@@ -46,10 +47,11 @@ def infer_dictionary(
     dictionary = {}
     for name in table.columns:
         if name in wanted and name not in derived:
-            variable = overrides.get(name, Variable())
+            variable = overrides.get(name, UNSTATED)
             if name in id_columns and variable.type is None:
                 variable = variable.model_copy(update={"type": "text"})
-            dictionary[name] = _as_yes_no(table[name], variable) or infer_variable(table[name], variable)
+            cells = table[name]
+            dictionary[name] = _as_yes_no(cells, variable) or infer_variable(cells, variable)
     return dictionary | derived
 
 
@@ -180,7 +182,7 @@ def _has_day_numbers(column: Distinct) -> bool:
 
 def _as_dates(column: Distinct, variable: Variable, *, declared: bool) -> Variable | None:
     texts = column.texts.filter(column.measured)
-    if not declared and not matches(texts[:1000], _DATE_LIKE).any():
+    if not (declared or _has_date_like(texts[:1000])):
         return None
     dates = parse_dates(texts, variable.date_order)
     counts = column.counts[column.measured]
@@ -189,6 +191,11 @@ def _as_dates(column: Distinct, variable: Variable, *, declared: bool) -> Variab
         return None
     untimed = is_date & ~flags(pc.match_substring_regex(texts, r":\d\d|^\d{5}[.,]"))
     return _dated(variable.model_copy(update={"date_order": dates.order}), has_days=bool(untimed.any()))
+
+
+def _has_date_like(texts: pa.Array) -> bool:
+    with_digits = texts.filter(matches(texts, r".*\d.*\d.*"))  # the whole pattern is slow to compile
+    return bool(matches(with_digits, _DATE_LIKE).any())
 
 
 def _dated(variable: Variable, *, has_days: bool) -> Variable:

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kb.dictionary.distinct import BLANKS, arrow_text, flags, matches
+from kb.dictionary.distinct import BLANK_TEXTS, arrow_text, flags, matches
 from kb.dictionary.variable import Mark
 
 _GAPS = " '’\u00a0\u2009\u202f"
@@ -91,11 +91,10 @@ def plain_numbers(column: pd.Series) -> np.ndarray | None:
     if holds_numbers(column):
         values = column.to_numpy(dtype=float, na_value=np.nan, copy=True)
         return None if np.isinf(values).any() else values
+    texts = arrow_text(column)
     try:
-        for part in (column.iloc[:100], column):  # a failing cast is slow, so let it fail on a few cells
-            texts = arrow_text(part)
-            blank = pc.is_in(texts, value_set=pa.array(BLANKS, texts.type))
-            numbers = pc.if_else(blank, None, texts).cast(pa.float64())
+        for part in (texts[:100], texts):  # a failing cast is slow, so let it fail on a few cells
+            numbers = pc.if_else(pc.is_in(part, BLANK_TEXTS), None, part).cast(pa.float64())
     except pa.ArrowInvalid:
         return None
     return np.array(numbers, dtype=float) if pc.all(pc.is_finite(numbers), min_count=0).as_py() else None

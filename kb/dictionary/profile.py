@@ -105,19 +105,23 @@ def suspects_in(
     is_patient_id: bool = False,
 ) -> tuple[Suspect, ...]:
     """The cells that could not be read, and the values that are worth a second look."""
-    present = reading.values.notna().to_numpy()
-    values = reading.values if present.all() else reading.values[present]
+    values = reading.values
+    present = ~values.array.isna()
     doubts: dict[Reason, np.ndarray] = {}
     if is_case_id:
-        doubts = {"duplicate": values.duplicated(keep=False).to_numpy()}
+        doubts = {"duplicate": values[present].duplicated(keep=False).to_numpy()}
     elif is_patient_id:
-        doubts = {"placeholder": among(arrow_text(values), _NO_ID) & values.duplicated(keep=False).to_numpy()}
+        ids = values[present]
+        doubts = {"placeholder": among(arrow_text(ids), _NO_ID) & ids.duplicated(keep=False).to_numpy()}
     elif variable.type == "number" and variable.plausible is None:
-        doubts = _number_doubts(values.to_numpy())
+        doubts = _number_doubts(values.to_numpy()[present])
     elif variable.type == "date":
-        doubts = {"far_out": _far_out(values.to_numpy().astype(np.int64).astype(float))}
+        doubts = {"far_out": _far_out(values.to_numpy()[present].astype(np.int64).astype(float))}
     elif variable.type == "category":
-        doubts = _level_doubts(values, variable)
+        doubts = {
+            reason: values[present].isin(levels).to_numpy()
+            for reason, levels in _doubted_levels(level_counts(values), variable).items()
+        }
     suspects = _suspects(reading.odd, "unreadable", unreadable_words(variable))
     suspects += _suspects(reading.implausible, "implausible", _WORDS["implausible"])
     for reason, mask in doubts.items():
@@ -151,8 +155,12 @@ def _number_doubts(values: np.ndarray) -> dict[Reason, np.ndarray]:
 def _far_out(values: np.ndarray) -> np.ndarray:
     """A few values beyond a gap wider than the range of all others. A long tail has no such gap."""
     far = np.zeros(len(values), dtype=bool)
-    for signed in (values, -values) if len(values) >= 20 else ():
-        distinct, counts = np.unique(signed, return_counts=True)
+    if len(values) < 20:
+        return far
+    rising, cases = np.unique(values, return_counts=True)
+    for sign in (1, -1):
+        distinct = sign * rising[::sign]
+        counts = cases[::sign]
         # Entry i describes the gap above distinct[i].
         wide = np.diff(distinct) > distinct[:-1] - distinct[:1]
         values_below = np.arange(1, len(distinct))
@@ -160,13 +168,12 @@ def _far_out(values: np.ndarray) -> np.ndarray:
         values_above = len(distinct) - values_below
         few = (cases_above <= 0.005 * len(values)) | ((values_above <= 2) & (2 * cases_above < len(values)))
         if (gaps := np.flatnonzero(wide & few & (values_below >= 3))).size:
-            far |= signed > distinct[gaps[0]]
+            far |= sign * values > distinct[gaps[0]]
     return far
 
 
-def _level_doubts(values: pd.Series, variable: Variable) -> dict[Reason, np.ndarray]:
-    counts = level_counts(values)
-    rare = min(10, max(1, 0.01 * len(values)))
+def _doubted_levels(counts: dict[str, int], variable: Variable) -> dict[Reason, set[str]]:
+    rare = min(10, max(1, 0.01 * sum(counts.values())))
     common = [fold(level) for level, count in counts.items() if count > 5 * rare]
     words = [level for level, count in counts.items() if count <= rare and not any(map(str.isdigit, level))]
     levels: dict[Reason, list[str]] = {
@@ -175,7 +182,7 @@ def _level_doubts(values: pd.Series, variable: Variable) -> dict[Reason, np.ndar
         "short": _abbreviations(list(counts)) if len(counts) <= FEW_LEVELS else [],
     }
     meant = set(variable.codes.values())
-    return {reason: values.isin(set(found) - meant).to_numpy() for reason, found in levels.items() if found}
+    return {reason: set(found) - meant for reason, found in levels.items() if found}
 
 
 def _abbreviations(levels: list[str]) -> list[str]:

@@ -17,12 +17,11 @@ from kb.dictionary.measurements import Measurements, column_numbers, in_one_unit
 from kb.dictionary.numbers import holds_numbers, parse_numbers, plain_numbers
 from kb.dictionary.questions.spelling import spelling_question
 from kb.dictionary.questions.unreadable import unreadable_problems
-from kb.dictionary.variable import Dictionary, Variable
+from kb.dictionary.variable import UNSTATED, Dictionary, Variable
 from kb.doubts import Question
 from kb.errors import Problem, Refusal
 
-_NO_CELLS = pd.array([], dtype="str")
-_NO_HABITS = Variable()
+_NO_CELLS = pd.Series([], dtype="str")
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,7 @@ class ColumnReading:
     ambiguous: pd.Series  # those that can be read in two ways
     implausible: pd.Series  # those outside the plausible range
     question: Question | None  # settles the ambiguous cells
+    distinct: Distinct | None = None  # of a category, so that its questions need not go through it again
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,11 @@ class _Values:
     odd: np.ndarray | None = None
     ambiguous: np.ndarray | None = None
     implausible: np.ndarray | None = None
+    distinct: Distinct | None = None
 
 
 def read_column(
-    cells: pd.Series, variable: Variable, name: str, *, habits: Variable = _NO_HABITS
+    cells: pd.Series, variable: Variable, name: str, *, habits: Variable = UNSTATED
 ) -> ColumnReading:
     """Read cells, or values that are typed already. No cell is refused here.
 
@@ -62,10 +63,9 @@ def read_column(
         read = _categories(cells, variable)
     else:
         read = _texts(cells, variable)
-    no_cells = pd.Series(_NO_CELLS, cells.index[:0], name=cells.name)
 
     def chosen(mask: np.ndarray | None) -> pd.Series:
-        return as_text(cells[mask]) if mask is not None and mask.any() else no_cells
+        return as_text(cells[mask]) if mask is not None and mask.any() else _NO_CELLS
 
     ambiguous = chosen(read.ambiguous)
     return ColumnReading(
@@ -74,6 +74,7 @@ def read_column(
         ambiguous=ambiguous,
         implausible=chosen(read.implausible),
         question=spelling_question(ambiguous.iloc[0], variable, name) if len(ambiguous) else None,
+        distinct=read.distinct,
     )
 
 
@@ -90,7 +91,7 @@ def typed_table(
     typed = {}
     problems: list[Problem] = []
     for name in dict.fromkeys(dictionary if columns is None else columns):
-        variable = dictionary.get(name, Variable())
+        variable = dictionary.get(name, UNSTATED)
         if variable.formula is not None:
             continue
         if name not in table.columns:
@@ -150,7 +151,7 @@ def _categories(cells: pd.Series, variable: Variable) -> _Values:
     values = pd.Categorical.from_codes(
         np.maximum(numbers, MISSING), pd.Index(levels, dtype="str"), validate=False
     )
-    return _Values(values, odd=numbers == UNDECLARED)
+    return _Values(values, odd=numbers == UNDECLARED, distinct=column)
 
 
 def _dates(cells: pd.Series, variable: Variable, habits: Variable) -> _Values:

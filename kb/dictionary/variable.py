@@ -60,6 +60,7 @@ class Variable(Frozen):
 
 
 Dictionary = Mapping[str, Variable]
+UNSTATED = Variable()  # a column of which nothing has been said
 
 
 def overlaid(declared: Dictionary, overrides: Dictionary) -> dict[str, Variable]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -33,9 +34,20 @@ _VARIANCE_WITHIN = 0.3  # of a measurement within patients, as a share of the wh
 
 @dataclass(frozen=True)
 class _Findings:
-    codes: dict[str, np.ndarray]  # by variable: each case's rank among its values, or -1
+    cases: pd.DataFrame
+    names: list[str]
     outcome: list[str]
-    measured: list[str]
+    variables: tuple[str, ...]
+
+    @cached_property
+    def codes(self) -> dict[str, np.ndarray]:
+        """By variable: each case's rank among its values, or -1."""
+        compared = self.cases.iloc[:_ROWS_COMPARED]
+        return {name: pd.factorize(compared[name], sort=True)[0] for name in self.names}
+
+    @property
+    def measured(self) -> list[str]:
+        return [name for name in self.variables if name in self.cases and self.cases[name].dtype.kind == "f"]
 
 
 def repeat_questions(
@@ -47,10 +59,7 @@ def repeat_questions(
         return
     is_redcap = not _REDCAP_COLUMNS.isdisjoint(table.columns)
     findings = [name for name in (*task.variables, *roles.outcome) if name in cases]
-    compared = cases[list(dict.fromkeys(findings))].iloc[:_ROWS_COMPARED]
-    codes = {name: pd.factorize(compared[name], sort=True)[0] for name in compared}
-    measured = [name for name in task.variables if name in compared and compared[name].dtype.kind == "f"]
-    evidence = _Findings(codes, roles.outcome, measured)
+    evidence = _Findings(cases, findings, roles.outcome, task.variables)
     for place, name in enumerate(table.columns):
         variable = roles.known[name]
         if variable.not_an_id or name in (

@@ -7,8 +7,8 @@ from kb.conditions import Calculation, Condition, Formula, sources
 from kb.conditions.condition import Parsed
 from kb.conditions.syntax import Node, walk
 from kb.conditions.write import write
-from kb.dictionary import Dictionary, Variable
-from kb.dictionary.variable import without_levels
+from kb.dictionary import Dictionary
+from kb.dictionary.variable import UNSTATED, without_levels
 from kb.errors import Problem, Refusal, nearest, placed
 from learners.cohort.follow_up import starts
 from learners.definition.prediction import PredictionDefinition
@@ -28,7 +28,7 @@ class Roles:
         self.columns = list(columns)
         declared = definition.variables
         self.derived = {name: variable for name, variable in declared.items() if variable.formula is not None}
-        self.known = {name: declared.get(name, Variable()) for name in self.columns} | self.derived
+        self.known = {name: declared.get(name, UNSTATED) for name in self.columns} | self.derived
         self.conditions = _parsed(Condition, _conditions(definition))
         self.trends = _parsed(Calculation, _trends(definition))
         self.written: dict[str, Parsed] = {**self.conditions, **self.trends}

@@ -1,6 +1,6 @@
 """Who was studied: each variable in all cases, in events and in non-events."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, Self
 
 import numpy as np
@@ -61,15 +61,17 @@ class CountedVariable(Result):
 CohortVariable = MeasuredVariable | CountedVariable
 
 
-def cohort_table(table: pd.DataFrame, y: Flags, known: Flags | None = None) -> tuple[CohortVariable, ...]:
+def cohort_table(
+    table: Mapping[str, pd.Series], y: Flags, known: Flags | None = None
+) -> tuple[CohortVariable, ...]:
     """One entry for each column of the typed `table`; see docs/methods/statistics.md.
 
     Cases whose outcome is not `known` are among all, and in neither of the other two groups.
     """
     non_events = ~y if known is None else ~y & known
     return tuple(
-        (_measured if is_measured(table[name]) else _counted)(name, table[name], y, non_events)
-        for name in table
+        (_measured if is_measured(column) else _counted)(name, column, y, non_events)
+        for name, column in table.items()
     )
 
 

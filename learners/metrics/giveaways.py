@@ -1,5 +1,6 @@
 """Variables that alone nearly give the outcome away, as those recorded after the decision tend to."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -37,7 +38,7 @@ class _Evidence(NamedTuple):
     marks_rarer_outcome: bool
 
 
-def giveaways(table: pd.DataFrame, y: Flags) -> tuple[Giveaway, ...]:
+def giveaways(table: Mapping[str, pd.Series], y: Flags) -> tuple[Giveaway, ...]:
     """The suspicious columns of the typed `table`, the most telling first."""
     events = np.flatnonzero(y)
     others = np.flatnonzero(~y)
@@ -47,8 +48,8 @@ def giveaways(table: pd.DataFrame, y: Flags) -> tuple[Giveaway, ...]:
     rarer = y if len(events) <= len(others) else ~y
     suspicious = _suspicious_auc(len(events), len(others))
     found = []
-    for name in table:
-        for through, evidence in _evidence(table[name], y, rarer, sample).items():
+    for name, column in table.items():
+        for through, evidence in _evidence(column, y, rarer, sample).items():
             if evidence.auc >= suspicious or evidence.marks_rarer_outcome:
                 sentence = SENTENCES[through].format(name=name) + " Is it really known before the decision?"
                 found.append(Giveaway(variable=name, through=through, auc=evidence.auc, sentence=sentence))

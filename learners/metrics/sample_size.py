@@ -1,5 +1,6 @@
 """Are there enough patients to develop a model? Riley's three criteria for a binary outcome."""
 
+from collections.abc import Mapping
 from math import ceil, exp, log, sqrt
 
 import numpy as np
@@ -37,7 +38,7 @@ class SampleSize(Result):
     r_squared: float
 
 
-def count_parameters(table: pd.DataFrame) -> int:
+def count_parameters(table: Mapping[str, pd.Series]) -> int:
     """One for each number that varies, and one for each level of a category beyond its first."""
     distinct = {name: max(table[name].nunique() - 1, 0) for name in table}
     return sum(min(count, 1) if is_measured(table[name]) else count for name, count in distinct.items())

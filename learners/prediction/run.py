@@ -76,9 +76,10 @@ def _cross_validate(cohort: Cohort, folds: Sequence[np.ndarray], progress: Progr
 
 
 def _development_facts(cohort: Cohort, repeats: Sequence[HeldOut], auc: float | None) -> DevelopmentFacts:
-    variables = cohort.table[list(cohort.variables)]
+    variables = cohort.columns
     parameters = _fitted_parameters(repeats[0]) or count_parameters(variables) + len(cohort.advice)
     known = cohort.known
+    of_known = variables if known.all() else {name: column[known] for name, column in variables.items()}
     return DevelopmentFacts(
         folds=len(repeats[0].models),
         sealed=int(cohort.aside.sum()),
@@ -86,7 +87,7 @@ def _development_facts(cohort: Cohort, repeats: Sequence[HeldOut], auc: float | 
         sample_size=sample_size(
             cohort.patients, cohort.event_rate, parameters, auc, worth_of_a_case(cohort.follow_up)
         ),
-        giveaways=giveaways(variables if known.all() else variables[known], cohort.y[known]),
+        giveaways=giveaways(of_known, cohort.y[known]),
     )
 
 

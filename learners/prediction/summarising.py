@@ -60,7 +60,7 @@ def summarise(cohort: Cohort, held: HeldOut, further_notes: Sequence[str] = ()) 
         subgroups=subgroup_report(
             grouped_by, cohort.y, held.scores[arm], held.acts(arm), cohort.clusters, cohort.follow_up
         ),
-        cohort=cohort_table(cohort.table[list(cohort.variables)], cohort.y, cohort.known),
+        cohort=cohort_table(cohort.columns, cohort.y, cohort.known),
     )
 
 

@@ -70,7 +70,7 @@ def logistic_lines(x: np.ndarray, targets: np.ndarray, weight: np.ndarray) -> np
     least_loss = np.full(len(x), np.inf)
     for _ in range(100):
         trial = best + step
-        log_odds = np.clip(trial[0][:, None] * x + trial[1][:, None], -700, None)
+        log_odds = np.maximum(trial[0][:, None] * x + trial[1][:, None], -700)
         odds_against = np.exp(-log_odds)
         loss = (log_odds + np.log1p(odds_against)) @ weight - (trial * wanted).sum(axis=0)
         full_step = _newton_step(weight, weighted, squares, 1 / (1 + odds_against), wanted)

@@ -83,8 +83,13 @@ class Cases:
     def directions(self) -> tuple[int, ...]:
         return tuple(piece.direction for piece in self.advice)
 
+    @cached_property
+    def columns(self) -> dict[str, pd.Series]:
+        """The variables' columns. To take one from a table costs more than most uses of it."""
+        return {name: self.table[name] for name in self.variables}
+
     def coded(self, name: str) -> Coded:
-        return self.codings.get(name) or Coded.of(self.table[name])
+        return self.codings.get(name) or Coded.of(self.columns[name])
 
     def at(self, rows: np.ndarray) -> "Cases":
         return Cases(

@@ -29,18 +29,25 @@ _PACKED_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])|9{8}|9999
 _DIAGNOSIS_HEADING = re.compile(r"(?:.* )?(?:icd|dx|diag|diagnosis)\d*\b.*")
 
 
-def nature_question(cells: pd.Series, stated: Variable, variable: Variable, name: str) -> Question | None:
-    """`stated` is what has been said of the column, and `variable` is that with the rest inferred."""
+def nature_question(
+    cells: pd.Series, stated: Variable, variable: Variable, name: str, column: Distinct | None
+) -> Question | None:
+    """`stated` is what has been said of the column, and `variable` is that with the rest inferred.
+
+    `column` is the cells' distinct texts, if they are at hand.
+    """
     if stated.type or stated.is_compound or stated.levels or variable.type == "date" or variable.is_yes_no:
         return None
     if variable.type != "category" and variable.decimal is None:  # so a sample shows what it is like
         cells = cells.iloc[:: max(1, len(cells) // _SAMPLED_CELLS)]
-    column = Distinct.of(cells, stated)
+    column = column or Distinct.of(cells, stated)
     texts = column.texts.filter(column.measured)[:_LOOKED_AT]
+    written = texts.to_pylist()
+    has_slashes = re.search(r"[/\\]", "".join(written))  # a pair's whole pattern is slow to compile
     may_be_codes = variable.type == "number" and not (variable.unit or stated.plausible)
     return (
-        _pair_question(texts, name)
-        or _list_question(texts.to_pylist(), stated, name, has_blanks=bool(column.blank.any()))
+        (_pair_question(texts, name) if has_slashes else None)
+        or _list_question(written, stated, name, has_blanks=bool(column.blank.any()))
         or (_day_numbers_question(texts, name) if may_be_codes else None)
         or (_packed_dates_question(texts, name) if may_be_codes else None)
         or (_codes_question(texts, name) if may_be_codes else None)
@@ -48,8 +55,6 @@ def nature_question(cells: pd.Series, stated: Variable, variable: Variable, name
 
 
 def _pair_question(texts: pa.Array, name: str) -> Question | None:
-    if not matches(texts, r".*[/\\].*").any():  # the whole pattern takes a millisecond to compile
-        return None
     is_pair = matches(texts, PAIR)
     if 2 * is_pair.sum() <= len(texts):
         return None
@@ -64,7 +69,6 @@ def _pair_question(texts: pa.Array, name: str) -> Question | None:
 
 
 def _list_question(texts: list[str], stated: Variable, name: str, *, has_blanks: bool) -> Question | None:
-    are_digits = all(re.fullmatch(r"[\d,. -]+", text) for text in texts)
     every_text = "".join(texts)
     for separator in get_args(Separator):
         if separator not in every_text:
@@ -75,7 +79,7 @@ def _list_question(texts: list[str], stated: Variable, name: str, *, has_blanks:
             continue
         if all(re.fullmatch(WEEKS_AND_DAYS, text) for text in examples):
             continue
-        may_be_decimals = separator == "," and are_digits
+        may_be_decimals = separator == "," and re.fullmatch(r"[\d,. -]+", every_text)
         if may_be_decimals and (stated.decimal or not _are_ticked_numbers(lists)):
             continue
         if may_be_decimals or _choices_recur(lists, separator):
