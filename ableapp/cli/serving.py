@@ -1,6 +1,5 @@
 """The web server, and on a laptop the worker that lives and dies with it."""
 
-import gc
 import os
 import resource
 import signal
@@ -17,8 +16,8 @@ from django.urls import reverse
 from ableapp.access import actions
 from ableapp.access.models import User
 from ableapp.cli.server.connections import OPEN_AT_MOST, Server
+from ableapp.cli.server.feeds import FeedsApart
 from ableapp.cli.server.threads import Dispatcher
-from ableapp.studies import kinds
 from kb import limits
 from kb.errors import Refusal
 
@@ -39,7 +38,7 @@ def listen(host: str, port: int) -> Server:
     _allow_open_files(4 * OPEN_AT_MOST)
     try:
         return Server(
-            get_wsgi_application(),
+            FeedsApart(get_wsgi_application()),
             host=host,
             port=port,
             dispatcher=Dispatcher(),
@@ -55,17 +54,6 @@ def listen(host: str, port: int) -> Server:
             f"Port {port} cannot be used: {error.strerror}.",
             "Is ABLe already running? If not, choose another with --port.",
         ) from None
-
-
-def warm_up() -> None:
-    """Load all the code now, and hide it from the garbage collector.
-
-    Looking through it all would hold up every thread for a quarter of a second, every few dozen pages.
-    """
-    reverse("studies:list")
-    kinds.load_libraries()
-    gc.freeze()
-    gc.set_threshold(10_000)  # what one page makes is mostly gone again by then
 
 
 def _kill_group(worker: subprocess.Popen[bytes]) -> None:

@@ -1,17 +1,13 @@
 """Which threads answer a request. Slow kinds of request have their own few, and so keep no other waiting."""
 
 import re
-import time
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from threading import Condition
+from collections.abc import Callable
 from typing import NamedTuple
 
 from waitress.channel import HTTPChannel
 from waitress.task import ThreadedTaskDispatcher
 
-GIVE_WAY_SECONDS = 0.8  # to a ward's feed, from its start
 THREADS = {"feed": 3, "static": 2, "health": 1, "sign-on": 3, "reasoning": 1, "bulky": 3, "pages": 6}
 PATHS = {
     "feed": re.compile(r"/wards/\d+/feed$"),
@@ -58,37 +54,9 @@ class Turns:
         return own.popleft()
 
 
-class RightOfWay:
-    """Python runs one thread at a time. Beside busy ones, a feed would lose its turn at every array."""
-
-    def __init__(self) -> None:
-        self._holders = 0
-        self._ends_at = 0.0
-        self._changed = Condition()
-
-    @contextmanager
-    def taken(self) -> Iterator[None]:
-        with self._changed:
-            self._holders += 1
-            self._ends_at = time.monotonic() + GIVE_WAY_SECONDS
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._holders -= 1
-                self._changed.notify_all()
-
-    @contextmanager
-    def given(self) -> Iterator[None]:
-        with self._changed:
-            self._changed.wait_for(lambda: not self._holders, self._ends_at - time.monotonic())
-        yield
-
-
 class Dispatcher:
     def __init__(self) -> None:
         self._pools = {kind: ThreadedTaskDispatcher() for kind in THREADS}
-        self._feeds = RightOfWay()
         for kind, pool in self._pools.items():
             pool.queue = Turns()
             pool.set_thread_count(THREADS[kind])
@@ -98,8 +66,7 @@ class Dispatcher:
         kind = "static" if request.error else kind_of(request.command, request.path)
         headers = request.headers
         person = headers.get("AUTHORIZATION") or headers.get("COOKIE", "")
-        manner = self._feeds.taken if kind == "feed" else self._feeds.given
-        self._pools[kind].add_task(Task(person, manner()(channel.service), channel.cancel))
+        self._pools[kind].add_task(Task(person, channel.service, channel.cancel))
 
     def shutdown(self) -> None:
         for pool in self._pools.values():

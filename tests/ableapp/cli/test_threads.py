@@ -1,9 +1,7 @@
-from concurrent.futures import ThreadPoolExecutor, wait
-
 import pytest
 from django.urls import resolve
 
-from ableapp.cli.server.threads import RightOfWay, Task, Turns, kind_of
+from ableapp.cli.server.threads import Task, Turns, kind_of
 
 
 @pytest.mark.parametrize(
@@ -29,17 +27,3 @@ def test_someone_who_asks_much_at_once_does_not_go_first_with_all_of_it():
     for person in "aaab":
         turns.append(Task(person, print, print))
     assert [turns.popleft().person for _ in range(len(turns))] == list("abaa")
-
-
-def test_a_page_starts_when_the_feed_ends_or_has_had_its_time(monkeypatch):
-    feeds = RightOfWay()
-    page = feeds.given()(lambda: "shown")
-    monkeypatch.setattr("ableapp.cli.server.threads.GIVE_WAY_SECONDS", 600)
-    with ThreadPoolExecutor(1) as pool:
-        with feeds.taken():
-            waiting = pool.submit(page)
-            assert not wait([waiting], 0.05).done
-        assert waiting.result(60) == "shown"
-    monkeypatch.setattr("ableapp.cli.server.threads.GIVE_WAY_SECONDS", 0)
-    with feeds.taken():
-        assert page() == "shown"

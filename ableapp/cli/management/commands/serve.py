@@ -11,6 +11,7 @@ from django.core.management import BaseCommand, call_command
 from ableapp.access.actions import first_admin
 from ableapp.access.models import User
 from ableapp.cli import serving
+from ableapp.cli.server.warming import warm_up
 from ableapp.jobs.celery import prepare_broker
 
 
@@ -39,7 +40,7 @@ class Command(BaseCommand):
         admin = first_admin()
         with nullcontext() if no_worker else serving.own_worker():
             self.prepare(admin)
-            serving.warm_up()
+            warm_up()
             self.stdout.write(f"ABLe keeps its data in {settings.ABLE_HOME}. Ctrl-C stops it.")
             if settings.ABLE_URL:  # a server's output is a log, which must not let its readers in
                 self.stdout.write(f"It answers at {settings.ABLE_URL}. `able link` prints a sign-in link.")
