@@ -10,6 +10,7 @@ from tzlocal import get_localzone_name
 
 from ableapp.access.configuration import identity_provider
 from ableapp.home import home, number, secret_key, switch
+from kb import limits
 from kb.errors import Refusal
 
 env = environ.Env()
@@ -140,7 +141,7 @@ CACHE_BYTES = 2**20 * number("ABLE_CACHE_MB", 512)
 
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or f"sqla+sqlite:///{ABLE_HOME / 'broker.sqlite3'}"
 JOB_STALE_SECONDS = number("ABLE_JOB_STALE_SECONDS", 30)
-JOB_LIMIT_SECONDS = number("ABLE_JOB_LIMIT_SECONDS", 4 * 3600)
+JOB_LIMIT_SECONDS = number("ABLE_JOB_LIMIT_SECONDS", limits.RUN_HOURS * 3600)
 JOB_ATTEMPTS = number("ABLE_JOB_ATTEMPTS", 3)
 
 AUTH_USER_MODEL = "access.User"

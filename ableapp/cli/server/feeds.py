@@ -9,7 +9,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
@@ -24,11 +24,12 @@ from ableapp.cli.server.threads import kind_of
 
 PROCESSES = 2  # the second starts only when two feeds arrive together
 LARGEST_BYTES = 2**20  # a larger batch is a ward's history, and must not hold up this minute's readings
+Headers = list[tuple[str, str]]
 
 
 class _Answer(NamedTuple):
     status: str
-    headers: list[tuple[str, str]]
+    headers: Headers
     content: bytes
 
 
@@ -91,16 +92,14 @@ def _site() -> WSGIHandler:
 
 
 def _answer(texts: dict[str, str], body: bytes) -> _Answer:
-    environ = texts | {"wsgi.input": io.BytesIO(body), "wsgi.errors": sys.stderr}
-    head: list[tuple[str, list[tuple[str, str]]]] = []
+    heads: list[tuple[str, Headers]] = []
+    content = io.BytesIO()
 
-    def start_response(
-        status: str, headers: list[tuple[str, str]], _: object = None
-    ) -> Callable[[bytes], int]:
-        head.append((status, headers))
+    def start_response(status: str, headers: Headers, _error: object = None) -> Callable[[bytes], int]:
+        heads.append((status, headers))
         return content.write
 
-    content = io.BytesIO()
+    environ = texts | {"wsgi.input": io.BytesIO(body), "wsgi.errors": sys.stderr}
     with closing(_site()(environ, start_response)) as response:
         content.writelines(response)
-    return _Answer(*head[0], content.getvalue())
+    return _Answer(*heads[0], content.getvalue())
