@@ -75,8 +75,6 @@ def flags(mask: pa.Array) -> np.ndarray:
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
     """Which texts fit the pattern from end to end."""
-    if not len(texts):  # Arrow would still compile the pattern, which can take a millisecond
-        return np.zeros(0, bool)
     return flags(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from kb.dictionary import units
@@ -83,6 +82,8 @@ def infer_variable(cells: pd.Series, variable: Variable) -> Variable:
     if kind in (None, "number") and _plainly_numbers(cells):
         return variable.model_copy(update={"type": "number"})
     column = Distinct.of(cells, variable)
+    if kind is None and _has_only_words(column):
+        kind = _category_or_text(column)
     if kind is None and _has_day_numbers(column):
         kind = "date"
     if kind in (None, "number") and (found := _as_numbers(column, variable, declared=kind is not None)):
@@ -170,6 +171,11 @@ def _identifiers(column: Distinct, readable: np.ndarray) -> bool:
     return np.ptp(lengths[digits]) == 0 or digits.sum() == cases or column.cases(spoiled) > 0.05 * cases
 
 
+def _has_only_words(column: Distinct) -> bool:
+    """Without a digit there are no numbers or dates, whose patterns are slow to compile."""
+    return bool(column.measured.any() and not flags(pc.match_substring_regex(column.texts, r"\d")).any())
+
+
 def _has_day_numbers(column: Distinct) -> bool:
     """Written dates beside those that have lost their format in a spreadsheet."""
     texts = column.texts.filter(column.measured)[:1000]
@@ -182,7 +188,7 @@ def _has_day_numbers(column: Distinct) -> bool:
 
 def _as_dates(column: Distinct, variable: Variable, *, declared: bool) -> Variable | None:
     texts = column.texts.filter(column.measured)
-    if not (declared or _has_date_like(texts[:1000])):
+    if not declared and not matches(texts[:1000], _DATE_LIKE).any():
         return None
     dates = parse_dates(texts, variable.date_order)
     counts = column.counts[column.measured]
@@ -191,11 +197,6 @@ def _as_dates(column: Distinct, variable: Variable, *, declared: bool) -> Variab
         return None
     untimed = is_date & ~flags(pc.match_substring_regex(texts, r":\d\d|^\d{5}[.,]"))
     return _dated(variable.model_copy(update={"date_order": dates.order}), has_days=bool(untimed.any()))
-
-
-def _has_date_like(texts: pa.Array) -> bool:
-    with_digits = texts.filter(matches(texts, r".*\d.*\d.*"))  # the whole pattern is slow to compile
-    return bool(matches(with_digits, _DATE_LIKE).any())
 
 
 def _dated(variable: Variable, *, has_days: bool) -> Variable:

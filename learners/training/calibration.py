@@ -66,8 +66,8 @@ def logistic_lines(x: np.ndarray, targets: np.ndarray, weight: np.ndarray) -> np
     squares = weighted * x
     wanted = np.array([weighted @ targets, np.full(len(x), targets @ weight)])
     best = np.zeros((2, len(x)))
-    step = np.zeros((2, len(x)))
-    least_loss = np.full(len(x), np.inf)
+    step = _newton_step(weight, weighted, squares, np.full(x.shape, 0.5), wanted)
+    least_loss = np.full(len(x), np.log(2) * weight.sum())  # at the start, where every risk is a half
     for _ in range(100):
         trial = best + step
         log_odds = np.maximum(trial[0][:, None] * x + trial[1][:, None], -700)

@@ -18,6 +18,22 @@ def test_scikit_learns_estimator_checks(method):
             check(estimator)
 
 
+@pytest.mark.parametrize("method", ["threshold", "reweight"])
+def test_columns_that_are_learnt_together_add_what_each_adds_alone(method):
+    rng = np.random.default_rng(2)
+    y = rng.random(400) < 0.3
+    numbers = {f"number_{values}": rng.integers(0, values, 400) + 0.5 * y for values in (1, 3, 40, 300)}
+    levels = {f"levels_{values}": rng.integers(0, values, 400).astype(str) for values in (1, 3, 40, 300)}
+    table = pd.DataFrame(numbers | levels).mask(rng.random((400, 8)) < 0.1).assign(blank=np.nan)
+
+    def evidence(columns):
+        model = NaiveBayes(cost_method=method).fit(table[columns][:300], y[:300])
+        prior = np.log((y[:300].sum() + 1) / ((~y[:300]).sum() + 1))
+        return model.decision_function(table[columns][300:]) - prior
+
+    assert evidence(list(table)) == pytest.approx(sum(evidence([name]) for name in table))
+
+
 def test_reweighted_categories_agree_with_scikit_learn():
     rng = np.random.default_rng(0)
     codes, y = rng.integers(0, 4, (90, 3)), np.arange(90) < 20
