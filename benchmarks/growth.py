@@ -35,6 +35,7 @@ def measure() -> Iterator[Row]:
         base = _row(learner, BASE)
         yield base
         yield from (_row(learner, larger, base) for larger in LARGER)
+    yield _row("additive", replace(BASE, cases=100_000, rules=500))
     yield _row("additive", MILLION, target="90 s, 3 GiB")
 
 

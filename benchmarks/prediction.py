@@ -25,6 +25,9 @@ from benchmarks.simulated import Simulated
 from learners import evaluate
 from learners.cohort import Cohort, prepare
 from learners.definition.prediction import PredictionDefinition
+from learners.metrics.ranking import Ranking, area
+from learners.prediction.folds import draw_folds
+from learners.training.crossval import CrossValidation
 
 ROOT = Path(__file__).resolve().parents[1]
 STUDIES = ROOT.parent / "shared" / "studies"
@@ -52,6 +55,14 @@ def lean_bayes(simulated: Simulated, table: pd.DataFrame) -> list[tuple[float, n
             log_odds[held] = joint[:, 1] - joint[:, 0]
         results.append((roc_auc_score(y, log_odds), confusion_matrix(y, log_odds > 0)))
     return results
+
+
+def same_work(cohort: Cohort) -> list[object]:
+    """ABLe's part that the lean script also does, from cases that have been read and checked already."""
+    [fold] = draw_folds(cohort.table, cohort)
+    held = CrossValidation(cohort, cohort.definition.parameters).run(fold, without_rules=True)
+    models = [*held.scores.values(), *held.without]
+    return [(area(Ranking(cohort.y, one)), np.bincount(2 * cohort.y + held.acts_on(one))) for one in models]
 
 
 def sparse_logistic_cv(cohort: Cohort, fold: np.ndarray) -> float:
@@ -97,12 +108,15 @@ def measure() -> Iterator[Row]:
         peer_seconds = best_of(partial(lean_bayes, simulated, table), runs)
         for method in ("reweight", "threshold"):
             study = simulated.study(learner="naive_bayes", cost_method=method)
+            cohort = partial(prepare, table, PredictionDefinition.parse(study))
+            of_same_work = min(with_seconds(partial(same_work, cohort()))[1] for _ in range(runs))
             yield Row(
                 f"`learners.evaluate`, `naive_bayes` with `{method}`, {cases:,} cases",
                 best_of(partial(evaluate, table, study), runs),
                 target="10× the peer",
                 peer="a lean script",
                 peer_seconds=peer_seconds,
+                note=f"{peer_seconds / of_same_work:.0f}× in the work that the script also does",
             )
     for name, target in (("mammography", "2 s"), ("heart", ""), ("readmission", "10 s")):
         command = [sys.executable, "manage.py", "evaluate", STUDIES / f"{name}.toml", "--no-learning-curve"]
