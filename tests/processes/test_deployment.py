@@ -58,6 +58,12 @@ def test_the_file_has_no_default_password(tmp_path):
     assert refused.returncode and "POSTGRES_PASSWORD" in refused.stderr
 
 
+def test_the_manual_fetches_the_backup_from_the_images_working_directory():
+    working_directory = re.findall(r"^WORKDIR (.+)", (CHECKOUT / "Dockerfile").read_text(), re.MULTILINE)[-1]
+    manual = (CHECKOUT / "docs/how-to/deployment.md").read_text(encoding="utf-8")
+    assert f"docker compose cp web:{working_directory}/able-backup.zip" in manual
+
+
 def test_a_laptops_studies_move_to_the_composed_services_behind_a_proxy(tmp_path, postgres, redis):
     services = yaml.safe_load(compose_config(tmp_path, **GIVEN).stdout)["services"]
     environment = services["web"]["environment"] | {
