@@ -1,5 +1,8 @@
 """People and studies for the tests, made through the same actions as the pages use."""
 
+import io
+import zipfile
+
 import numpy as np
 import pandas as pd
 from django.test import Client
@@ -49,6 +52,14 @@ def masses(cases=120, seed=0):
         "result": np.where(random.random(cases) < risk, "malignant", "benign"),
     }
     return pd.DataFrame(columns).astype("str")
+
+
+def zipped(files):
+    sink = io.BytesIO()
+    with zipfile.ZipFile(sink, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return sink.getvalue()
 
 
 def definition(**task):

@@ -42,8 +42,13 @@ def from_parquet(data: bytes, columns: list[str] | None = None) -> pd.DataFrame:
     return stored.to_pandas().set_index("").rename_axis(index=None)
 
 
+def cells_allowed(packed: int) -> int:
+    """The most bytes that the cells of a file of this size may take."""
+    return min(limits.UNPACKED_BYTES, max(_ALWAYS_ALLOWED, _DENSEST * packed))
+
+
 def read_parquet(data: bytes, max_rows: int) -> Table:
-    allowed = min(limits.UNPACKED_BYTES, max(_ALWAYS_ALLOWED, _DENSEST * len(data)))
+    allowed = cells_allowed(len(data))
     try:
         about = pq.read_metadata(pa.BufferReader(data))
         check_size(about.num_rows, about.num_columns, max_rows)

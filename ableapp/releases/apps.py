@@ -7,5 +7,5 @@ class ReleasesConfig(AppConfig):
     name = "ableapp.releases"
 
     def ready(self) -> None:
-        for module in ("actions.releases", "actions.scoring", "actions.watching", "slots"):
+        for module in ("actions.imports", "actions.releases", "actions.scoring", "actions.watching", "slots"):
             import_module(f"ableapp.releases.{module}")

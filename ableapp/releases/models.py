@@ -127,6 +127,19 @@ class ImportedData(models.Model):
     provenance: Provenance = typed_json(Provenance)
 
 
+class StudyImport(Authored):
+    """A study file that a job reads. Only its author sees it."""
+
+    study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="+")  # None until it is made
+    revision = models.PositiveIntegerField(null=True)  # of the draft that its author meant to replace
+    file = models.CharField(max_length=200, blank=True)  # blank once it is deleted
+    job = models.OneToOneField(Job, models.PROTECT, related_name="study_import")
+    notes = models.JSONField(default=list)  # what was left out or changed
+
+    def get_absolute_url(self) -> str:
+        return reverse("releases:waiting_import", args=[self.pk])
+
+
 class ScoredFile(Authored):
     """An uploaded table of new patients. Its job ends with the answers or with the reader's question."""
 

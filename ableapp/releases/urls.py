@@ -26,6 +26,7 @@ of_an_iteration = [
 app_name = "releases"
 urlpatterns = [
     path("studies/import/", study_files.import_study, name="import"),
+    path("studies/imports/<int:import_id>/", study_files.waiting_import, name="waiting_import"),
     path("studies/<int:study_id>/settings/import/", study_files.import_draft, name="import_draft"),
     path("studies/<int:study_id>/releases/", releases.listing, name="list"),
     path("studies/<int:study_id>/releases/<int:number>/", include(of_a_release)),

@@ -1,11 +1,13 @@
 """Nobody can keep the others out, by accident or by asking for much."""
 
 import http.client
+import re
 import resource
 import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
 
 import pandas as pd
 import psutil
@@ -20,6 +22,16 @@ from tests.services import wait_for
 
 pytestmark = pytest.mark.parametrize("able", ["hospital"], indirect=True)
 HOLD_STUDY = f"SELECT 1 FROM studies_study WHERE id = {QUICK} FOR NO KEY UPDATE"
+TOO_LARGE = "Unpacked, the file is too large"
+RELEASED = f"""
+from ableapp.releases.actions.releases import release_iteration
+from ableapp.studies.models import Iteration
+from tests.services import wait_for
+iteration = Iteration.objects.finished().filter(study={QUICK}).last()
+release = release_iteration(iteration=iteration, intended_use="A test.", by=iteration.study.author)
+wait_for(iteration.releases.in_use().exists)
+print(release.get_absolute_url())
+"""
 STUDIES_OF_12_MB = """
 from ableapp.access.actions import first_admin
 from tests import factories
@@ -63,6 +75,16 @@ def test_a_hung_broker_stops_neither_pages_nor_runs_and_shows_in_the_health_chec
     wait_for(lambda: site.visitor.get("/health/?strict").ok)
 
 
+def test_a_broker_that_is_down_shows_in_the_health_check(site, redis):
+    redis.stop()
+    try:
+        wait_for(lambda: not site.visitor.get("/health/").json()["broker"])
+        assert site.visitor.get("/health/?strict").status_code == 503
+    finally:
+        redis.start()
+    wait_for(lambda: site.visitor.get("/health/?strict").ok)
+
+
 def test_a_colleagues_run_passes_a_sweep_even_while_no_long_job_ends(site):
     colleague = site.colleague()
     sweep = {"ratios": " ".join(map(str, range(2, 42))), "learners": "svm"}
@@ -79,15 +101,47 @@ def test_a_colleagues_run_passes_a_sweep_even_while_no_long_job_ends(site):
         site.visitor.post(batch, {"do": "cancel"})
 
 
+def repeats(columns):
+    """A Parquet file of a few kilobytes, whose cells take 13 MB a column."""
+    zeros = pd.Series(0, range(1_500_000), "int8")
+    return pd.DataFrame({f"column{number}": zeros for number in range(columns)}, copy=False).to_parquet()
+
+
+@contextmanager
+def sparing_the_web_process(site):
+    """Linux keeps the peak of a process's memory, and forgets it when asked."""
+
+    def peak():
+        return 1024 * int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{site.web.pid}/status").read_text())[1])
+
+    Path(f"/proc/{site.web.pid}/clear_refs").write_text("5")
+    before = peak()
+    yield
+    assert peak() - before < 100 * 2**20
+
+
 def test_a_small_file_that_unpacks_to_gigabytes_is_refused_and_never_enters_the_web_process(site):
-    web = psutil.Process(site.web.pid)
-    before = web.memory_info().rss
-    repeats = pd.Series(0, range(1_500_000), "int8")
-    packed = pd.DataFrame({f"column{number}": repeats for number in range(40)}, copy=False).to_parquet()
-    site.visitor.wait(
-        site.upload(packed, "cases.parquet").headers["Location"], "Unpacked, the file is too large"
-    )
-    assert web.memory_info().rss - before < 100 * 2**20
+    with sparing_the_web_process(site):
+        site.visitor.wait(site.upload(repeats(40), "cases.parquet").headers["Location"], TOO_LARGE)
+
+
+def test_nor_does_such_a_file_of_patients_to_score(site):
+    site.visitor.wait(site.visitor.run(QUICK), FINISHED)
+    address = site.able.python(RELEASED).strip()
+    with sparing_the_web_process(site):
+        sent = site.visitor.post(f"{address}files/", files={"file": ("new.parquet", repeats(40))})
+        site.visitor.wait(sent.headers["Location"], TOO_LARGE)
+
+
+def test_nor_does_a_study_file_whose_tables_are_too_large_only_together(site):
+    study = 'kind = "monitoring"\n[data]\nstays = "t"\nvitals = "t"\n[task]\ndrugs = ["a"]\n'
+    packed = factories.zipped({"study.toml": study, "t": repeats(12)})
+    with sparing_the_web_process(site):
+        sent = site.visitor.post("/studies/import/", files={"file": ("study.zip", packed)})
+        if sent.is_redirect:
+            site.visitor.wait(sent.headers["Location"], TOO_LARGE, 30)
+        else:
+            assert TOO_LARGE in sent.text
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,8 @@ from pydantic import ValidationError
 from ableapp.access import audit
 from ableapp.access.models import User
 from ableapp.files import ReadOptions, Table, archives, read_study_table
+from ableapp.files.parquet import cells_allowed
+from ableapp.files.table import too_large_unpacked
 from ableapp.releases import provenance
 from ableapp.releases.models import ImportedData
 from ableapp.releases.names import file_stem
@@ -28,7 +30,8 @@ from ableapp.studies.kinds import kind_named
 from ableapp.studies.models import Iteration, Study
 from ableapp.studies.permissions import Can, require
 from ableapp.studies.results import open_results
-from kb import effects, limits
+from ableapp.studies.tables import Tables
+from kb import effects
 from kb.errors import Refusal
 from learners.definition import (
     Definition,
@@ -41,6 +44,16 @@ from learners.definition import (
 from learners.definition.monitoring import MonitoringDefinition
 
 STUDY_FILE_BYTES = 32 * 2**20
+_TEXT_ALWAYS_ALLOWED = 2**20
+
+
+class Contents(NamedTuple):
+    """A study file that has been read, with all that it names."""
+
+    definition: Definition
+    tables: Tables
+    provenance: Provenance
+    notes: list[str]
 
 
 class Imported(NamedTuple):
@@ -72,36 +85,46 @@ def export_study(*, iteration: Iteration, by: User, with_data: bool = False) -> 
 
 
 def import_study(*, content: bytes, by: User, study: Study | None = None) -> Imported:
-    """Make a study file the draft of `study`, or of a new one."""
+    """Make a study file the draft of `study`, or of a new one. A request calls `imports.start_import`."""
     if study:
         require(by, Can.EDIT, study)
-    if len(content) > limits.FILE_BYTES:
-        raise Refusal(f"The file is larger than {limits.FILE_BYTES // 2**30} GiB.", "Leave its tables out.")
+    return adopt(contents=read_contents(content, study), by=by, study=study)
+
+
+def read_contents(content: bytes, study: Study | None) -> Contents:
+    """This is slow, so it precedes the transaction."""
     file, folder = _study_file(content)
     read = {}
     notes = []
     if folder is not None and study and study.data:
         notes.append("This study keeps its own data: the tables in the zip file were not taken over.")
     elif folder is not None:
-        read = {name: _table(content, folder, file, name) for name in file.data}
+        read = _tables(content, folder, file)
     for table in read.values():
         table.respell(kind_named(file.definition.kind).uploads.named_columns(file.definition))
     declared = {name: variable for table in read.values() for name, variable in table.variables.items()}
-    definition = _with_knowledge(file.definition, content, folder).with_declared(declared)
+    return Contents(
+        definition=_with_knowledge(file.definition, content, folder).with_declared(declared),
+        tables={name: table.cells for name, table in read.items()},
+        provenance=_provenance(content, folder or "") if read else Provenance(),
+        notes=[*notes, *(note for table in read.values() for note in table.notes)],
+    )
+
+
+@transaction.atomic
+def adopt(*, contents: Contents, by: User, study: Study | None) -> Imported:
+    definition = contents.definition
     mapping = to_mapping(definition)
-    tables = {name: table.cells for name, table in read.items()}
-    notes += [note for table in read.values() for note in table.notes]
-    with transaction.atomic():
-        name = definition.name[:200].strip() or "Imported study"
-        study = study or create_study(name=name, kind=file.definition.kind, by=by)
-        replace_draft(study=study, mapping=mapping, by=by)
-        if tables:
-            version = add_cases(study=study, cells=tables, note="Imported with a study file", by=by)
-            ImportedData.objects.create(version=version, provenance=_provenance(content, folder or ""))
-        audit.record("imported a study file", by=by, study=study)
+    name = definition.name[:200].strip() or "Imported study"
+    study = study or create_study(name=name, kind=definition.kind, by=by)
+    replace_draft(study=study, mapping=mapping, by=by)
+    if contents.tables:
+        version = add_cases(study=study, cells=contents.tables, note="Imported with a study file", by=by)
+        ImportedData.objects.create(version=version, provenance=contents.provenance)
+    audit.record("imported a study file", by=by, study=study)
     lost = sorted(mapping.keys() - draft.mapping(study).keys())
-    notes += [f"A draft has no place for “{key}”, so its default applies." for key in lost]
-    return Imported(study, notes)
+    notes = [f"A draft has no place for “{key}”, so its default applies." for key in lost]
+    return Imported(study, [*contents.notes, *notes])
 
 
 def _study_file(content: bytes) -> tuple[StudyFile, str | None]:
@@ -113,7 +136,7 @@ def _study_file(content: bytes) -> tuple[StudyFile, str | None]:
             raise Refusal(
                 f"The zip file holds {len(found) or 'no'} study files (.toml).", "It must hold one."
             )
-        content, _ = archives.unpack(content, found[0])
+        content = _text(content, archives.unpack(content, found[0])[0])
         folder = posixpath.dirname(found[0])
     if len(content) > STUDY_FILE_BYTES:
         raise Refusal("This is too large to be a study file.", "Upload a table on the study's Data page.")
@@ -137,6 +160,13 @@ def _member(content: bytes, folder: str, path: str) -> bytes:
     return data
 
 
+def _text(content: bytes, unpacked: bytes) -> bytes:
+    """It becomes part of the draft, which every page of the study reads."""
+    if len(unpacked) > max(_TEXT_ALWAYS_ALLOWED, archives.DENSEST * len(content)):
+        raise too_large_unpacked()
+    return unpacked
+
+
 def _provenance(content: bytes, folder: str) -> Provenance:
     """A zip file that was packed by hand, or by an earlier version, does not say."""
     try:
@@ -158,9 +188,21 @@ def _with_knowledge(definition: Definition, content: bytes, folder: str | None) 
         )
     name = f"{slugify(Path(knowledge.file).stem)[:80]}.kb"
     with TemporaryDirectory() as temporary:
-        Path(temporary, name).write_bytes(_member(content, folder, knowledge.file))
+        Path(temporary, name).write_bytes(_text(content, _member(content, folder, knowledge.file)))
         standalone = effects.with_file(knowledge, Path(temporary, name))
     return definition.model_copy(update={"knowledge": standalone})
+
+
+def _tables(content: bytes, folder: str, file: StudyFile) -> dict[str, Table]:
+    """Together they may be as large as one table that was uploaded in a file of this size."""
+    room = cells_allowed(len(content))
+    read = {}
+    for name in file.data:
+        read[name] = _table(content, folder, file, name)
+        room -= int(read[name].cells.memory_usage().sum())
+        if room < 0:
+            raise too_large_unpacked()
+    return read
 
 
 def _table(content: bytes, folder: str, file: StudyFile, name: str) -> Table:

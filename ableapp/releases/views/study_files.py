@@ -1,8 +1,10 @@
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET
 
 from ableapp.access.requests import Request
+from ableapp.releases.actions import imports
 from ableapp.releases.actions import study_files as actions
 from ableapp.releases.forms import StudyFileForm
 from ableapp.releases.report.document import report_file, report_page
@@ -10,8 +12,7 @@ from ableapp.studies.models import Study
 from ableapp.studies.pages import finished_iteration, iteration_context, study_page
 from ableapp.studies.permissions import Can
 from ableapp.web.forms import posted
-from ableapp.web.responses import download
-from kb import limits
+from ableapp.web.responses import download, go, is_fragment
 
 
 @study_page()
@@ -43,13 +44,25 @@ def import_study(request: Request, study: Study | None = None) -> HttpResponse:
     form = StudyFileForm(posted(request), request.FILES or None)
     if form.is_valid():
         with form.showing_refusals():
-            content = form.cleaned_data["file"].read(limits.FILE_BYTES + 1)
-            imported, notes = actions.import_study(content=content, study=study, by=request.user)
-            messages.success(request, "The study file is now the draft. Look it over, then run it.")
-            for note in notes:
-                messages.warning(request, note)
-            return redirect(imported)
+            begun = imports.start_import(file=form.cleaned_data["file"], study=study, by=request.user)
+            return _show(request, begun) if isinstance(begun, actions.Imported) else redirect(begun)
     return render(request, "releases/import.html", {"form": form})
 
 
 import_draft = study_page(get=Can.EDIT, post=Can.EDIT)(import_study)
+
+
+@require_GET
+def waiting_import(request: Request, import_id: int) -> HttpResponse:
+    waiting = imports.import_of(request.user, import_id)
+    if imported := imports.result_of(waiting):
+        return _show(request, imported)
+    page = "releases/waiting_import.html"
+    return render(request, f"{page}#progress" if is_fragment(request) else page, {"waiting": waiting})
+
+
+def _show(request: Request, imported: actions.Imported) -> HttpResponse:
+    messages.success(request, "The study file is now the draft. Look it over, then run it.")
+    for note in imported.notes:
+        messages.warning(request, note)
+    return go(request, imported.study)

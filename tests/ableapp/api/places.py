@@ -11,7 +11,7 @@ from tests import factories
 from tests.ableapp.datasets.helpers import as_file
 from tests.ableapp.meetings.helpers import record
 from tests.ableapp.monitoring.places import monitoring_study
-from tests.ableapp.releases.places import released, scored
+from tests.ableapp.releases.places import queued_import, released, scored
 from tests.ableapp.sources.places import granted
 from tests.ableapp.studies.validated import validated
 
@@ -42,6 +42,7 @@ def build(owner):
         "key": 1,
         "validation_id": validation.pk,
         "batch_id": batch.pk,
+        "import_id": queued_import(owner).pk,
         "file_id": file.pk,
         "upload_id": start_upload(study=study, files=[as_file(factories.masses(seed=1))], by=owner).pk,
         "route one_rule": {"key": study.items.filter(section="advice").first().key},

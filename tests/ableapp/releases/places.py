@@ -1,8 +1,9 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from ableapp.jobs.models import Job
 from ableapp.releases.actions.releases import release_iteration
 from ableapp.releases.actions.scoring import score_file
-from ableapp.releases.models import Release
+from ableapp.releases.models import Release, StudyImport
 from tests import factories
 
 
@@ -24,11 +25,16 @@ def scored(release, content, **how):
     return release.scored_files.get(pk=started.pk)
 
 
+def queued_import(owner):
+    return StudyImport.objects.create(job=Job.objects.create(kind="test"), author=owner)
+
+
 def build(owner):
     release = released(factories.prediction_study(owner))
     return {
         "study_id": release.study_id,
         "number": 1,
+        "import_id": queued_import(owner).pk,
         "file_id": scored(release, b"age,size,margin\n50,20,smooth\n").pk,
         "owners only": {"new", "release", "withdraw"},
         "posts that only read": {"patient"},

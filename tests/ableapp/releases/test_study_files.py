@@ -10,25 +10,22 @@ from ableapp.access.models import AuditEvent
 from ableapp.cli import evaluate as command
 from ableapp.demo.icu import ward_cells
 from ableapp.files import read_table
+from ableapp.jobs import queue
+from ableapp.releases.actions.imports import start_import
 from ableapp.releases.actions.study_files import export_study, import_study
-from ableapp.studies import draft
+from ableapp.studies import draft, storage
 from ableapp.studies.actions import validations
+from ableapp.studies.actions.drafts import change_item
 from ableapp.studies.cases import open_cases
 from ableapp.studies.models import Study
 from kb.errors import Refusal
 from tests import factories
+from tests.ableapp.api.helpers import Script
 from tests.ableapp.monitoring import places as ward
+from tests.factories import zipped
 
 LEARNERS = ("naive_bayes", "svm", "logistic")
 TOML = b'[data]\ncases = "%s"\n[task]\noutcome = "y is a"\nvariables = ["x"]\n[parameters]\ncost_ratio = 2\n'
-
-
-def zipped(files):
-    sink = io.BytesIO()
-    with zipfile.ZipFile(sink, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return sink.getvalue()
 
 
 def awkward_masses():
@@ -156,8 +153,53 @@ def test_a_knowledge_file_in_the_zip_joins_the_draft(owner):
         (lambda: zipped({"t.csv": "x"}), "holds no study files"),
         (lambda: zipped({"a.toml": TOML})[:60], "damaged"),
         (lambda: zipped({"a.toml": TOML % b"t.csv", "t.csv": bytes(140 * 2**20)}), "too large"),
+        (lambda: zipped({"a.toml": TOML % b"t.csv" + b"#" * 2**21}), "too large"),
     ],
 )
 def test_a_faulty_file_makes_no_study(client, content, words):
     page = client.post(reverse("releases:import"), {"file": SimpleUploadedFile("study", content())})
     assert words in page.text and not Study.objects.exists()
+
+
+@pytest.fixture
+def busy_workers(monkeypatch):
+    monkeypatch.setattr(queue, "wait_for", lambda job, seconds: None)
+
+
+def packed(table="x,y\n1,a\n2,b\n"):
+    return SimpleUploadedFile("study.zip", zipped({"a.toml": TOML % b"t.csv", "t.csv": table}))
+
+
+def test_a_zip_file_waits_for_a_worker_and_only_its_sender_sees_it(client, owner, busy_workers):
+    address = client.post(reverse("releases:import"), {"file": packed()})["Location"]
+    assert "Waiting for a worker" in client.get(address).text and not Study.objects.exists()
+    assert factories.signed_in(factories.person("other")).get(address).status_code == 404
+    factories.run_jobs()
+    assert "is now the draft" in client.get(address, follow=True).text
+    assert Study.objects.get().data.tables["cases"]["rows"] == 2
+
+
+def test_a_program_asks_until_its_import_has_ended(owner, busy_workers):
+    api = Script(owner)
+    begun = api("POST", "/study-files", files={"file": packed()}, status=201)
+    assert begun["study"] is None and begun["job"]["is_active"]
+    factories.run_jobs()
+    assert api("GET", f"/study-files/{begun['id']}")["study"]["id"] == Study.objects.get().pk
+
+
+def test_no_import_leaves_its_file_behind(client, owner, busy_workers, django_capture_on_commit_callbacks):
+    with django_capture_on_commit_callbacks(execute=True):
+        start_import(file=packed(), by=owner)
+        faulty = start_import(file=packed("%PDF"), by=owner)
+        factories.run_jobs()
+        factories.do_chores()
+    assert "a PDF document" in client.get(faulty.get_absolute_url()).text
+    assert [file for file in storage.files() if "/imports/" in file] == []
+
+
+def test_an_import_that_waits_undoes_no_later_edit(study, owner, client, busy_workers):
+    waiting = start_import(file=packed(), by=owner, study=study)
+    change_item(study=study, section="parameters", changes={"cost_ratio": 77}, by=owner)
+    factories.run_jobs()
+    assert "while you were editing" in client.get(waiting.get_absolute_url()).text
+    assert draft.mapping(study)["parameters"]["cost_ratio"] == 77
