@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from collections import defaultdict
 from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
@@ -18,6 +19,14 @@ def duration(seconds: float) -> str:
     return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
 
 
+def time_columns(rows: list[Row]) -> dict[str, list[str]]:
+    columns = defaultdict(list)
+    for row in rows:
+        for title, seconds in (row.times or {"Time": row.seconds}).items():
+            columns[title].append("–" if seconds is None else duration(seconds))
+    return columns
+
+
 def table(rows: list[Row]) -> str:
     def peer(row: Row) -> str:
         if not row.peer_seconds:
@@ -30,7 +39,7 @@ def table(rows: list[Row]) -> str:
 
     columns = {
         "What": [row.what for row in rows],
-        "Time": [duration(row.seconds) for row in rows],
+        **time_columns(rows),
         "Beside a peer": list(map(peer, rows)),
         "Target": [row.target for row in rows],
         "Note": [row.note for row in rows],

@@ -26,7 +26,8 @@ READS_OF_SCORES = ("iterations/1/scores", "comparison?iteration=1&iteration=2")
 def call(session: requests.Session, root: str, method: str, address: str, **request: Any) -> Any:
     response = session.request(method, root + address, **request)
     assert response.ok, response.text
-    return response.content if address.endswith(".csv") else response.json()
+    is_json = response.headers.get("Content-Type") == "application/json"
+    return response.json() if is_json else response.content
 
 
 def wait(api: Call, address: str) -> Any:

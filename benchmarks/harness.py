@@ -22,6 +22,7 @@ class Row:
     peer: str = ""
     peer_seconds: float | None = None
     note: str = ""  # accuracy or peak memory, where the target names one
+    times: dict[str, float | None] | None = None  # by column, in place of `seconds`; None shows a dash
 
 
 def with_seconds(work: Callable[[], T]) -> tuple[T, float]:

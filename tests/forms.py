@@ -85,10 +85,14 @@ class _Reader(HTMLParser):
             self.text_field = None
 
 
-def forms_of(response):
-    reader = _Reader(response.wsgi_request.get_full_path())
-    reader.feed(response.content.decode())
+def forms_in(text, address):
+    reader = _Reader(address)
+    reader.feed(text)
     return reader.forms
+
+
+def forms_of(response):
+    return forms_in(response.content.decode(), response.wsgi_request.get_full_path())
 
 
 def form_with(response, name):
