@@ -19,6 +19,16 @@ def recognisable(ids: pd.Series) -> pd.Series:
     return without_zeros.mask(text.isin(BLANKS), "")
 
 
+def is_among(ids: pd.Series, others: pd.Series) -> pd.Series:
+    """As `ids.isin(others)`, but quick for many texts, which pandas converts one by one.
+
+    >>> is_among(pd.Series(["7", "12", None]), pd.Series(["12", "9"])).tolist()
+    [False, True, False]
+    """
+    codes, _ = pd.factorize(pd.concat([ids, others], ignore_index=True))
+    return pd.Series(np.isin(codes[: len(ids)], codes[len(ids) :]), ids.index)
+
+
 def patient_codes(ids: pd.Series) -> np.ndarray:
     """A number from 0 for each patient, however the id is spelt; -1 where it is missing.
 

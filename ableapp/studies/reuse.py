@@ -9,6 +9,7 @@ from ableapp.studies.layout import layout_of
 from ableapp.studies.models import Iteration, Validation
 from ableapp.studies.tables import Tables
 from ableapp.studies.validation_cases import sealed_tables
+from kb.patients import is_among
 from learners.overlap.evidence import IdEvidence, IdsInDoubt
 from learners.overlap.matching import Overlap
 
@@ -71,7 +72,7 @@ def also_in(iteration: Iteration, old: Tables, new: Tables, *, same_ids: bool) -
     overlap = None if same_ids else _overlap(iteration, old, new)
     if overlap and not (overlap.same_ids or overlap.evidence.are_alike):
         return overlap.copies
-    return _identities(iteration, new).isin(_identities(iteration, old)).to_numpy()
+    return is_among(_identities(iteration, new), _identities(iteration, old)).to_numpy()
 
 
 def _identities(iteration: Iteration, data: Tables) -> pd.Series:

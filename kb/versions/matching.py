@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kb.dictionary.distinct import BLANKS
-from kb.patients import recognisable
+from kb.patients import is_among, recognisable
 from kb.versions.sameness import meant, plain
 
 KnownCase = Mapping[str, Sequence[str]]  # by column, every text that its cell has had; the right one first
@@ -85,8 +85,8 @@ class Matching:
             theirs = old.loc[self._untaken(old.index), shared]
             ours = self.new.loc[self.keys == NEW, shared]
             if self.case_id in shared:  # which spares reading the rows that cannot match
-                theirs = theirs[plain(theirs[self.case_id]).isin(plain(ours[self.case_id]))]
-                ours = ours[plain(ours[self.case_id]).isin(plain(theirs[self.case_id]))]
+                theirs = theirs[is_among(plain(theirs[self.case_id]), plain(ours[self.case_id]))]
+                ours = ours[is_among(plain(ours[self.case_id]), plain(theirs[self.case_id]))]
             if len(theirs) and len(ours):
                 self._pair(theirs.index, _contents(theirs, spelling), ours.index, _contents(ours, spelling))
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from kb.conditions import Condition, with_derived
 from kb.dictionary import Variable, typed_table
-from kb.patients import recognisable
+from kb.patients import is_among, recognisable
 from learners.definition.prediction import PredictionDefinition
 
 
@@ -34,7 +34,7 @@ def sealed_cases(typed: pd.DataFrame, definition: PredictionDefinition) -> np.nd
         ids = read_ids(typed, owner, definition)
         if task.sealed_share:
             sealed |= in_share(ids, task.sealed_share)
-        sealed |= (ids.isin(ids[sealed]) & ids.notna()).to_numpy()
+        sealed |= (is_among(ids, ids[sealed]) & ids.notna()).to_numpy()
     return sealed
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kb.patients import patient_codes
+from kb.patients import is_among, patient_codes
 from learners import evaluate
 from tests.learners.studies import simulated, study
 
@@ -25,3 +25,13 @@ def test_a_patient_spelt_in_two_ways_falls_in_one_fold():
     evaluation = evaluate(table, study({"patient_id": "patient"}))
     assert evaluation.summary["patients"] == 40
     assert (evaluation.scores.groupby(number)["fold"].nunique() == 1).all()
+
+
+IDS = st.lists(st.sampled_from(["7", "007", "A", "", None]), max_size=6)
+
+
+@given(IDS, IDS)
+def test_is_among_agrees_with_pandas(ids, others):
+    ids = pd.Series(ids, range(10, 10 + len(ids)), dtype="str")
+    others = pd.Series(others, dtype="str")
+    pd.testing.assert_series_equal(is_among(ids, others), ids.isin(others))

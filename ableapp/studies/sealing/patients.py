@@ -4,7 +4,7 @@ import pandas as pd
 
 from ableapp.studies.layout import layout_named
 from ableapp.studies.tables import Tables
-from kb.patients import recognisable
+from kb.patients import is_among, recognisable
 from learners.definition import Draft
 
 UNKNOWN = ""  # in place of an id. Two unknown patients are never taken for the same one.
@@ -34,4 +34,4 @@ def known(patients: pd.Series) -> pd.Series:
 
 def among(patients: pd.Series, others: pd.Series) -> pd.Series:
     """For each case, whether its patient is one of `others`."""
-    return patients.isin(known(others))
+    return is_among(patients, known(others))

@@ -13,6 +13,7 @@ from ableapp.studies.tables import Tables
 from kb.conditions import Condition
 from kb.dictionary.levels import fold
 from kb.errors import Refusal
+from kb.patients import is_among
 from kb.versions.comparison import new_values
 from learners.definition import Draft
 
@@ -93,7 +94,7 @@ def _chosen_again(seal: Seal, data: Tables, draft: Draft, earlier_data: Tables) 
     patients = patients_of(data, as_sealed(seal, draft))
     if patients is None:
         return chosen
-    already_drawn = cells.index[patients.isin(patients[is_old])]
+    already_drawn = cells.index[is_among(patients, patients[is_old])]
     return chosen.difference(already_drawn)
 
 
