@@ -21,7 +21,10 @@ def fit_final(
     table: pd.DataFrame, definition: Study, arm: str | None = None, *, progress: Progress | None = None
 ) -> Model:
     """One arm, by default the fullest, trained on all development cases. Sealed cases stay sealed."""
-    cohort = checked_cohort(table, PredictionDefinition.parse(definition))
+    return final_model(checked_cohort(table, PredictionDefinition.parse(definition)), arm, progress)
+
+
+def final_model(cohort: Cohort, arm: str | None, progress: Progress | None) -> Model:
     arms = arms_of(cohort)
     arm = arm or arms[-1]
     if cohort.definition.parameters.points:

@@ -18,7 +18,7 @@ from learners.estimators.columns import as_numbers
 from learners.portrait.reference import uncertainty_of
 from learners.progress import Progress
 from learners.released.extents import extent_of
-from learners.released.fitting import Study, fit_final
+from learners.released.fitting import Study, final_model
 from learners.released.model import ReleasedModel
 from learners.training.model import Model
 from learners.words.study import StudyWords
@@ -35,8 +35,8 @@ def freeze(
     progress: Progress | None = None,
 ) -> ReleasedModel:
     """`required` names the columns without which nobody is scored; by default, all that the model reads."""
-    model = fit_final(table, definition, arm, progress=progress)
     cohort = checked_cohort(table, PredictionDefinition.parse(definition))
+    model = final_model(cohort, arm, progress)
     released = as_released(model, cohort, table.columns, required)
     if released.sheet:  # its intervals are those that it prints
         return released
