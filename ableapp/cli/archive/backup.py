@@ -5,7 +5,7 @@ from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from django.conf import settings
 from django.core.files.storage import default_storage
@@ -53,13 +53,18 @@ def _snapshot() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
+def _entry(name: str) -> str | ZipInfo:
+    """A Parquet file is compressed already. A `ZipInfo` has it stored as it is."""
+    return ZipInfo(name) if name.endswith(".parquet") else name
+
+
 def _write_files(archive: ZipFile, named: set[str]) -> None:
     for name in storage.files():
         if ownership.is_owned(name, named):
             with (
                 suppress(FileNotFoundError),  # if it is needed, it counts as missing
                 default_storage.open(name) as file,
-                archive.open(f"files/{name}", "w", force_zip64=True) as out,
+                archive.open(_entry(f"files/{name}"), "w", force_zip64=True) as out,
             ):
                 shutil.copyfileobj(file, out)
 

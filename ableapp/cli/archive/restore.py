@@ -117,9 +117,9 @@ def _restore(archive: ZipFile, allow_missing: bool) -> None:
     if not allow_missing:
         _require_whole(archive)
     _drop_tables(executor)
-    for app, name in migrations:
-        if app not in PASSING_APPS:
-            call_command("migrate", app, name, verbosity=0)
+    MigrationExecutor(connection).migrate(
+        [(app, name) for app, name in migrations if app not in PASSING_APPS]
+    )
     _restore_files(archive)
     models = models_at(executor, migrations)
     with transaction.atomic(), connection.cursor() as cursor:
