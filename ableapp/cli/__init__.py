@@ -1,5 +1,6 @@
 """The `able` command. Commands that need no database do not load Django."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -41,6 +42,9 @@ def _with_django() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(
+        10_000
+    )  # at Python's 700, collecting takes up to a fifth of the time to load the libraries
     command = sys.argv[1] if len(sys.argv) > 1 else "--help"
     try:
         if command in ("-h", "--help"):

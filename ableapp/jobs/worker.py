@@ -34,6 +34,7 @@ def supervise(processes: int) -> None:
     celery.prepare_broker()
     connections.close_all()  # no connection may cross a fork
     gc.freeze()  # so the children's collectors neither walk through the libraries nor copy them
+    gc.set_threshold(700)  # Python's own, for what a job leaves behind may be large
     duties = [*[_consume] * processes, lanes.keep_short_lane]
     children = [_start_child(duty) for duty in duties]
     try:
