@@ -130,7 +130,7 @@ def _of_model(validation: Validation, arm: str, *further: str) -> _Finding | Non
     flags = validation.headline.flags if validation.headline else ()
     risks = usual.risks.sentence if usual and usual.risks and arm == summary.arm else ""
     sentences = [result.sentence, *(flag.words for flag in flags), risks, *result.caveats, *further]
-    is_a_test = not result.one_sided and (not usual or usual.is_a_test)
+    is_a_test = result.is_a_test and (not usual or usual.is_a_test)
     return _finding(validation, sentences, is_a_test=is_a_test, fell_short=result.shortfalls)
 
 

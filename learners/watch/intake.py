@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import pandas as pd
@@ -79,12 +79,28 @@ class Intake:
         history = History.of(self.development, self.exports, self.reading)
         return replace(history, arrival=np.maximum(history.arrival, self.is_new))
 
+    def _days_of_old_cases(self, name: str) -> np.ndarray:
+        """From the training table, if the latest export no longer holds them."""
+        is_old = self._history.arrival == 0
+        if is_old.any() or name not in self.development:
+            return days_in(self.cells, name, self._dictionary)[is_old]
+        return days_in(self.development, name, self._dictionary)
+
+    @cached_property
+    def gone(self) -> int:
+        """The later cases that only earlier exports had. Without a case id, a changed row would be one."""
+        if not self.definition.task.case_id:
+            return 0
+        ever = reduce(pd.Index.union, (export.cells.index for export in self.exports))
+        return len(ever.difference(self.development.index).difference(self.cells.index))
+
     @cached_property
     def dated_by(self) -> str:
         name = self.date_column
         if name is None:
-            is_old = self._history.arrival == 0
-            return date_of_cases(self.cells, self.dates, self._dictionary, is_old, self.is_new)
+            old = {name: self._days_of_old_cases(name) for name in self.dates}
+            new = {name: days_in(self.cells, name, self._dictionary)[self.is_new] for name in self.dates}
+            return date_of_cases(old, new)
         if name and name not in self.dates:
             raise Refusal(
                 f'The data have no column of dates "{name}".', nearest(name, self.dates), where="dated_by"

@@ -1,6 +1,6 @@
 """Which month each case belongs to: that of its date or, without one, that in which it arrived."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Self
@@ -29,16 +29,16 @@ def days_in(cells: pd.DataFrame, name: str, dictionary: Dictionary) -> np.ndarra
     return as_numbers(read_column(cells[name], dictionary[name], name).values)
 
 
-def date_of_cases(
-    cells: pd.DataFrame, names: Sequence[str], dictionary: Dictionary, old: np.ndarray, new: np.ndarray
-) -> str:
-    """The earliest of the dates in which new cases follow old ones, as no birthday does. Blank if none."""
+def date_of_cases(old: Mapping[str, np.ndarray], new: Mapping[str, np.ndarray]) -> str:
+    """The earliest of the dates in which new cases follow old ones, as no birthday does. Blank if none.
+
+    Both hold the cases' days, by column.
+    """
     middles = {}
-    for name in names:
-        days = days_in(cells, name, dictionary)
-        earlier = days[old & np.isfinite(days)]
-        if len(earlier) and np.mean(days[new] > np.quantile(earlier, MOSTLY)) >= MOSTLY:
-            middles[name] = np.nanmedian(days[new])
+    for name, days in new.items():
+        earlier = old[name][np.isfinite(old[name])]
+        if len(earlier) and np.mean(days > np.quantile(earlier, MOSTLY)) >= MOSTLY:
+            middles[name] = np.nanmedian(days)
     return min(middles, key=lambda name: middles[name], default="")
 
 

@@ -48,6 +48,7 @@ class Watch(Result):
     dates: tuple[str, ...] = ()  # the columns that could give a case's month
     dated_by: str = ""  # the one that does; blank where its arrival does
     is_delayed: bool = False  # events and non-events were seen to arrive differently late
+    gone: int = 0  # later cases that earlier exports had, and the last one lacks
 
     @property
     def cases(self) -> int:

@@ -50,7 +50,9 @@ def watch(
     cells = intake.cells
     words = StudyWords.of(definition.task)
     if not intake.is_new.any():
-        nobody = Watch(verdict="too_early", sentence=NOBODY_NEW, words=words, dates=intake.dates)
+        nobody = Watch(
+            verdict="too_early", sentence=NOBODY_NEW, words=words, dates=intake.dates, gone=intake.gone
+        )
         return Look(nobody, cells.index[:0])
 
     judge = intake.judge()
@@ -73,6 +75,7 @@ def watch(
         dates=intake.dates,
         dated_by=intake.dated_by,
         is_delayed=intake.ripeness.delay is not None,
+        gone=intake.gone,
     )
     off = [month for drift, month in began.items() if drift.is_of_outcomes and released.model.is_risk]
     since = judge.month >= min(off, default=len(judge.names))

@@ -20,8 +20,12 @@ def test_withheld_cases_are_explained_and_a_new_run_lists_them(server, page, loo
     look(page, "late-seal-form")
     page.get_by_label("Seal the cases where").fill("hospital is south")
     page.get_by_role("button", name="Count them first").click()
+    expect(page.get_by_text("Results on 30 of them have already been shown")).to_be_visible()
+    look(page, "late-seal-preview")
     page.get_by_role("button", name="Seal them").click()
     expect(page.locator(".headline")).to_have_text("30 cases are sealed.")
+    expect(page.get_by_text("These cases are no independent test")).to_be_visible()
+    look(page, "late-seal-made")
 
     go(page, "Results")
     explanation = page.get_by_text("30 of them were sealed after it ran")

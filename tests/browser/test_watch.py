@@ -30,6 +30,8 @@ def test_a_drift_is_seen_and_mended(page, look):
 
     page.get_by_role("link", name="Its months").click()
     page.get_by_role("button", name="Try a recalibration").click()
+    page.get_by_role("link", name="Go to what a recalibration would do").click()
+    expect(page.get_by_role("link", name="Release this").first).to_be_in_viewport()
     page.get_by_role("link", name="Release this").first.click()
     page.get_by_label("Intended use").fill("An example.")
     page.get_by_role("button", name="Approve and release").click()

@@ -40,8 +40,12 @@ class MonitoringRelease(ReleasePart[MonitoringDefinition, MonitoringSummary]):
         """Only the main arm is tried at the bedside."""
         if arm != summary.arm:
             return None
-        shortfalls = shortcomings(summary, beyond_chance=True)
-        return ArmResult(summary.headline, caveats=shortcomings(summary), shortfalls=shortfalls)
+        return ArmResult(
+            sentence=summary.headline,
+            is_a_test=bool(summary.learned_directions or summary.learned_interventions),
+            caveats=shortcomings(summary),
+            shortfalls=shortcomings(summary, beyond_chance=True),
+        )
 
     def freeze(
         self,

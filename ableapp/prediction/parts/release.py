@@ -42,7 +42,7 @@ class PredictionRelease(ReleasePart[PredictionDefinition, PredictionSummary]):
             if evaluated == arm:
                 return ArmResult(
                     sentence=summary.headline_of(evaluated),
-                    one_sided=summary.one_sided,
+                    is_a_test=not summary.one_sided,
                     caveats=summary.caveats,
                     shortfalls=shortfalls.of_arm(summary, evaluated),
                 )

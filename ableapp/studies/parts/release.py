@@ -36,7 +36,7 @@ class ArmResult:
     """How one arm did, in cross-validation or on new cases."""
 
     sentence: str
-    one_sided: bool = False  # the cases all had the same outcome, so they validate nothing
+    is_a_test: bool = True  # false if the cases had too little to judge it by, such as one outcome only
     caveats: tuple[str, ...] = ()
     shortfalls: tuple[str, ...] = ()  # with any of these, a test on new cases does not validate it
 

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from ableapp.demo.icu import ward_cells
+from ableapp.releases.status import validation_status
 from ableapp.studies.actions.validations import say_whose_ids, validate_on
 from tests import factories
 from tests.ableapp.monitoring.places import definition, monitoring_study
@@ -41,6 +42,12 @@ def test_coinciding_ids_are_a_question_and_its_answer_decides(iteration, client)
     assert (kept.stays, kept.seen) == (len(other["stays"]), 0)
     left_out = validated(iteration, other, same_ids=True).result
     assert 0 < coinciding == left_out.seen == kept.stays - left_out.stays
+
+
+def test_too_few_changes_of_dose_validate_nothing(iteration):
+    result = validated(iteration, ward_cells(20, MINUTES, seed=5), same_ids=False).result
+    assert not result.learned_directions
+    assert validation_status(iteration, result.arm).verdict == "not_validated"
 
 
 def test_the_studys_own_stays_are_left_out_without_a_question(iteration):

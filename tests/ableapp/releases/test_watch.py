@@ -35,11 +35,13 @@ def admissions(months, odds=1):
     return simulate_admissions(np.random.default_rng(months.stop + 10), months, 200, odds)
 
 
-def export(study, *parts):
-    """The study's next version, with these cases after those that it has."""
+def export(study, *parts, alone=False):
+    """The study's next version, with these cases after those that it has, or `alone`."""
     study.refresh_from_db()
     cells = pd.concat([tables.load(study.data.tables)["cases"], *parts])
     cells.index = pd.RangeIndex(1, len(cells) + 1)
+    if alone:
+        cells = cells.tail(sum(map(len, parts)))
     with storage.new_folder(study.pk, "data") as folder:
         stored = tables.store(folder, {"cases": cells})
         adopt_version(study=study, stored=stored, parent=study.data, note="Uploaded", by=study.author)
@@ -152,6 +154,13 @@ def test_a_drift_outweighs_a_good_validation(study):
     assert release_status(release).tag == "Has drifted"
 
 
+def test_an_export_of_one_month_alone_keeps_its_dates_and_says_what_is_gone(drifted, client):
+    assert "This leaves out" not in client.get(url("watch", drifted)).text
+    export(drifted.study, admissions(range(5, 6)), alone=True)
+    assert [month.name for month in watch_of(drifted).result.months] == ["June 2024"]
+    assert "This leaves out 1,000 cases that earlier exports had" in client.get(url("watch", drifted)).text
+
+
 def test_a_new_unit_is_a_drift_until_its_factor_is_given(release, client, owner):
     new = admissions(range(2))
     new["creatinine"] = (new["creatinine"].astype(float) * 88.4).round(1).astype("str") + " µmol/l"
@@ -159,6 +168,7 @@ def test_a_new_unit_is_a_drift_until_its_factor_is_given(release, client, owner)
     page = client.get(url("watch", release)).text
     assert "it has given no score for 100% of the cases" in page
     assert "Check the data first" in page
+    assert "scored none of them" in " ".join(page.split())
     api(release, "POST", "/validation", status=400)
 
     changes = {"unit": "mg/dl", "factors": {"µmol/l": 1 / 88.4}}
