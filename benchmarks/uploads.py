@@ -1,5 +1,6 @@
 """A CSV file through the upload's job to its preview, and on to a data version, beside pandas."""
 
+import gc
 import json
 import os
 import subprocess
@@ -23,9 +24,12 @@ def _upload(path: Path) -> tuple[float, float, float]:
     from ableapp.datasets.actions.accepting import accept_upload
     from ableapp.datasets.actions.uploads import start_upload
     from ableapp.jobs import running
+    from ableapp.studies import kinds
     from ableapp.studies.actions.studies import create_study
 
     call_command("migrate", verbosity=0)
+    kinds.load_libraries()
+    gc.freeze()  # both as a worker does, before it takes any job
     user = register(username="timer", name="Timer", password=os.urandom(16).hex())
     study = create_study(name="Simulated", kind="prediction", by=user)
 
