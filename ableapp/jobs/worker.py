@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 
 def supervise(processes: int) -> None:
-    os.nice(5)  # pages and the bedside come before training
+    os.nice(15)  # pages and the bedside come before training
     threadpool_limits(1)  # jobs run side by side, and small matrices gain nothing from threads
     celery.prepare_broker()
     connections.close_all()  # no connection may cross a fork

@@ -3,6 +3,7 @@
 import gc
 
 from django.urls import reverse
+from threadpoolctl import threadpool_limits
 
 from ableapp.studies import kinds
 
@@ -14,5 +15,6 @@ def warm_up() -> None:
     """
     reverse("studies:list")
     kinds.load_libraries()
+    threadpool_limits(1)  # requests run side by side, and idle threads of BLAS spin on a core
     gc.freeze()
     gc.set_threshold(10_000)  # what one page makes is mostly gone again by then
