@@ -1,6 +1,7 @@
 """From a model and the cases that it was fitted on to its portrait."""
 
 from learners.estimators.columns import is_ordered
+from learners.estimators.one_thread import on_one_thread
 from learners.portrait.axes import level_counts
 from learners.portrait.effects import Effects
 from learners.portrait.parts import parts_of
@@ -18,6 +19,7 @@ MOST_EFFECTS = 200
 TOO_WIDE = "This model has too many variables for intervals to be worked out, so none are given."
 
 
+@on_one_thread()
 def portray(cases: Cases, settings: Settings, progress: Progress | None = None) -> Portrait:
     """Of the model that learns from all these cases, with all their variables and advice."""
     arm = arms_of(cases)[-1]

@@ -9,6 +9,7 @@ from kb.errors import Refusal
 from learners.cohort import Cohort
 from learners.cohort.checking import checked_cohort
 from learners.definition.prediction import PredictionDefinition
+from learners.estimators.one_thread import on_one_thread
 from learners.evaluation import Evaluation
 from learners.metrics.arms import Arm, arms_among
 from learners.metrics.giveaways import giveaways
@@ -28,6 +29,7 @@ from learners.training.crossval import CrossValidation, HeldOut
 PredictionEvaluation = Evaluation[PredictionDefinition, PredictionSummary]
 
 
+@on_one_thread()
 def evaluate(
     table: pd.DataFrame,
     definition: PredictionDefinition,

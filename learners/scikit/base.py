@@ -12,6 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from learners.estimators.linear import require_both_outcomes
+from learners.estimators.one_thread import on_one_thread
 from learners.estimators.weighting import CostRatio, Weighting
 from learners.training.cases import Cases, Findings
 from learners.training.scorer import Scorer
@@ -30,6 +31,7 @@ class CostSensitiveClassifier(ClassifierMixin, BaseEstimator):
     def _learn(self, cases: Cases) -> Scorer:
         raise NotImplementedError
 
+    @on_one_thread()
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         cases = self._cases(X, y, sample_weight)
         self.cost_ratio_ = self._ratio(cases)

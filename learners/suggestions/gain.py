@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 from learners.estimators.newton import solve_logistic
+from learners.estimators.one_thread import on_one_thread
 from learners.estimators.signed import SignedCases
 from learners.patterns.evidence import Sample, alike
 from learners.suggestions.proposal import Proposal, ProposalKind, Propose, Round
@@ -14,6 +15,7 @@ from learners.training.folds import patient_folds
 FOLDS = 5
 
 
+@on_one_thread()
 def held_out_gains(
     propose: Propose, sample: Sample, proposals: list[Proposal], seed: int, weight: np.ndarray
 ) -> list[Gain]:

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from learners.estimators.one_thread import on_one_thread
 from learners.metrics.overruling import Overruling
 from learners.progress import Progress, silent
 from learners.training import registry
@@ -107,6 +108,7 @@ class CrossValidation:
     def _tick(self) -> None:
         self._progress(*self._stage)
 
+    @on_one_thread()
     def _train(self, fold: TrainingFold) -> tuple[dict[str, Model], np.ndarray]:
         """Each arm's model, and the held-out cases' scores in the rows of `Trained.held`."""
         trained = self._trainer.train(fold)

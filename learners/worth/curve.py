@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from learners.estimators.one_thread import on_one_thread
 from learners.metrics.estimates import Codes, Floats
 from learners.metrics.ranking import Ranking, area
 from learners.progress import Progress
@@ -42,6 +43,7 @@ class _Draw:
     turn: Floats  # for each case, how many patients are taken for training before its own; inf if tested
 
 
+@on_one_thread()
 def measure_curves(cases: Cases, settings: Settings, progress: Progress) -> MeasuredCurves | None:
     """None if the patients are too few. Each draw tests one fold, and trains on ever more of the others."""
     cases = _bounded(cases, settings.seed)

@@ -8,6 +8,7 @@ from scipy.special import ndtri
 from kb.conditions import sources
 from learners.catalogue.additive.judging import AdjustedEffect, AdviceJudge
 from learners.catalogue.additive.terms import MOST_BENDS, width
+from learners.estimators.one_thread import on_one_thread
 from learners.estimators.relatedness import relatedness
 from learners.metrics.estimates import TAIL, Estimate, estimate
 from learners.training.cases import Cases
@@ -33,6 +34,7 @@ class Effects:
     log_bayes_factor: float
 
 
+@on_one_thread()
 def measure_effects(cases: Cases) -> Effects:
     """The cases must have advice, and both outcomes. The work is bounded, however large the table."""
     sample = _with_strongest_variables(_with_enough_of_each_outcome(cases))

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from learners.definition.monitoring import WAYS, Dosing
+from learners.estimators.one_thread import on_one_thread
 from learners.monitoring.learning.examples import Examples
 from learners.monitoring.learning.following import followed_signs
 from learners.monitoring.learning.policy import Policy
@@ -36,7 +36,7 @@ def fit_policy(
         required=_required(examples, train, followed.values()),
         youngest=float(np.nan_to_num(examples.state["age"][train].min())),
     )
-    with threadpool_limits(1):  # on matrices this small, threads only wait for each other
+    with on_one_thread():
         for drug, why in short.items():
             trainer = Trainer(examples, drug, train, followed, tick)
             if not why["direction"]:
