@@ -97,7 +97,7 @@ def measure(people: int = 100, connections: int = 300, seconds: int = 30) -> Ite
             held.enter_context(socket.create_connection(("127.0.0.1", able.port)))
         feeds: list[float] = []
         runs: list[float] = []
-        for reading, target in ((5, "under 500 ms"), (2.5, "")):
+        for reading, target in ((2.5, "under 500 ms"), (1, "")):
             until = time.monotonic() + seconds
             with ThreadPoolExecutor(people + 2) as pool:
                 browsing = [pool.submit(browse, *one, pages, reading, until) for one in enumerate(readers)]

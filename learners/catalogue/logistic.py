@@ -20,9 +20,9 @@ from learners.training.trainer import Tick
 
 
 class LogisticSolver(Solver):
-    passes = 4
-    grams = 0.2
-    factors = 1.5
+    passes = 3
+    grams = 0.08
+    factors = 0.6
 
     def solve(self, matrix: TrainingMatrix, setting: Tuned, gap: float, near: Solution | None) -> Solution:
         # A gain is the square of a distance, so it must be far smaller than the SVM's gap for as good a fit.

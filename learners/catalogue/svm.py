@@ -27,9 +27,9 @@ _KERNEL_WORDS = {
 @dataclass(frozen=True)
 class SVMSolver(Solver):
     gamma: float | None = None  # of the RBF kernel; unset, it follows the matrix's spread
-    passes = 20
-    grams = 2
-    factors = 30
+    passes = 7
+    grams = 0.6
+    factors = 6
 
     def solve(self, matrix: TrainingMatrix, setting: Tuned, gap: float, near: Solution | None) -> Solution:
         """A column that the fit uses against its advised sign is silenced, and the rest is fitted again."""

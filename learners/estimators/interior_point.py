@@ -17,7 +17,7 @@ from learners.estimators.signed import SignedCases
 MAX_STEPS = 300
 WANTED_GAP = 1e-9  # between the objective and the dual's lower bound on it, relative
 ACCEPTED_GAP = 1e-6  # where rounding stops progress sooner
-MANY = 2_000  # cases, from which the method of multipliers is the faster
+MANY = 1_000  # cases, from which the method of multipliers is the faster
 NARROW = 200  # this many features are cheap however few the cases
 
 

@@ -41,6 +41,11 @@ class Size:
         return self.numbers + self.categories
 
     @property
+    def shared_seconds(self) -> float:
+        """For reading the cells and working out the figures, whichever the learner."""
+        return 0.2 + 100 * SECONDS_FOR_A_CELL * self.cases * (self.variables + self.pieces / 4)
+
+    @property
     def shared_bytes(self) -> float:
         """For the table and the held-out scores, whichever the learner."""
         return self.cases * (400 + 30 * self.variables + 10 * self.pieces + 30 * self.repeats)

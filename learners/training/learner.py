@@ -47,7 +47,7 @@ class Learner(ABC):
     def demands(self, size: Size) -> Demands:
         """Roughly what cross-validation would take. Override this if it takes more than counting does."""
         cells = size.folds * size.repeats * size.cases * (size.variables + 3 * size.pieces)
-        return Demands(3 * SECONDS_FOR_A_CELL * cells, size.shared_bytes)
+        return Demands(size.shared_seconds + 3 * SECONDS_FOR_A_CELL * cells, size.shared_bytes)
 
     def whole_demands(self, size: Size) -> Demands:
         """With the fit to the times that short follow-up adds to each fold."""

@@ -44,7 +44,8 @@ class AdditiveLearner(Learner):
         cells = size.cases * columns
         products = 2 * cells * columns + 60 * columns**3
         fold = 4 * SECONDS_FOR_A_CELL * cells + SECONDS_FOR_A_PRODUCT * products
-        return Demands(size.folds * size.repeats * fold, size.shared_bytes + 4 * cells + 150 * columns**2)
+        seconds = size.shared_seconds + size.folds * size.repeats * fold
+        return Demands(seconds, size.shared_bytes + 4 * cells + 150 * columns**2)
 
     def method(self, settings: Settings) -> Method:
         model = (

@@ -72,7 +72,7 @@ class MatrixLearner(Learner):
         arms = 2 if size.pieces else 1  # that of the advice alone is small
         tuning = INNER_FOLDS * len(C_GRID["linear"]) * fit(min(size.cases, TUNING_CASES))
         fold = arms * (tuning + (1 + INNER_FOLDS) * fit(size.cases))
-        seconds = size.folds * (size.repeats * fold + size.pieces * fit(size.cases))
+        seconds = size.shared_seconds + size.folds * (size.repeats * fold + size.pieces * fit(size.cases))
         return Demands(seconds, size.shared_bytes + 50 * size.cases * filled + 80 * columns**2)
 
 
