@@ -42,9 +42,8 @@ def _with_django() -> None:
 
 
 def main() -> None:
-    gc.set_threshold(
-        10_000
-    )  # at Python's 700, collecting takes up to a fifth of the time to load the libraries
+    # At Python's 700, collecting takes up to a fifth of the time to load the libraries.
+    gc.set_threshold(10_000)
     command = sys.argv[1] if len(sys.argv) > 1 else "--help"
     try:
         if command in ("-h", "--help"):
