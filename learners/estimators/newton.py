@@ -39,12 +39,7 @@ def solve_logistic(
     [0.0]
     """
     signs = np.append(signs, 0)
-    if near is None or near.curvature is None:
-        here = _Point(cases, C, _flat_point(cases))
-        curvature = here.curvature()
-    else:
-        here = _Point(cases, C, cases.point_of(near.linear))
-        curvature = near.curvature
+    here, curvature = _start(cases, C, near)
     search = _Search(here, curvature, signs)
     for _ in range(MAX_STEPS):
         if search.slow_steps * COLUMNS_FOR_A_STEP > len(signs):
@@ -56,9 +51,19 @@ def solve_logistic(
     return Solution(cases.fit_at(search.here.beta, False), curvature)
 
 
-def _flat_point(cases: SignedCases) -> np.ndarray:
+def _start(cases: SignedCases, C: float, near: Solution | None) -> tuple["_Point", np.ndarray]:
+    """The neighbour's point and curvature, or else the same risk for every case.
+
+    A neighbour that does worse than even odds is sure of cases that it gets wrong. The loss is straight
+    there, so Newton's steps would crawl.
+    """
+    if near is not None and near.curvature is not None:
+        neighbour = _Point(cases, C, cases.point_of(near.linear))
+        if neighbour.objective < np.log(2) * cases.weights.sum():
+            return neighbour, near.curvature
     non_events, events = np.bincount(cases.y, cases.weights)
-    return np.append(np.zeros(len(cases.means)), np.log(events / non_events))
+    flat = _Point(cases, C, np.append(np.zeros(len(cases.means)), np.log(events / non_events)))
+    return flat, flat.curvature()
 
 
 class _Point:

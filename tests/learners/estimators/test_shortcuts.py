@@ -112,6 +112,19 @@ def test_a_wide_signed_fit_from_a_stale_curvature_meets_the_conditions_of_the_op
     assert (signs * gradient)[held].min() > -1e-3
 
 
+def test_a_neighbour_that_is_sure_and_wrong_does_not_stall_the_fit():
+    rng = np.random.default_rng(1)
+    X = rng.normal(size=(300, 250))
+    y = X[:, :3].sum(axis=1) + rng.logistic(size=300) > 0
+    X *= 10 ** rng.uniform(-2, 3, 250)
+    signs = rng.integers(-1, 2, 250)
+    cases = SignedCases(X, y, np.ones(300))
+    near = solve_logistic(SignedCases(X[:75], y[:75], np.ones(75)), C=1e8, signs=signs)
+    fit = solve_logistic(cases, C=1e8, signs=signs, near=near).fit
+    assert fit.converged
+    assert fit.decision(X) == pytest.approx(solve_logistic(cases, C=1e8, signs=signs).fit.decision(X))
+
+
 @seeded
 @given(seeds, costs, costs)
 def test_the_svm_ends_at_the_same_objective_wherever_it_starts(seed, C, other_C):
