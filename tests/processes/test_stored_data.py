@@ -19,7 +19,8 @@ from tests.services import Able, wait_for
 
 pytestmark = pytest.mark.parametrize("able", ["hospital"], indirect=True)
 SHORT_OF_MEMORY = """
-import resource, sys, psutil
+import os, resource, sys, psutil
+os.environ["ARROW_DEFAULT_MEMORY_POOL"] = "system"  # its own pool reserves a gibibyte before the limit is set
 from pathlib import Path
 from ableapp.files import parquet, read_table
 room = psutil.Process().memory_info().vms + 2**25
