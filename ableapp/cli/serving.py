@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 
 from ableapp.access import actions
@@ -33,12 +32,12 @@ def _allow_open_files(wanted: int) -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, most) if most > 0 else wanted, most))
 
 
-def listen(host: str, port: int) -> Server:
+def listen(site: FeedsApart, host: str, port: int) -> Server:
     proxy = {"trusted_proxy": "*", "trusted_proxy_headers": {"x-forwarded-proto", "x-forwarded-for"}}
     _allow_open_files(4 * OPEN_AT_MOST)
     try:
         return Server(
-            FeedsApart(get_wsgi_application()),
+            site,
             host=host,
             port=port,
             dispatcher=Dispatcher(),

@@ -76,6 +76,18 @@ def test_a_feed_whose_process_is_killed_is_still_stored_and_the_process_replaced
     assert ward.feeding_process().pid != process.pid
 
 
+def test_a_server_starts_them_before_the_first_feed_but_only_if_it_has_a_ward(tmp_path):
+    def spawned(web):
+        return [child for child in web.children() if "--multiprocessing-fork" in child.cmdline()]
+
+    with Able(tmp_path) as able:
+        ward = Ward(able)
+        assert not spawned(ward.web)
+        able.kill(able.processes[0])
+        restarted = psutil.Process(able.serve("--no-worker").pid)
+        assert len(spawned(restarted)) == 1
+
+
 def test_nothing_outlives_a_killed_server(ward):
     ward.feeding_process()
     children = ward.web.children()

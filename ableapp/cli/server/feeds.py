@@ -43,16 +43,21 @@ class FeedsApart:
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         is_feed = kind_of(environ["REQUEST_METHOD"], environ["PATH_INFO"]) == "feed"
-        is_small = int(environ.get("CONTENT_LENGTH") or 0) <= LARGEST_BYTES
-        if is_feed and is_small and (answer := self._from_another_process(environ)):
+        if is_feed and (answer := self._from_another_process(environ)):
             start_response(answer.status, answer.headers)
             return [answer.content]
         return self._site(environ, start_response)
 
-    def _from_another_process(self, environ: WSGIEnvironment) -> _Answer | None:
+    def start(self) -> "_Processes":
+        """Have the processes start, unless they have. It does not wait for them."""
         with self._lock:
-            processes = self._processes = self._processes or _Processes()
-        if not processes.started.done():
+            self._processes = self._processes or _Processes()
+            return self._processes
+
+    def _from_another_process(self, environ: WSGIEnvironment) -> _Answer | None:
+        processes = self.start()
+        is_history = int(environ.get("CONTENT_LENGTH") or 0) > LARGEST_BYTES
+        if is_history or not processes.started.done():
             return None
         body = environ["wsgi.input"].read()
         environ["wsgi.input"] = io.BytesIO(body)
@@ -61,6 +66,7 @@ class FeedsApart:
             return processes.pool.submit(_answer, texts, body).result()
         except BrokenProcessPool:  # one was killed; a batch may safely arrive twice
             self._processes = None
+            self.start()
             return None
 
 

@@ -1,6 +1,7 @@
 """A variable of the state and its value, as a physician reads them."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -48,8 +49,13 @@ def meaning(name: str, value: float | str | None, dictionary: Dictionary) -> str
 
 def _wording(name: str, dictionary: Dictionary) -> Wording | None:
     """A study's own variable may have a like name, so the whole entry must be the state's."""
+    return next((one for one in _wordings_of(name) if one.variable == dictionary[name]), None)
+
+
+@lru_cache(maxsize=1024)
+def _wordings_of(name: str) -> tuple[Wording, ...]:
     candidates = [GENERAL[name]] if name in GENERAL else []
     for ending, wording in DRUG_COLUMNS.items():
         if name.endswith(ending):
             candidates.append(wording.of(drug_label(name.removesuffix(ending))))
-    return next((one for one in candidates if one.variable == dictionary[name]), None)
+    return tuple(candidates)

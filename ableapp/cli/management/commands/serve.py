@@ -7,10 +7,13 @@ from pathlib import Path
 
 from django.conf import settings
 from django.core.management import BaseCommand, call_command
+from django.core.wsgi import get_wsgi_application
 
 from ableapp.access.actions import first_admin
 from ableapp.access.models import User
+from ableapp.bedside.models import Ward
 from ableapp.cli import serving
+from ableapp.cli.server.feeds import FeedsApart
 from ableapp.cli.server.warming import warm_up
 from ableapp.jobs.celery import prepare_broker
 
@@ -31,12 +34,15 @@ class Command(BaseCommand):
         for stop in (signal.SIGTERM, signal.SIGINT):
             signal.signal(stop, lambda *_: sys.exit())
         gc.set_threshold(100_000)  # until `warm_up`: collecting often would take a fifth of a first start
-        server = serving.listen(host, port)
+        site = FeedsApart(get_wsgi_application())
+        server = serving.listen(site, host, port)
         call_command("migrate", verbosity=0)
         call_command("clearsessions")
         for leftover in Path(settings.FILE_UPLOAD_TEMP_DIR).iterdir():
             leftover.unlink()
         prepare_broker()
+        if Ward.objects.filter(is_replay=False).exists():
+            site.start()
         admin = first_admin()
         with nullcontext() if no_worker else serving.own_worker():
             self.prepare(admin)
