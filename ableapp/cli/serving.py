@@ -15,7 +15,7 @@ from django.urls import reverse
 from ableapp.access import actions
 from ableapp.access.models import User
 from ableapp.cli.server.connections import OPEN_AT_MOST, Server
-from ableapp.cli.server.feeds import FeedsApart
+from ableapp.cli.server.site import Site
 from ableapp.cli.server.threads import Dispatcher
 from kb import limits
 from kb.errors import Refusal
@@ -32,7 +32,7 @@ def _allow_open_files(wanted: int) -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, most) if most > 0 else wanted, most))
 
 
-def listen(site: FeedsApart, host: str, port: int) -> Server:
+def listen(site: Site, host: str, port: int) -> Server:
     proxy = {"trusted_proxy": "*", "trusted_proxy_headers": {"x-forwarded-proto", "x-forwarded-for"}}
     _allow_open_files(4 * OPEN_AT_MOST)
     try:

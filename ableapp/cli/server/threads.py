@@ -1,5 +1,6 @@
 """Which threads answer a request. Slow kinds of request have their own few, and so keep no other waiting."""
 
+import os
 import re
 from collections import deque
 from collections.abc import Callable
@@ -8,7 +9,17 @@ from typing import NamedTuple
 from waitress.channel import HTTPChannel
 from waitress.task import ThreadedTaskDispatcher
 
-THREADS = {"feed": 3, "static": 2, "health": 1, "sign-on": 3, "reasoning": 1, "bulky": 3, "pages": 6}
+PAGE_PROCESSES = min(max((os.cpu_count() or 1) - 1, 1), 3)  # beside the web server's own
+PAGES_APART = 3 * PAGE_PROCESSES  # each makes one page, while the last one leaves and the next one arrives
+THREADS = {
+    "feed": 3,
+    "static": 2,
+    "health": 1,
+    "sign-on": 3,
+    "reasoning": 1,
+    "bulky": 3,
+    "pages": 3 + PAGES_APART,
+}
 PATHS = {
     "feed": re.compile(r"/wards/\d+/feed$"),
     "static": re.compile(r"^/static/"),

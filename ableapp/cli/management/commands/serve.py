@@ -13,7 +13,7 @@ from ableapp.access.actions import first_admin
 from ableapp.access.models import User
 from ableapp.bedside.models import Ward
 from ableapp.cli import serving
-from ableapp.cli.server.feeds import FeedsApart
+from ableapp.cli.server.site import Site
 from ableapp.cli.server.warming import warm_up
 from ableapp.jobs.celery import prepare_broker
 
@@ -34,7 +34,7 @@ class Command(BaseCommand):
         for stop in (signal.SIGTERM, signal.SIGINT):
             signal.signal(stop, lambda *_: sys.exit())
         gc.set_threshold(100_000)  # until `warm_up`: collecting often would take a fifth of a first start
-        site = FeedsApart(get_wsgi_application())
+        site = Site(get_wsgi_application())
         server = serving.listen(site, host, port)
         call_command("migrate", verbosity=0)
         call_command("clearsessions")
@@ -42,7 +42,7 @@ class Command(BaseCommand):
             leftover.unlink()
         prepare_broker()
         if Ward.objects.filter(is_replay=False).exists():
-            site.start()
+            site.feeds.start()
         admin = first_admin()
         with nullcontext() if no_worker else serving.own_worker():
             self.prepare(admin)
