@@ -1,6 +1,8 @@
 """A running installation with a quick study and a slow one."""
 
 import json
+import os
+from contextlib import contextmanager, suppress
 
 import psutil
 
@@ -34,6 +36,38 @@ for study in Study.objects.all():
 print(sign_in_url(colleague, %d))
 """
 FINISHED = "Table 1"
+
+
+@contextmanager
+def held_back(file):
+    """Whoever reads the file stops there until the block ends. Gives a way to wait until someone has."""
+    kept = file.rename(file.with_suffix(".kept"))
+    os.mkfifo(file)
+    pipes = []
+
+    def has_a_reader():
+        with suppress(OSError):
+            pipes.append(os.open(file, os.O_WRONLY | os.O_NONBLOCK))
+        return pipes
+
+    try:
+        yield lambda: wait_for(has_a_reader)
+    finally:
+        kept.replace(file)
+        for pipe in pipes:
+            os.write(pipe, file.read_bytes())
+            os.close(pipe)
+
+
+def spawned(web):
+    """The processes that answer requests for the web server."""
+    return [child for child in web.children() if "--multiprocessing-fork" in child.cmdline()]
+
+
+def has_opened_the_database(process):
+    with suppress(psutil.Error):
+        return any(file.path.endswith("able.sqlite3") for file in process.open_files())
+    return False
 
 
 class Site:

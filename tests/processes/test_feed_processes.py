@@ -8,6 +8,7 @@ import psutil
 import pytest
 import requests
 
+from tests.processes.site import has_opened_the_database, spawned
 from tests.services import Able, wait_for
 
 WARD = """
@@ -42,11 +43,7 @@ class Ward:
 
         def found():
             assert self.post().json()["beds_updated"] == 1
-            for child in self.web.children():
-                with suppress(psutil.Error):
-                    if any(file.path.endswith("able.sqlite3") for file in child.open_files()):
-                        return child
-            return None
+            return next(filter(has_opened_the_database, self.web.children()), None)
 
         return wait_for(found)
 
@@ -77,9 +74,6 @@ def test_a_feed_whose_process_is_killed_is_still_stored_and_the_process_replaced
 
 
 def test_a_server_starts_them_before_the_first_feed_but_only_if_it_has_a_ward(tmp_path):
-    def spawned(web):
-        return [child for child in web.children() if "--multiprocessing-fork" in child.cmdline()]
-
     with Able(tmp_path) as able:
         ward = Ward(able)
         assert not spawned(ward.web)

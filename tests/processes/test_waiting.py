@@ -1,15 +1,14 @@
 """Work that has to wait loses nothing, and holds up nobody else."""
 
 import json
-import os
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import pytest
 import requests
 
 from tests import factories
-from tests.processes.site import FINISHED, QUICK
+from tests.processes.site import FINISHED, QUICK, held_back
 from tests.services import wait_for
 
 pytestmark = pytest.mark.parametrize("able", ["hospital"], indirect=True)
@@ -50,27 +49,6 @@ def without_workers(site):
         yield
     finally:
         site.worker = site.able.start("worker")
-
-
-@contextmanager
-def held_back(file):
-    """Whoever reads the file stops there until the block ends. Gives a way to wait until someone has."""
-    kept = file.rename(file.with_suffix(".kept"))
-    os.mkfifo(file)
-    pipes = []
-
-    def has_a_reader():
-        with suppress(OSError):
-            pipes.append(os.open(file, os.O_WRONLY | os.O_NONBLOCK))
-        return pipes
-
-    try:
-        yield lambda: wait_for(has_a_reader)
-    finally:
-        kept.replace(file)
-        for pipe in pipes:
-            os.write(pipe, file.read_bytes())
-            os.close(pipe)
 
 
 def test_an_upload_that_waits_days_for_a_worker_is_still_read(site):

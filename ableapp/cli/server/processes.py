@@ -34,8 +34,9 @@ class _Pool(NamedTuple):
 class Processes:
     """At most so many. Each further one starts when a request finds the others busy."""
 
-    def __init__(self, most: int):
+    def __init__(self, most: int, niceness: int = 0):
         self._most = most
+        self._niceness = niceness
         self._pool: _Pool | None = None
         self._lock = threading.Lock()
 
@@ -43,7 +44,8 @@ class Processes:
         """Have the first one start, unless it has. This does not wait for it."""
         with self._lock:
             if not self._pool:
-                executor = ProcessPoolExecutor(self._most, multiprocessing.get_context("spawn"), _begin)
+                afresh = multiprocessing.get_context("spawn")
+                executor = ProcessPoolExecutor(self._most, afresh, _begin, (self._niceness,))
                 self._pool = _Pool(executor, executor.submit(os.getpid))
 
     def answer(self, environ: WSGIEnvironment) -> Answer | None:
@@ -67,7 +69,8 @@ class Processes:
         self.start()
 
 
-def _begin() -> None:
+def _begin(niceness: int) -> None:
+    os.nice(niceness)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the web server
     threading.Thread(target=_end_with_the_server, daemon=True).start()
     _site()

@@ -17,7 +17,7 @@ CROWD = 4  # pages at once
 class Site:
     def __init__(self, django: WSGIHandler):
         self.feeds = Processes(FEED_PROCESSES)
-        self._pages = Processes(PAGE_PROCESSES)
+        self._pages = Processes(PAGE_PROCESSES, niceness=5)  # after feeds, and before training
         self._places_apart = threading.Semaphore(PAGES_APART)
         self._answering: set[int] = set()  # the threads that are making a page in this process
         self._django = django
