@@ -20,6 +20,7 @@ from tests.services import Able
 from tests.visitor import Visitor
 
 LARGE, SMALL = 2, 3  # after the ward's study
+PACES = (2.5, "under 500 ms", "under 1 s"), (1, "", "")  # seconds that a page is read for, and the targets
 SET_UP = """
 import json, tomllib
 from pathlib import Path
@@ -95,24 +96,25 @@ def measure(people: int = 100, connections: int = 300, seconds: int = 30) -> Ite
         batch = long_sweep(owner, LARGE)
         for _ in range(connections):
             held.enter_context(socket.create_connection(("127.0.0.1", able.port)))
-        feeds: list[float] = []
         runs: list[float] = []
-        for reading, target in ((2.5, "under 500 ms"), (1, "")):
+        for reading, for_pages, for_feeds in PACES:
             until = time.monotonic() + seconds
             with ThreadPoolExecutor(people + 2) as pool:
                 browsing = [pool.submit(browse, *one, pages, reading, until) for one in enumerate(readers)]
                 feeding = pool.submit(repeated, monitor.post_next, lambda: seconds / 8, until)
                 running = pool.submit(repeated, lambda: small_run(colleague), lambda: seconds / 6, until)
             times = list(chain.from_iterable(one.result() for one in browsing))
-            feeds += feeding.result()
             runs += running.result()
             what = f"{people} people, a page every {reading:g} s each: 95th percentile"
-            yield Row(what, slow_end(times), target, note=f"{len(times):,} requests, and none failed")
+            yield Row(what, slow_end(times), for_pages, note=f"{len(times):,} requests, and none failed")
+            feeds = feeding.result()
+            yield Row(
+                f"Meanwhile, the slowest of {len(feeds)} feeds of {bedside.BEDS} beds", max(feeds), for_feeds
+            )
 
         assert "Running" in owner.get(batch).text, "the sweep ended too soon"
         web = psutil.Process(server.pid)
         assert len(web.net_connections()) > connections + people
-        yield Row(f"The slowest of {len(feeds)} feeds of {bedside.BEDS} beds", max(feeds), "under 1 s")
         yield feed_during_questions(owner, monitor)
         waits = list(map(float, able.python(WAITS).split()))
         note = f"the slowest shows its results after {max(runs):.1f} s"
