@@ -22,7 +22,7 @@ from learners.released import ReleasedModel, freeze, score_patient, score_table,
 NUMBERS = [f"lab_{number}" for number in range(6)]
 CATEGORIES = [f"finding_{number}" for number in range(6)]
 PEER = "scikit-learn pipeline"
-NOTE = "the peer neither checks values nor explains"
+NOTE = "the peer checks no values, and gives no interval or reasons"
 DEFINITION = {
     "task": {"outcome": "result is ill", "variables": NUMBERS + CATEGORIES},
     "advice": [{"name": "High", "when": "lab_0 > 60 or finding_0 is a", "risk": "raises"}],
