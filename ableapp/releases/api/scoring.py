@@ -9,9 +9,16 @@ from ableapp.access.api.parsing import Input
 from ableapp.releases.actions import scoring as actions
 from ableapp.releases.models import ScoredFile
 from ableapp.releases.queries import release_numbered
+from ableapp.releases.status import release_status
 from ableapp.studies.api.base import AuthoredSerializer, JobSerializer, ResultField, StudyEndpoint, of_study
 from ableapp.studies.permissions import Can
 from learners.released import PatientAnswer
+
+_WARNING = "That the release has drifted, or fell short in validation. Else empty."
+
+
+class WarnedAnswer(PatientAnswer):
+    release_warning: str
 
 
 @extend_schema_field({"type": ["string", "number", "boolean"]})
@@ -27,15 +34,22 @@ class RecommendationSerializer(serializers.Serializer):
     answer = serializers.ChoiceField(["act", "do_not_act", "current_practice"])
     recommendation = serializers.CharField(help_text="In the study's words.")
     risk = serializers.FloatField(allow_null=True, help_text="A calibrated probability.")
+    risk_low = serializers.FloatField(allow_null=True, help_text="Of its 95% interval, if it has one.")
+    risk_high = serializers.FloatField(allow_null=True)
     score = serializers.FloatField(allow_null=True, help_text="Of a reweighted model. It is not a risk.")
     horizon = serializers.CharField(help_text="With follow-up, by when the risk holds: 5 years. Else empty.")
     points = serializers.IntegerField(allow_null=True, help_text="The total, if the model is a points card.")
     threshold = serializers.FloatField()
+    close_call = serializers.BooleanField(help_text="The patient could well belong on the other side of it.")
     reasons = serializers.ListField(child=serializers.CharField(), help_text="Why the model gives no answer.")
     decided_by = serializers.ListField(
         child=serializers.CharField(), help_text="The safeguards that gave the answer, whatever the score."
     )
     missing = serializers.ListField(child=serializers.CharField())
+    cautions = serializers.ListField(
+        child=serializers.CharField(), help_text="Values beyond those of the training cases."
+    )
+    release_warning = serializers.CharField(help_text=_WARNING)
     rules = serializers.ListField(child=ResultField(), help_text="`name`, and whether it `holds`.")
     why = serializers.ListField(child=ResultField(), help_text="`name`, `kind` and `pull`.")
     note = serializers.CharField(allow_null=True)
@@ -73,13 +87,22 @@ class ScoredFileSerializer(AuthoredSerializer):
     summary = ResultField(allow_null=True, help_text="Once the answers can be downloaded.")
 
 
+class ScoredFileDetailSerializer(ScoredFileSerializer):
+    release_warning = serializers.SerializerMethodField(help_text=_WARNING)
+
+    def get_release_warning(self, scored: ScoredFile) -> str:
+        return release_status(scored.release).warning
+
+
 class ScorePatient(StudyEndpoint):
     needs = {"post": Can.VIEW}
 
     @operation(takes=Patient, gives=RecommendationSerializer)
-    def post(self, number: int, values: dict[str, str | float | None]) -> PatientAnswer:
+    def post(self, number: int, values: dict[str, str | float | None]) -> WarnedAnswer:
         """Score one patient, whose values are kept nowhere"""
-        return actions.score_patient(release=release_numbered(self.study, number), values=values, by=self.by)
+        release = release_numbered(self.study, number)
+        answer = actions.score_patient(release=release, values=values, by=self.by)
+        return WarnedAnswer(**dict(answer), release_warning=release_status(release).warning)
 
 
 class _Files(StudyEndpoint):
@@ -107,7 +130,7 @@ class ScoredFiles(TakesFiles, _Files):
 
 
 class OneScoredFile(_Files):
-    @operation(gives=ScoredFileSerializer)
+    @operation(gives=ScoredFileDetailSerializer)
     def get(self, **which: int) -> ScoredFile:
         """Read its progress, and then its question or its summary"""
         return self.scored(**which)

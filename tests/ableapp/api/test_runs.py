@@ -5,6 +5,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from ableapp.access.models import AuditEvent
+from ableapp.releases.queries import loaded_model
+from learners.released import answer_for
 from tests import factories
 from tests.ableapp.api.helpers import Script
 from tests.ableapp.datasets.helpers import as_file
@@ -101,6 +103,15 @@ def test_a_question_about_a_scored_file_is_answered_by_its_position(api, study):
     factories.run_jobs()
     scored = api("GET", here)
     assert scored["question"] is None and scored["summary"]["patients"] == 3
+
+
+def test_a_patient_is_answered_with_all_that_the_library_says(api, study):
+    model = loaded_model(released(study))
+    beyond_the_oldest = {"age": 88, "size": 20.5, "margin": "smooth"}
+    answer = api("POST", "/releases/1/score", {"values": beyond_the_oldest})
+    assert answer == answer_for(model, beyond_the_oldest).to_data() | {"release_warning": ""}
+    assert answer["risk_low"] < answer["risk"] < answer["risk_high"]
+    assert answer["cautions"]
 
 
 def test_a_release_scores_a_patient_and_a_file_alike_until_withdrawn(api, study):

@@ -24,6 +24,7 @@ from ableapp.studies.actions.versions import adopt_version
 from ableapp.studies.models import Study, Validation
 from tests import factories
 from tests.ableapp.api.helpers import Script
+from tests.ableapp.datasets.helpers import as_file
 from tests.ableapp.releases.places import released
 from tests.ableapp.studies.validated import newcomers, validated
 from tests.forms import opened
@@ -105,6 +106,16 @@ def test_a_drift_shows_until_the_release_is_withdrawn(drifted, client, owner, mo
     withdraw_release(release=drifted, because="It has drifted.", by=owner)
     assert DRIFTED not in client.get(study.get_absolute_url()).text
     assert client.get(first.url()).status_code == 200
+
+
+def test_a_program_that_scores_is_told_of_the_drift(drifted, owner):
+    script = Script(owner, drifted.study)
+    answer = script("POST", "/releases/1/score", {"values": {"age": 70}})
+    sent = script("POST", "/releases/1/files", files={"file": as_file(admissions(range(1)))}, status=202)
+    factories.run_jobs()
+    scored = script("GET", f"/releases/1/files/{sent['id']}")
+    assert answer["release_warning"].startswith("It has drifted since March 2024")
+    assert scored["release_warning"] == answer["release_warning"]
 
 
 def test_a_recalibration_on_the_drifted_months_holds_for_the_next(drifted, client, owner):
