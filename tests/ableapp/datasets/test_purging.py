@@ -177,7 +177,8 @@ def test_a_knowledge_rule_uses_its_column_and_leaves_the_history(ward_study, own
     assert places_with_a_name(on_disk()) == []
 
 
-def test_a_policy_and_its_replay_lose_their_copies_and_go_on(client, ward_study, owner, on_disk):
+def test_a_policy_and_its_replay_lose_their_copies_and_go_on(client, ward_study, owner, on_disk, monkeypatch):
+    monkeypatch.setattr("ableapp.web.memory.MEMORY.clear", lambda: None)  # as in every other process
     release = released(ward_study)
     assert b"Secret" not in export_model(release=release, by=owner)[1]
     as_frozen_before = json.loads(storage.read(release.file))
